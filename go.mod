@@ -1,6 +1,6 @@
 module github.com/gitopsbridge/pulumi-gitops-bridge
 
-go 1.26.8
+go 1.26.6
 
 require (
 	github.com/agext/levenshtein v1.2.3
