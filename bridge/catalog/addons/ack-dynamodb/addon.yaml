@@ -1,0 +1,4 @@
+summary: Manages DynamoDB resources as Kubernetes objects
+namespace: ack-system
+serviceAccounts:
+  - name: ack-dynamodb

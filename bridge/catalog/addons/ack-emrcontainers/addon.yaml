@@ -1,0 +1,4 @@
+summary: Manages EMR on EKS resources as Kubernetes objects
+namespace: ack-system
+serviceAccounts:
+  - name: ack-emrcontainers

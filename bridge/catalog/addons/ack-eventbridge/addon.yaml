@@ -1,0 +1,4 @@
+summary: Manages EventBridge resources as Kubernetes objects
+namespace: ack-system
+serviceAccounts:
+  - name: ack-eventbridge

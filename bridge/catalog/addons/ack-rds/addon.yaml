@@ -1,0 +1,4 @@
+summary: Manages RDS resources as Kubernetes objects
+namespace: ack-system
+serviceAccounts:
+  - name: ack-rds

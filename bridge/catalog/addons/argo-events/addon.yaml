@@ -1,0 +1,2 @@
+summary: Runs workflows and other actions when events arrive
+namespace: argo-events

@@ -1,0 +1,2 @@
+summary: Canary and blue-green deployments
+namespace: argo-rollouts

@@ -1,0 +1,3 @@
+summary: Runs container workflows
+namespace: argo-workflows
+excludes: [aws-argo-workflows-ingress]

@@ -1,0 +1,3 @@
+summary: Argo CD, managing its own installation from Git
+namespaceOf: gitops
+excludes: [aws-argocd, aws-argocd-ingress]

@@ -1,0 +1,4 @@
+summary: Sends Container Insights metrics to CloudWatch
+namespace: amazon-cloudwatch
+serviceAccounts:
+  - name: aws-cloudwatch-metrics

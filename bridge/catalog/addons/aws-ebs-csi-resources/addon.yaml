@@ -1,0 +1,2 @@
+summary: Storage classes for EBS volumes
+namespace: kube-system

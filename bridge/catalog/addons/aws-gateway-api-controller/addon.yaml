@@ -1,0 +1,4 @@
+summary: Gateway API on VPC Lattice
+namespace: aws-application-networking-system
+serviceAccounts:
+  - name: gateway-api-controller

@@ -1,0 +1,4 @@
+summary: Application and Network Load Balancers for Ingresses and Services
+namespace: kube-system
+serviceAccounts:
+  - name: aws-load-balancer-controller-sa

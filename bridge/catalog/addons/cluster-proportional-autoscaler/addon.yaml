@@ -1,0 +1,2 @@
+summary: Scales CoreDNS with the size of the cluster
+namespace: kube-system

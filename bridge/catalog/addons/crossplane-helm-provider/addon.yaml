@@ -1,0 +1,3 @@
+summary: Crossplane's provider for Helm releases
+namespaceOf: crossplane
+requires: [crossplane]

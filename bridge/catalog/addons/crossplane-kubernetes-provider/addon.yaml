@@ -1,0 +1,3 @@
+summary: Crossplane's provider for Kubernetes objects
+namespaceOf: crossplane
+requires: [crossplane]

@@ -1,0 +1,2 @@
+summary: Manages outside resources as Kubernetes objects
+namespace: crossplane-system

@@ -1,0 +1,3 @@
+statements:
+  - actions: [logs:CreateLogStream, logs:DescribeLogStreams, logs:PutLogEvents]
+    resources: ["arn:${partition}:logs:${region}:${account}:log-group:${logGroupName}:*"]

@@ -1,0 +1,2 @@
+summary: Admission policies written for Open Policy Agent
+namespace: gatekeeper-system

@@ -1,0 +1,14 @@
+summary: Starts and stops nodes to fit pending pods
+namespace: karpenter
+serviceAccounts:
+  - name: karpenter
+aws:
+  queue:
+    events:
+      - {name: health, source: aws.health, detailType: AWS Health Event}
+      - {name: spot, source: aws.ec2, detailType: EC2 Spot Instance Interruption Warning}
+      - {name: rebalance, source: aws.ec2, detailType: EC2 Instance Rebalance Recommendation}
+      - {name: state, source: aws.ec2, detailType: EC2 Instance State-change Notification}
+  nodeRole:
+    managedPolicies: [AmazonEKSWorkerNodePolicy, AmazonEKS_CNI_Policy, AmazonEC2ContainerRegistryPullOnly]
+  discoveryTag: karpenter.sh/discovery

@@ -1,0 +1,2 @@
+summary: Scales workloads on events and outside metrics
+namespace: keda

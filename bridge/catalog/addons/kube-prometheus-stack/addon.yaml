@@ -1,0 +1,2 @@
+summary: Prometheus, Alertmanager and Grafana
+namespace: kube-prometheus-stack

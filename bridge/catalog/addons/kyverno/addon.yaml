@@ -1,0 +1,2 @@
+summary: Admission policies written as Kubernetes objects
+namespace: kyverno

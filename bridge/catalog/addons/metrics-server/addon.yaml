@@ -1,0 +1,2 @@
+summary: Resource metrics for autoscalers and kubectl top
+namespace: kube-system

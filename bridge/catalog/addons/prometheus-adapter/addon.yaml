@@ -1,0 +1,2 @@
+summary: Serves Prometheus metrics to the Horizontal Pod Autoscaler
+namespace: prometheus-adapter

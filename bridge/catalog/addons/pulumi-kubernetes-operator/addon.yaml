@@ -1,0 +1,2 @@
+summary: Runs Pulumi stacks from Kubernetes objects
+namespace: pulumi-kubernetes-operator

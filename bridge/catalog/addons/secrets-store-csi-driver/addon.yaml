@@ -1,0 +1,2 @@
+summary: Mounts secrets from outside stores as volumes
+namespace: kube-system

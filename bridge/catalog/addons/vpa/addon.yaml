@@ -1,0 +1,2 @@
+summary: Recommends and sets the resource requests of pods
+namespace: vpa
