@@ -1,0 +1,67 @@
+// Package fields reads the struct tags that describe a Spec's settings:
+//
+//	json:"name"     the setting's key
+//	default:"..."   its built-in default: text for a string, JSON otherwise
+//	enum:"a,b"      the values that a string, or each string of a list, may take
+//	only:"built"    it applies only while its sibling `existing` is unset
+//	secret:"true"   a top-level key that holds credentials and is not layered
+package fields
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+)
+
+// Existing is the key that turns a section from building something to using what is there.
+const Existing = "existing"
+
+// Field is one setting of a struct.
+type Field struct {
+	reflect.StructField
+	Key, Default      string
+	Enum              []string
+	OnlyBuilt, Secret bool
+}
+
+// Of lists the settings of a struct type, in order.
+func Of(t reflect.Type) []Field {
+	var all []Field
+	for _, f := range reflect.VisibleFields(t) {
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if key == "" || key == "-" {
+			continue
+		}
+		all = append(all, Field{
+			StructField: f,
+			Key:         key,
+			Default:     f.Tag.Get("default"),
+			Enum:        strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
+			OnlyBuilt:   f.Tag.Get("only") == "built",
+			Secret:      f.Tag.Get("secret") == "true",
+		})
+	}
+	return all
+}
+
+// Opaque reports whether t decodes its own JSON, so that its fields are not settings.
+func Opaque(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
+
+// Join appends a key to a setting's path.
+func Join(path, key string) string {
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}
+
+func usesExisting(v reflect.Value) bool {
+	for _, f := range Of(v.Type()) {
+		if f.Key == Existing {
+			return !v.FieldByIndex(f.Index).IsZero()
+		}
+	}
+	return false
+}

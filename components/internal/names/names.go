@@ -1,0 +1,44 @@
+// Package names derives names that fit a limit, stay distinct and never change.
+// Its results are in users' state: a different result replaces their resources.
+package names
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+const (
+	hashLength = 8
+	roleLimit  = 64
+)
+
+// Hash returns a short, stable stand-in for text that cannot be part of a name.
+func Hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])[:hashLength]
+}
+
+// Fit joins parts with dashes. A result longer than limit is cut, and ends in a hash of the whole.
+func Fit(limit int, parts ...string) string {
+	name := strings.Join(parts, "-")
+	if len(name) <= limit {
+		return name
+	}
+	return hashed(limit, name)
+}
+
+// Role returns the name of an IAM role or instance profile. IAM names are account-wide and ignore case,
+// so it holds the region, and a hash tells Prod from prod.
+func Role(cluster, region, purpose string) string {
+	name := strings.Join([]string{cluster, region, purpose}, "-")
+	if name != strings.ToLower(name) {
+		return hashed(roleLimit, name)
+	}
+	return Fit(roleLimit, name)
+}
+
+func hashed(limit int, name string) string {
+	kept := name[:min(len(name), limit-hashLength-1)]
+	return strings.TrimRight(kept, "-_.") + "-" + Hash(name)
+}

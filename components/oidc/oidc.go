@@ -1,0 +1,61 @@
+// Package oidc registers a cluster's OIDC issuer with IAM, which IRSA needs.
+//
+// An account holds one provider for each issuer, so do not use it for a cluster that has one already.
+package oidc
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+)
+
+// Args are the inputs of New.
+type Args struct {
+	// Issuer is the cluster's issuer URL, with https://. Required.
+	Issuer pulumi.StringInput
+	Tags   map[string]string
+}
+
+// Provider is an IAM OIDC provider for a cluster.
+type Provider struct {
+	pulumi.ResourceState
+
+	ARN pulumi.StringOutput `pulumi:"arn"`
+}
+
+// New creates the provider. It gives no thumbprint: IAM fetches its own, so a preview opens no connection to the issuer.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Provider, error) {
+	if args == nil {
+		args = &Args{}
+	}
+	problems := tags.Check(args.Tags)
+	if args.Issuer == nil {
+		problems.Addf("Issuer", "is required; pass the OIDCIssuer of a cluster.Cluster")
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	p := &Provider{}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:OidcProvider", name, p, opts...); err != nil {
+		return nil, err
+	}
+	provider, err := iam.NewOpenIdConnectProvider(ctx, name, &iam.OpenIdConnectProviderArgs{
+		Url: args.Issuer.ToStringOutput().ApplyT(func(issuer string) (string, error) {
+			if !strings.HasPrefix(issuer, "https://") {
+				return "", fmt.Errorf("the OIDC issuer %q is not an https:// URL; pass it as EKS reports it", issuer)
+			}
+			return issuer, nil
+		}).(pulumi.StringOutput),
+		ClientIdLists: pulumi.ToStringArray([]string{"sts.amazonaws.com"}),
+		Tags:          tags.With(args.Tags),
+	}, pulumi.Parent(p))
+	if err != nil {
+		return nil, err
+	}
+	p.ARN = provider.Arn
+	return p, ctx.RegisterResourceOutputs(p, pulumi.Map{"arn": p.ARN})
+}
