@@ -2,9 +2,11 @@ package front
 
 import (
 	"context"
+	"errors"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
+	"strings"
+	"sync"
 )
 
 // The caller behind an access key that the front did not issue.
@@ -30,15 +32,84 @@ type Options struct {
 	// Moto is the address of a moto server.
 	Moto *url.URL
 	// StartControlPlane returns once a new API server is ready. That server must use RBAC and send
-	// its TokenReviews (v1) to tokenWebhook, without caching the answers. ctx ends with the front.
+	// its TokenReviews (v1) to tokenWebhook. ctx ends with the front.
 	StartControlPlane func(ctx context.Context, c ClusterRef, tokenWebhook http.Handler) (ControlPlane, error)
 }
 
 // Front is the handler behind AWS_ENDPOINT_URL.
-type Front struct{ http.Handler }
+type Front struct {
+	moto       *moto
+	identities *identities
+	journal    journal
+	control    *http.ServeMux
+	eks        *http.ServeMux
+
+	startControlPlane func(ClusterRef, http.Handler) (ControlPlane, error)
+	cancelStarts      context.CancelFunc
+	starts            sync.WaitGroup
+
+	// mu guards the clusters and all that is in them. An EKS call holds it throughout.
+	mu       sync.Mutex
+	clusters map[ClusterRef]*cluster
+	closed   bool
+}
 
 // New returns a front with no clusters.
-func New(o Options) *Front { return &Front{httputil.NewSingleHostReverseProxy(o.Moto)} }
+func New(o Options) *Front {
+	ctx, cancel := context.WithCancel(context.Background())
+	m := newMoto(o.Moto)
+	f := &Front{
+		moto:         m,
+		identities:   newIdentities(m),
+		clusters:     map[ClusterRef]*cluster{},
+		cancelStarts: cancel,
+		startControlPlane: func(ref ClusterRef, webhook http.Handler) (ControlPlane, error) {
+			return o.StartControlPlane(ctx, ref, webhook)
+		},
+	}
+	f.control, f.eks = f.controlRoutes(), f.eksRoutes()
+	return f
+}
+
+// ServeHTTP answers a call to any AWS service, or one from a [Client].
+func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if strings.HasPrefix(r.URL.Path, controlPrefix) {
+		f.control.ServeHTTP(w, r)
+		return
+	}
+	req, err := f.readRequest(r)
+	if err == nil {
+		switch req.service {
+		case "eks":
+			f.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, req)))
+		case "sts":
+			err = f.serveSTS(w, req)
+		default:
+			err = f.passOn(w, req)
+		}
+	}
+	if err != nil {
+		writeError(w, req, err)
+	}
+}
 
 // Close stops the control planes that the front started.
-func (f *Front) Close() error { return nil }
+func (f *Front) Close() error {
+	f.mu.Lock()
+	f.closed = true
+	f.mu.Unlock()
+	f.cancelStarts()
+	f.starts.Wait()
+
+	f.mu.Lock()
+	clusters := f.clusters
+	f.clusters = map[ClusterRef]*cluster{}
+	f.mu.Unlock()
+	var errs []error
+	for _, c := range clusters {
+		if c.plane != nil {
+			errs = append(errs, c.plane.Stop())
+		}
+	}
+	return errors.Join(errs...)
+}

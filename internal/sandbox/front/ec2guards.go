@@ -1,0 +1,69 @@
+package front
+
+import "slices"
+
+func dependedOn(id, by string) error {
+	return refuse("DependencyViolation", "%s has a dependent object: %s", id, by)
+}
+
+// checkUnused refuses while anything of the given types has id at path.
+func (f *Front) checkUnused(r *request, id string, pathsByType map[string]string) error {
+	for _, l := range listings {
+		path, ok := pathsByType[l.resourceType]
+		if !ok {
+			continue
+		}
+		items, err := l.list(r.Context(), f.moto, r.scope)
+		if err != nil {
+			return err
+		}
+		for _, item := range items {
+			if item.text(path) == id {
+				return dependedOn(id, item.text(l.id))
+			}
+		}
+	}
+	return nil
+}
+
+// checkUnusedByEKS stands for the network interfaces of control planes and nodes.
+func (f *Front) checkUnusedByEKS(id string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, c := range f.clusters {
+		used := slices.Concat(c.VPC.SubnetIDs, c.VPC.SecurityGroupIDs, []string{c.VPC.ClusterSecurityGroupID})
+		for _, g := range c.nodeGroups {
+			used = append(used, g.Subnets...)
+		}
+		if slices.Contains(used, id) {
+			return dependedOn(id, "a network interface of "+c.ARN)
+		}
+	}
+	return nil
+}
+
+func (f *Front) checkVPCUnused(r *request) error {
+	return f.checkUnused(r, r.params.Get("VpcId"), map[string]string{
+		"ec2:internet-gateway": "attachmentSet/item/vpcId", "ec2:security-group": "vpcId", "ec2:vpc-endpoint": "vpcId",
+	})
+}
+
+func (f *Front) checkSubnetUnused(r *request) error {
+	id := r.params.Get("SubnetId")
+	if err := f.checkUnusedByEKS(id); err != nil {
+		return err
+	}
+	return f.checkUnused(r, id, map[string]string{"ec2:nat-gateway": "subnetId"})
+}
+
+func (f *Front) checkSecurityGroupUnused(r *request) error {
+	if id := r.params.Get("GroupId"); id != "" {
+		return f.checkUnusedByEKS(id)
+	}
+	return nil
+}
+
+// checkGatewayUnused keeps an internet gateway attached while the VPC has public addresses.
+func (f *Front) checkGatewayUnused(r *request) error {
+	return f.checkUnused(r, r.params.Get("VpcId"), map[string]string{"ec2:nat-gateway": "vpcId"})
+}

@@ -1,0 +1,45 @@
+package front
+
+import (
+	"maps"
+	"net/http"
+	"strconv"
+)
+
+// guards refuse what AWS refuses and moto would let through.
+var guards = map[string]func(*Front, *request) error{
+	"iam:CreateRole":             (*Front).checkTrustPolicy,
+	"iam:UpdateAssumeRolePolicy": (*Front).checkTrustPolicy,
+	"iam:CreatePolicy":           (*Front).checkManagedPolicySize,
+	"iam:CreatePolicyVersion":    (*Front).checkManagedPolicySize,
+	"iam:PutRolePolicy":          (*Front).checkInlinePolicySize,
+	"iam:DeletePolicy":           (*Front).checkPolicyDetached,
+	"ec2:DeleteVpc":              (*Front).checkVPCUnused,
+	"ec2:DeleteSubnet":           (*Front).checkSubnetUnused,
+	"ec2:DeleteSecurityGroup":    (*Front).checkSecurityGroupUnused,
+	"ec2:DetachInternetGateway":  (*Front).checkGatewayUnused,
+}
+
+// passOn has moto answer a call.
+func (f *Front) passOn(w http.ResponseWriter, r *request) error {
+	if guard := guards[r.service+":"+r.action]; guard != nil {
+		if err := guard(f, r); err != nil {
+			return err
+		}
+	}
+	resp, answer, err := f.moto.forward(r)
+	if err != nil {
+		return err
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		f.journal.record(r, subject(r, answer))
+	}
+	maps.Copy(w.Header(), resp.Header)
+	w.Header().Del("Connection")
+	if r.Method != http.MethodHead {
+		w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	}
+	w.WriteHeader(resp.StatusCode)
+	_, _ = w.Write(answer) // The client has gone.
+	return nil
+}
