@@ -4,33 +4,123 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
+	"strings"
 
-	"sigs.k8s.io/yaml"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
-// A Chart says how an add-on is installed, in terms that suit any GitOps engine.
+// A Chart says how an add-on is installed, in terms that suit any GitOps engine. An add-on has a published chart,
+// a chart of its own in its folder resources, or both.
 type Chart struct {
 	// Repository is an https:// chart repository or an oci:// path. With Name and Version, it is empty for an
-	// add-on that is only manifests of our own.
+	// add-on that has only Resources.
 	Repository string `json:"repository,omitempty"`
 	// Name is the chart's name in Repository.
 	Name string `json:"name,omitempty"`
 	// Version is the chart's exact version.
 	Version string `json:"version,omitempty"`
+	// Release names the Helm release and the folder of its values files. Empty means the add-on's name. Add-ons
+	// that are variants of one installation share it.
+	Release string `json:"release,omitempty"`
+	// Checked records how the entry was verified.
+	Checked Check `json:"checked,omitzero"`
+	// Wiring is the published chart's values that come from the bridge. They beat every values file.
+	Wiring Wiring `json:"wiring,omitempty"`
+	// ResourceWiring is the same for Resources.
+	ResourceWiring Wiring `json:"resourceWiring,omitempty"`
+	// CRDs are definitions that the add-on needs and that its chart lacks.
+	CRDs GitFolder `json:"crds,omitzero"`
+	// Unstable lists what changes after the chart is applied, or with each rendering, and so is no drift.
+	Unstable []UnstableFields `json:"unstable,omitempty"`
+
+	// Values is the folder's values.yaml: defaults that a repository starts with and is free to change.
+	Values string `json:"-"`
+	// Resources is the folder's resources, a Helm chart. It is nil when there is none.
+	Resources fs.FS `json:"-"`
 }
 
-// loadChart reads the chart.yaml of an add-on's folder. A folder without one gives the zero Chart.
+// A Check records where a chart's version and values keys were read.
+type Check struct {
+	// Source is the address of what was read.
+	Source string `json:"source"`
+	// Rendered is set when `helm template` took that source with the add-on's values and wiring.
+	Rendered bool `json:"rendered"`
+	// Note says how the source differs from the published chart, or what was left out of the rendering.
+	Note string `json:"note,omitempty"`
+}
+
+// A GitFolder is a folder of manifests in a Git repository.
+type GitFolder struct {
+	URL      string `json:"url"`
+	Revision string `json:"revision"`
+	Path     string `json:"path"`
+}
+
+// UnstableFields are fields of the objects of one kind.
+type UnstableFields struct {
+	Group string `json:"group,omitempty"`
+	Kind  string `json:"kind"`
+	// Name picks one object. Empty means all that the add-on has of the kind.
+	Name string `json:"name,omitempty"`
+	// Fields are JSON pointers, in which * stands for every item of a list.
+	Fields []string `json:"fields"`
+}
+
+var exactVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][0-9A-Za-z.+-]+)?$`)
+
+// loadChart reads how to install the add-on in folder. A folder that does not say gives the zero Chart.
 func loadChart(folder fs.FS) (Chart, error) {
 	var chart Chart
-	text, err := fs.ReadFile(folder, "chart.yaml")
-	if errors.Is(err, fs.ErrNotExist) {
-		return chart, nil
-	}
-	if err != nil {
+	if err := readYAML(folder, "chart.yaml", &chart); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return chart, err
 	}
-	if err := yaml.Unmarshal(text, &chart); err != nil {
+	values, err := fs.ReadFile(folder, "values.yaml")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return chart, err
+	}
+	chart.Values = string(values)
+	if _, err := fs.Stat(folder, "resources/Chart.yaml"); err == nil {
+		if chart.Resources, err = fs.Sub(folder, "resources"); err != nil {
+			return chart, err
+		}
+	}
+	if err := chart.check().Err(); err != nil {
 		return chart, fmt.Errorf("chart.yaml: %w", err)
 	}
 	return chart, nil
+}
+
+func (c Chart) check() bridge.Problems {
+	var problems bridge.Problems
+	if c.Repository != "" || c.Name != "" || c.Version != "" || c.Wiring != nil {
+		if !strings.HasPrefix(c.Repository, "https://") && !strings.HasPrefix(c.Repository, "oci://") {
+			problems.Addf("repository", "must start with https:// or oci://")
+		}
+		if c.Name == "" {
+			problems.Addf("name", "is required")
+		}
+		if !exactVersion.MatchString(c.Version) {
+			problems.Addf("version", "%q is no exact version; write one such as 1.2.3", c.Version)
+		}
+	}
+	if c.Release != "" && !namePattern.MatchString(c.Release) {
+		problems.Addf("release", "use lower-case letters, digits and -")
+	}
+	if c.ResourceWiring != nil && c.Resources == nil {
+		problems.Addf("resourceWiring", "needs a chart in resources/Chart.yaml")
+	}
+	if c.CRDs != (GitFolder{}) && (c.CRDs.URL == "" || c.CRDs.Revision == "" || c.CRDs.Path == "") {
+		problems.Addf("crds", "needs url, revision and path")
+	}
+	for i, unstable := range c.Unstable {
+		valid := unstable.Kind != "" && len(unstable.Fields) > 0
+		for _, field := range unstable.Fields {
+			valid = valid && strings.HasPrefix(field, "/")
+		}
+		if !valid {
+			problems.Addf(fmt.Sprintf("unstable[%d]", i), "needs a kind, and fields such as /spec/replicas")
+		}
+	}
+	return problems
 }

@@ -1,0 +1,12 @@
+repository: oci://public.ecr.aws/aws-controllers-k8s
+name: apigatewayv2-chart
+version: 1.4.1
+checked:
+  source: https://github.com/aws-controllers-k8s/apigatewayv2-controller/tree/v1.4.1/helm
+  rendered: true
+wiring:
+  aws:
+    region: ${aws_region}
+  serviceAccount:
+    name: ${ack_apigatewayv2_service_account}
+    annotations: ${irsa:ack_apigatewayv2_iam_role_arn}

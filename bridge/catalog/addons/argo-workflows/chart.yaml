@@ -1,0 +1,6 @@
+repository: https://argoproj.github.io/argo-helm
+name: argo-workflows
+version: 1.0.18
+checked:
+  source: https://github.com/argoproj/argo-helm/tree/argo-workflows-1.0.18/charts/argo-workflows
+  rendered: true

@@ -1,0 +1,7 @@
+checked:
+  source: https://github.com/crossplane-contrib/provider-aws/tree/v0.58.0/package/crds
+  rendered: true
+resourceWiring:
+  serviceAccount:
+    name: ${aws_crossplane_service_account}
+    annotations: ${irsa:aws_crossplane_iam_role_arn}

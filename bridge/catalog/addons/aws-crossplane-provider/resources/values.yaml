@@ -1,0 +1,6 @@
+package: xpkg.upbound.io/crossplane-contrib/provider-aws:v0.58.0
+
+# From the bridge.
+serviceAccount:
+  name: ""
+  annotations: {}

@@ -1,0 +1,4 @@
+# From the bridge.
+region: ""
+logGroupName: ""
+logStreamPrefix: ""

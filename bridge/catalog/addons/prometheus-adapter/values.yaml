@@ -1,0 +1,3 @@
+prometheus:
+  # Where the add-on kube-prometheus-stack serves.
+  url: http://kube-prometheus-stack-prometheus.kube-prometheus-stack.svc
