@@ -1,0 +1,4 @@
+# For the cluster named dev alone. These beat its environment's.
+resources:
+  requests:
+    cpu: 50m

@@ -1,0 +1,2 @@
+# For clusters in the environment dev. These beat environments/default.
+replicaCount: 1

@@ -1,0 +1,148 @@
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+)
+
+// Options say what to write. The zero value gives the built-in add-ons, and settings that name no repository.
+type Options struct {
+	// Repo is where the folder will be pushed, with the folder's place in it as Basepath. Path is not read.
+	Repo bridge.Repo
+	// Catalog has the add-ons. Nil means the built-in ones.
+	Catalog *catalog.Catalog
+}
+
+// A Report says what became of each file, by its slash-separated path in the repository.
+type Report struct {
+	// Created were missing, and are now written.
+	Created []string `json:"created"`
+	// Unchanged were there already, as they would be written.
+	Unchanged []string `json:"unchanged"`
+	// Differing were there already with other content, which is kept.
+	Differing []Difference `json:"differing"`
+}
+
+// A Difference is a file that is not as it would be written.
+type Difference struct {
+	Path string `json:"path"`
+	// Line is the first line that differs, counted from 1.
+	Line int `json:"line"`
+	// Generated is what that line would be. The user's own is not shown, since it could hold a credential.
+	Generated string `json:"generated"`
+}
+
+// Write adds to dir whatever it lacks of a platform repository, and leaves every existing file as it is. When
+// something is in the way of a file, it writes nothing.
+func Write(dir string, opts Options) (Report, error) {
+	repo := opts.Repo.WithDefaults(bridge.AddonsRepo)
+	if repo.URL != "" {
+		var problems bridge.Problems
+		if problems.Nest("repository", repo.Validate()); len(problems) > 0 {
+			return Report{}, problems
+		}
+	}
+	files, err := generate(cmp.Or(opts.Catalog, catalog.Builtin()),
+		templateData{Repo: repo, Module: runningModule(), SelfHealPatch: selfHealPatch})
+	if err != nil {
+		return Report{}, err
+	}
+	report, err := compare(dir, files)
+	if err != nil {
+		return Report{}, err
+	}
+	for _, name := range report.Created {
+		if err := create(filepath.Join(dir, filepath.FromSlash(name)), files[name]); err != nil {
+			return Report{}, fmt.Errorf("%w; once that is put right, run again for the remaining files", err)
+		}
+	}
+	return report, nil
+}
+
+func compare(dir string, files tree) (Report, error) {
+	report := Report{Created: []string{}, Unchanged: []string{}, Differing: []Difference{}}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		file := filepath.Join(dir, filepath.FromSlash(name))
+		existing, err := os.ReadFile(file)
+		switch {
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+			if obstacle := obstacleTo(file); obstacle != "" {
+				return report, fmt.Errorf("%s is in the way of %s; move it, or choose another folder", obstacle, name)
+			}
+			report.Created = append(report.Created, name)
+		case errors.Is(err, syscall.EISDIR):
+			return report, fmt.Errorf("%s is a folder, where a file belongs; move it, or choose another folder", file)
+		case err != nil:
+			return report, err
+		default:
+			if line, generated := firstDifference(existing, files[name]); line > 0 {
+				report.Differing = append(report.Differing, Difference{Path: name, Line: line, Generated: generated})
+			} else {
+				report.Unchanged = append(report.Unchanged, name)
+			}
+		}
+	}
+	return report, nil
+}
+
+// obstacleTo returns what keeps a missing file from being made, if anything: a file where a folder belongs, or a
+// link to nowhere.
+func obstacleTo(file string) string {
+	nearest := nearestExisting(file)
+	if info, err := os.Stat(nearest); err != nil || !info.IsDir() {
+		return nearest
+	}
+	return ""
+}
+
+func nearestExisting(path string) string {
+	for path != filepath.Dir(path) {
+		if _, err := os.Lstat(path); err == nil {
+			break
+		}
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+// firstDifference returns 0 for equal texts. Line endings do not count, since Git changes them on some machines.
+func firstDifference(existing, generated []byte) (line int, generatedLine string) {
+	have := bytes.Split(bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n")), []byte("\n"))
+	want := bytes.Split(generated, []byte("\n"))
+	for i, text := range want {
+		if i == len(have) || !bytes.Equal(have[i], text) {
+			return i + 1, string(text)
+		}
+	}
+	if len(have) > len(want) {
+		return len(want) + 1, ""
+	}
+	return 0, ""
+}
+
+func create(file string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(content)
+	if err = errors.Join(err, out.Close()); err != nil {
+		// The next run would take half a file for the user's own, and keep it.
+		return errors.Join(err, os.Remove(file))
+	}
+	return nil
+}
