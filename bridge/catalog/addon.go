@@ -74,6 +74,7 @@ type Resources struct {
 	// <prefix>_iam_policy_arn.
 	ManagedPolicy bool `json:"managedPolicy,omitempty"`
 	// DiscoveryTag is a tag key, set to the cluster's name on the cluster's security group and on the nodes' subnets.
+	// A boolean option tagSubnets, if the entry has one, can spare the subnets.
 	DiscoveryTag string `json:"discoveryTag,omitempty"`
 }
 
@@ -91,6 +92,8 @@ type Event struct {
 	Source string `json:"source"`
 	// DetailType is the event's detail-type.
 	DetailType string `json:"detailType"`
+	// Detail narrows the rule to events whose detail has one of these values in each of these fields.
+	Detail map[string][]string `json:"detail,omitempty"`
 }
 
 // A LogGroup is a CloudWatch log group. It keeps events for the add-on's option retentionDays.

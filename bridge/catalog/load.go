@@ -19,6 +19,7 @@ const (
 	optionNamespace  = "namespace"
 	optionPolicyARNs = "policyArns"
 	optionRetention  = "retentionDays"
+	optionTagSubnets = "tagSubnets"
 )
 
 var (

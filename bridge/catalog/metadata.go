@@ -82,15 +82,7 @@ func (a Addon) Annotations() []string {
 
 func (e Enabled) annotationKeys() []string {
 	// Which options have a value does not depend on the facts.
-	options := values{}
-	leaves(e.Addon.Options, func(name string, option Option) {
-		if given, ok := e.given[name]; ok || option.Default == nil {
-			options[name] = given
-		} else {
-			options[name] = texts(option.Default)
-		}
-	})
-	return slices.Sorted(maps.Keys(e.annotations(options, Created{})))
+	return slices.Sorted(maps.Keys(e.annotations(e.options(), Created{})))
 }
 
 func (e Enabled) annotations(options values, created Created) map[string]string {

@@ -15,8 +15,8 @@ import (
 const (
 	inlinePolicyLimit  = 10240
 	managedPolicyLimit = 6144
-	// attachmentLimit is the most that an account can have the quota of managed policies per role raised to.
-	attachmentLimit = 25
+	// attachmentLimit is the default quota of managed policies on a role.
+	attachmentLimit = 10
 )
 
 // A Policy is what an add-on may do in AWS.
@@ -162,7 +162,7 @@ func (e Enabled) checkLimits(scope Scope) bridge.Problems {
 			len(policy), limit, optionPolicyARNs)
 	}
 	if count := len(e.given[optionPolicyARNs]); count > attachmentLimit {
-		problems.Addf(e.Addon.Name+"."+optionPolicyARNs, "lists %d policies, and no role takes more than %d; merge some", count, attachmentLimit)
+		problems.Addf(e.Addon.Name+"."+optionPolicyARNs, "lists %d policies, and a role takes %d; combine some", count, attachmentLimit)
 	}
 	return problems
 }
@@ -177,7 +177,10 @@ func (a Addon) checkPolicy() bridge.Problems {
 	case a.AWS.ManagedPolicy && (a.HasRole() || !Enabled{Addon: a}.HasPolicy()):
 		problems.Addf("", "aws.managedPolicy needs a statement that always applies, and no serviceAccounts")
 	}
-	variables, _ := Enabled{Addon: a}.variables(longestFacts(a.Name, "")) // A bad default is reported with its option.
+	variables, err := Enabled{Addon: a}.variables(longestFacts(a.Name, ""))
+	if err != nil {
+		return problems // A bad default is reported with its option.
+	}
 	for i, statement := range a.Policy.Statements {
 		path := fmt.Sprintf("statements[%d]", i)
 		if len(statement.Actions) == 0 || len(statement.Resources) == 0 {

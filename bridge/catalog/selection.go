@@ -166,7 +166,24 @@ func (s Selection) ResizesNodeGroups() bool {
 
 // LogGroup returns the name and retention of the log group of an add-on that has one.
 func (e Enabled) LogGroup(cluster string) (name string, retentionDays int) {
-	days := cmp.Or(e.given.first(optionRetention), texts(e.Addon.option(optionRetention).Default)[0])
-	retentionDays, _ = strconv.Atoi(days) // It was checked as an integer.
+	retentionDays, _ = strconv.Atoi(e.options().first(optionRetention)) // It was checked as an integer.
 	return strings.ReplaceAll(e.Addon.AWS.LogGroup.Name, "${cluster}", cluster), retentionDays
+}
+
+// TagsSubnets reports whether the add-on's discovery tag goes on subnets.
+func (e Enabled) TagsSubnets() bool {
+	return e.Addon.AWS.DiscoveryTag != "" && e.options().first(optionTagSubnets) != "false"
+}
+
+// options returns every option with its value, or else its default as the entry writes it, or else no values.
+func (e Enabled) options() values {
+	options := values{}
+	leaves(e.Addon.Options, func(name string, option Option) {
+		value, given := e.given[name]
+		if !given && option.Default != nil {
+			value = texts(option.Default)
+		}
+		options[name] = value
+	})
+	return options
 }

@@ -19,17 +19,15 @@ func (f Facts) variables() values {
 // variables returns the facts, and every option with its value or default. One that has neither holds no values.
 func (e Enabled) variables(facts Facts) (values, error) {
 	variables := facts.variables()
-	var failure error
-	leaves(e.Addon.Options, func(name string, option Option) {
-		value, given := e.given[name]
-		if !given && option.Default != nil {
+	for name, value := range e.options() {
+		if _, given := e.given[name]; !given {
 			var err error
-			if value, err = facts.variables().expand(texts(option.Default)); err != nil {
-				failure = fmt.Errorf("add-on %s: the default of %s: %w", e.Addon.Name, name, err)
+			if value, err = facts.variables().expand(value); err != nil {
+				return nil, fmt.Errorf("add-on %s: the default of %s: %w", e.Addon.Name, name, err)
 			}
 		}
 		variables[name] = value
-	})
+	}
 	created := facts.Created[e.Addon.Name]
 	if e.Addon.AWS.Queue != nil {
 		variables["queueName"] = []string{created.QueueName}
@@ -40,7 +38,7 @@ func (e Enabled) variables(facts Facts) (values, error) {
 	if e.Addon.AWS.NodeRole != nil {
 		variables["nodeRoleName"] = []string{created.NodeRoleName}
 	}
-	return variables, failure
+	return variables, nil
 }
 
 // expand returns each text once for every value of its variables, and so not at all if one of them holds none.

@@ -2,3 +2,12 @@ summary: Manages API Gateway resources as Kubernetes objects
 namespace: ack-system
 serviceAccounts:
   - name: ack-apigatewayv2
+options:
+  - name: policyArns
+    summary: Managed policies for the role, in place of those that the controller's makers recommend
+    type: policyArn
+    list: true
+    default:
+      - arn:${partition}:iam::aws:policy/AmazonAPIGatewayAdministrator
+      - arn:${partition}:iam::aws:policy/AmazonAPIGatewayInvokeFullAccess
+    example: ["arn:aws:iam::123456789012:policy/ack-apigatewayv2"]

@@ -2,3 +2,11 @@ summary: Manages RDS resources as Kubernetes objects
 namespace: ack-system
 serviceAccounts:
   - name: ack-rds
+options:
+  - name: policyArns
+    summary: Managed policies for the role, in place of those that the controller's makers recommend
+    type: policyArn
+    list: true
+    default:
+      - arn:${partition}:iam::aws:policy/AmazonRDSFullAccess
+    example: ["arn:aws:iam::123456789012:policy/ack-rds"]

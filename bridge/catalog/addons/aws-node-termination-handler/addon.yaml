@@ -5,7 +5,10 @@ serviceAccounts:
 aws:
   queue:
     events:
-      - {name: health, source: aws.health, detailType: AWS Health Event}
+      - name: health
+        source: aws.health
+        detailType: AWS Health Event
+        detail: {service: [EC2], eventTypeCategory: [scheduledChange]}
       - {name: spot, source: aws.ec2, detailType: EC2 Spot Instance Interruption Warning}
       - {name: rebalance, source: aws.ec2, detailType: EC2 Instance Rebalance Recommendation}
       - {name: state, source: aws.ec2, detailType: EC2 Instance State-change Notification}

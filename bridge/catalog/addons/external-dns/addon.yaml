@@ -17,7 +17,7 @@ options:
         example: Z0123456789ABC
         annotation: external_dns_zone_ids
       - name: domain
-        summary: The zone's domain, or the part of it that this cluster may change
+        summary: The zone's domain, or the part of it that this cluster manages
         type: domain
         required: true
         example: example.com
