@@ -16,7 +16,7 @@ const (
 )
 
 // kinds check a value of each type of option, and return its canonical spelling. An error reads on from the value.
-// None but text lets through *, $ or a quote where that would widen a policy or break out of a template.
+// Only text and arn let through the * that would widen a policy.
 var kinds = map[string]func(string) (string, error){
 	"text": func(s string) (string, error) { return s, nil },
 	"integer": func(s string) (string, error) {
@@ -50,7 +50,7 @@ var kinds = map[string]func(string) (string, error){
 
 var (
 	bucketName = matching(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`, "is not a bucket's name (3 to 63 lower-case letters, digits, - and ., with no folder and not its ARN)")
-	folderName = matching(`^[\w.-]+(/[\w.-]+)*$`, "is not a folder's name (letters, digits, _, - and ., with / between folders)")
+	folderName = matching(`^\w[\w.-]*(/\w[\w.-]*)*$`, "is not a folder's name (letters, digits, _, - and ., with / between folders)")
 	zoneID     = matching(`^Z[A-Z0-9]{1,31}$`, "is not the ID of a hosted zone")
 	domainName = kubernetesName(validation.IsDNS1123Subdomain, "is not a domain name (no scheme, path or *)")
 )

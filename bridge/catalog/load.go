@@ -174,6 +174,9 @@ func (o Option) checkValues() bridge.Problems {
 func (a Addon) checkResources() bridge.Problems {
 	var problems bridge.Problems
 	if queue := a.AWS.Queue; queue != nil {
+		if len(queue.Events) == 0 {
+			problems.Addf("queue.events", "needs at least one event")
+		}
 		seen := map[string]bool{}
 		for i, event := range queue.Events {
 			if !namePattern.MatchString(event.Name) || seen[event.Name] || event.Source == "" || event.DetailType == "" {

@@ -90,9 +90,9 @@ func (r *optionReader) option(path, name string, option Option, given any) {
 	case option.Required && (given == nil || isList && len(items) == 0):
 		r.problems.Addf(path, "is required (%s); for example: %s", option.Summary, show(option.Example))
 	case given == nil:
+	case isList && option.List && len(items) == 0:
+		r.values[name] = []string{} // It overrides a default.
 	case isList && option.List:
-		// An empty list is kept, since it overrides a default.
-		r.values[name] = []string{}
 		for i, item := range items {
 			r.item(fmt.Sprintf("%s[%d]", path, i), name, option, item)
 		}

@@ -74,8 +74,7 @@ func (o oneOrMany) MarshalJSON() ([]byte, error) {
 	return json.Marshal([]string(o))
 }
 
-// PolicyDocument returns the add-on's IAM policy as JSON, or "" when it allows nothing. Which of the two does not
-// depend on the facts.
+// PolicyDocument returns the add-on's IAM policy as JSON, or "" when it allows nothing.
 func (e Enabled) PolicyDocument(facts Facts) (string, error) {
 	variables, err := e.variables(facts)
 	if err != nil {
@@ -96,12 +95,6 @@ func (e Enabled) PolicyDocument(facts Facts) (string, error) {
 	}
 	text, err := json.Marshal(policy)
 	return string(text), err
-}
-
-// HasPolicy reports whether PolicyDocument will return a document.
-func (e Enabled) HasPolicy() bool {
-	policy, _ := e.PolicyDocument(longestFacts(e.Addon.Name, ""))
-	return policy != ""
 }
 
 // PolicyARNs returns the managed policies of the add-on's role.
@@ -171,10 +164,11 @@ var actionPattern = regexp.MustCompile(`^[a-z0-9-]+:[A-Za-z0-9*]+$`)
 
 func (a Addon) checkPolicy() bridge.Problems {
 	var problems bridge.Problems
+	byDefault, _ := Enabled{Addon: a}.PolicyDocument(longestFacts(a.Name, "")) // Its faults are reported below.
 	switch statements := len(a.Policy.Statements); {
 	case statements > 0 && !a.HasRole() && !a.AWS.ManagedPolicy:
 		problems.Addf("", "nothing would hold these permissions; list serviceAccounts in addon.yaml")
-	case a.AWS.ManagedPolicy && (a.HasRole() || !Enabled{Addon: a}.HasPolicy()):
+	case a.AWS.ManagedPolicy && (a.HasRole() || byDefault == ""):
 		problems.Addf("", "aws.managedPolicy needs a statement that always applies, and no serviceAccounts")
 	}
 	variables, err := Enabled{Addon: a}.variables(longestFacts(a.Name, ""))

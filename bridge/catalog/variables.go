@@ -7,7 +7,7 @@ import (
 )
 
 // variablePattern matches our variables. IAM's own, such as ${aws:PrincipalTag/team}, have a colon and pass through.
-var variablePattern = regexp.MustCompile(`\$\{([A-Za-z0-9.]+)\}`)
+var variablePattern = regexp.MustCompile(`\$\{([\w.-]+)\}`)
 
 // factVariables are the variables that are not options.
 var factVariables = []string{"partition", "region", "account", "cluster", "queueName", "logGroupName", "nodeRoleName"}
