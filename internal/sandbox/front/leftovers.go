@@ -35,7 +35,7 @@ var listings = []listing{
 
 func (l listing) list(ctx context.Context, m *moto, s scope) ([]element, error) {
 	service, _, _ := strings.Cut(l.resourceType, ":")
-	var params []string
+	params := []string{"MaxResults", "1000"}
 	if service == "iam" {
 		params = []string{"Scope", "Local", "MaxItems", "1000"}
 	}

@@ -66,7 +66,7 @@ func (f *Front) readTemplate(c *eksCall, m *machines) (element, error) {
 	if (t.ID == "") == (t.Name == "") {
 		return element{}, invalid("Either provide launch template ID or launch template name in the request.")
 	}
-	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates")
+	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates", "MaxResults", "200")
 	if err != nil {
 		return element{}, err
 	}
@@ -84,7 +84,7 @@ func (f *Front) readTemplate(c *eksCall, m *machines) (element, error) {
 	case "$Latest":
 		t.Version = templates[i].text("latestVersionNumber")
 	}
-	if found, err = f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID); err != nil {
+	if found, err = f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID, "MaxResults", "200"); err != nil {
 		return element{}, err
 	}
 	versions := found.all("launchTemplateVersionSet/item")

@@ -22,12 +22,17 @@ var guards = map[string]func(*Front, *request) error{
 
 // passOn has moto answer a call.
 func (f *Front) passOn(w http.ResponseWriter, r *request) error {
-	if guard := guards[r.service+":"+r.action]; guard != nil {
+	operation := r.service + ":" + r.action
+	if guard := guards[operation]; guard != nil {
 		if err := guard(f, r); err != nil {
 			return err
 		}
 	}
-	resp, answer, err := f.moto.forward(r)
+	forward := mends[operation]
+	if forward == nil {
+		forward = (*moto).forward
+	}
+	resp, answer, err := forward(f.moto, r)
 	if err != nil {
 		return err
 	}
