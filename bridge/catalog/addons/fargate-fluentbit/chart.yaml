@@ -1,5 +1,5 @@
 checked:
-  source: https://docs.aws.amazon.com/eks/latest/userguide/fargate-logging.html
+  source: https://github.com/awsdocs/amazon-eks-user-guide/blob/4d52b4d0/latest/ug/nodes/fargate-logging.adoc
   rendered: true
 resourceWiring:
   region: ${aws_region}
