@@ -12,6 +12,7 @@ import (
 // mends stand in for [moto.forward] where moto's answer is not AWS's.
 var mends = map[string]func(*moto, *request) (*http.Response, []byte, error){
 	"ec2:CreateLaunchTemplate":    createLaunchTemplate,
+	"ec2:DescribeLaunchTemplates": describeLaunchTemplates,
 	"ec2:DeleteVpcEndpoints":      deleteVPCEndpoint,
 	"iam:CreateServiceLinkedRole": createServiceLinkedRole,
 }
@@ -38,6 +39,29 @@ func createLaunchTemplate(m *moto, r *request) (*http.Response, []byte, error) {
 		return nil, nil, err
 	}
 	_, err = m.query(r.Context(), r.scope, "ec2", "CreateTags", append(tags, "ResourceId.1", created.text("launchTemplate/launchTemplateId"))...)
+	return resp, answer, err
+}
+
+// describeLaunchTemplates gives the tags that templates have now. moto gives those of their creation.
+func describeLaunchTemplates(m *moto, r *request) (*http.Response, []byte, error) {
+	resp, answer, err := m.forward(r)
+	if err != nil || resp.StatusCode != http.StatusOK {
+		return resp, answer, err
+	}
+	var root element
+	if err := xml.Unmarshal(answer, &root); err != nil {
+		return nil, nil, err
+	}
+	templates := root.first("launchTemplates").Children
+	for i, t := range templates {
+		tags, err := m.query(r.Context(), r.scope, "ec2", "DescribeTags", "Filter.1.Name", "resource-id", "Filter.1.Value.1", t.text("launchTemplateId"))
+		if err != nil {
+			return nil, nil, err
+		}
+		others := slices.DeleteFunc(t.Children, func(e element) bool { return e.XMLName.Local == "tagSet" })
+		templates[i].Children = slices.Concat(others, tags.all("tagSet"))
+	}
+	answer, err = xml.Marshal(root)
 	return resp, answer, err
 }
 

@@ -1,0 +1,238 @@
+package front
+
+import (
+	"context"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// fakeMoto keeps users and roles, and gives fixed answers about one VPC.
+type fakeMoto struct {
+	principals map[string]string
+	calls      []string
+}
+
+var fakeSubnets = map[string]string{
+	"subnet-a": "use1-az1", "subnet-a2": "use1-az1", "subnet-b": "use1-az2", "subnet-c": "use1-az4", "subnet-refused": "use1-az3", "subnet-isolated": "use1-az1",
+}
+
+var fakeAnswers = map[string]string{
+	"DescribeVpcs":        `<vpcSet><item><vpcId>vpc-default</vpcId><isDefault>true</isDefault><cidrBlockAssociationSet><item><cidrBlock>10.0.0.0/16</cidrBlock></item></cidrBlockAssociationSet></item></vpcSet>`,
+	"CreateSecurityGroup": `<groupId>sg-cluster</groupId>`,
+	"CreateSubnet":        `<subnet><subnetId>subnet-new</subnetId></subnet>`,
+	"DescribeNatGateways": `<natGatewaySet><item><natGatewayId>nat-1</natGatewayId><subnetId>subnet-public</subnetId></item>
+		<item><natGatewayId>nat-2</natGatewayId><subnetId>subnet-free</subnetId><state>deleted</state></item></natGatewaySet>`,
+	"DescribeRouteTables": `<routeTableSet>
+		<item><routeTableId>rtb-1</routeTableId><associationSet><item><subnetId>subnet-isolated</subnetId></item></associationSet></item>
+		<item><associationSet><item><main>true</main></item></associationSet><routeSet><item><destinationCidrBlock>0.0.0.0/0</destinationCidrBlock></item></routeSet></item></routeTableSet>`,
+	"DescribeLaunchTemplates": `<launchTemplates><item><launchTemplateId>lt-1</launchTemplateId><launchTemplateName>nodes</launchTemplateName>
+		<defaultVersionNumber>1</defaultVersionNumber><latestVersionNumber>2</latestVersionNumber></item></launchTemplates>`,
+	"DescribeLaunchTemplateVersions": `<launchTemplateVersionSet><item><versionNumber>1</versionNumber></item><item><versionNumber>2</versionNumber></item></launchTemplateVersionSet>`,
+	"DescribeInstanceTypes":          `<instanceTypeSet><item><processorInfo><supportedArchitectures><item>x86_64</item></supportedArchitectures></processorInfo></item></instanceTypeSet>`,
+	"ListAttachedRolePolicies":       `<ListAttachedRolePoliciesResult><AttachedPolicies><member><PolicyName>AmazonEKSWorkerNodePolicy</PolicyName></member></AttachedPolicies></ListAttachedRolePoliciesResult>`,
+}
+
+func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if target := r.Header.Get("X-Amz-Target"); target != "" {
+		m.calls = append(m.calls, target)
+		writeJSON(w, http.StatusOK, struct{}{})
+		return
+	}
+	action := r.FormValue("Action")
+	m.calls = append(m.calls, action)
+	s := scope{r.Header.Get("X-Moto-Account-Id"), credentialScope.FindStringSubmatch(r.Header.Get("Authorization"))[2]}
+	kind := verb.ReplaceAllString(action, "")
+	key := s.arn("iam", kind, r.FormValue(kind+"Name"))
+	body, found := fakeAnswers[action], true
+	switch action {
+	case "CreateUser", "CreateRole":
+		path := r.FormValue("Path")
+		if path == "" {
+			path = "/"
+		}
+		m.principals[key] = fmt.Sprintf("<Get%[1]sResult><%[1]s><Arn>%s</Arn><%[1]sId>%[3]s</%[1]sId><AssumeRolePolicyDocument>%[4]s</AssumeRolePolicyDocument></%[1]s></Get%[1]sResult>",
+			kind, s.arn("iam", strings.ToLower(kind)+path+r.FormValue(kind+"Name")), randomID(), html.EscapeString(r.FormValue("AssumeRolePolicyDocument")))
+	case "GetUser", "GetRole":
+		body, found = m.principals[key]
+	case "DescribeSubnets":
+		if id := r.FormValue("SubnetId.1"); id != "" {
+			_, found = fakeSubnets[id]
+			body = fmt.Sprintf("<subnetSet><item><subnetId>%s</subnetId><vpcId>vpc-1</vpcId><availabilityZone>%[2]s</availabilityZone><availabilityZoneId>%[2]s</availabilityZoneId></item></subnetSet>", id, fakeSubnets[id])
+		}
+	}
+	if !found {
+		w.WriteHeader(http.StatusNotFound)
+		body = "<Error><Code>NoSuchEntity</Code></Error>"
+	}
+	_, _ = fmt.Fprintf(w, "<Response>%s</Response>", body)
+}
+
+// fakePlane is an API server that has namespaces and remembers bindings.
+type fakePlane struct {
+	*httptest.Server
+	webhook    http.Handler
+	mu         sync.Mutex
+	namespaces []string
+	// bindings has "namespace/role" by path.
+	bindings map[string]string
+	stopped  bool
+}
+
+func (p *fakePlane) Endpoint() string        { return p.URL }
+func (p *fakePlane) AdminKubeconfig() []byte { return []byte("users: [{user: {token: admin}}]") }
+
+func (p *fakePlane) CertificateAuthority() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.Certificate().Raw})
+}
+
+func (p *fakePlane) Stop() error {
+	p.stopped = true
+	p.Close()
+	return nil
+}
+
+func (p *fakePlane) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var items []answer
+	switch r.Method {
+	case http.MethodGet:
+		for _, name := range p.namespaces {
+			items = append(items, answer{"metadata": answer{"name": name, "uid": name}})
+		}
+	case http.MethodPost:
+		var b struct{ Metadata, RoleRef struct{ Name string } }
+		_ = json.NewDecoder(r.Body).Decode(&b)
+		_, namespace, _ := strings.Cut(strings.TrimSuffix(r.URL.Path, "/rolebindings"), "/namespaces/")
+		p.bindings[r.URL.Path+"/"+b.Metadata.Name] = namespace + "/" + b.RoleRef.Name
+	case http.MethodDelete:
+		delete(p.bindings, r.URL.Path)
+	}
+	writeJSON(w, http.StatusOK, answer{"items": items})
+}
+
+// account calls a front as one caller in one region.
+type account struct {
+	*Client
+	t           *testing.T
+	front       *Front
+	moto        *fakeMoto
+	planes      map[ClusterRef]*fakePlane
+	key, region string
+}
+
+func newAccount(t *testing.T) account {
+	a := account{t: t, moto: &fakeMoto{principals: map[string]string{}}, planes: map[ClusterRef]*fakePlane{}, key: "dummy", region: "us-east-1"}
+	motoServer := httptest.NewServer(a.moto)
+	motoURL, err := url.Parse(motoServer.URL)
+	require.NoError(t, err)
+	a.front = New(Options{Moto: motoURL, StartControlPlane: func(_ context.Context, ref ClusterRef, webhook http.Handler) (ControlPlane, error) {
+		if ref.Name == "broken" {
+			return nil, fmt.Errorf("no etcd for %s", ref.Name)
+		}
+		p := &fakePlane{webhook: webhook, bindings: map[string]string{}}
+		p.Server, a.planes[ref] = httptest.NewTLSServer(p), p
+		return p, nil
+	}})
+	server := httptest.NewServer(a.front)
+	a.Client = NewClient(server.URL)
+	t.Cleanup(func() {
+		server.Close()
+		motoServer.Close()
+		require.NoError(t, a.front.Close())
+	})
+	return a
+}
+
+func (a account) as(spec IdentitySpec) (account, Identity) {
+	id, err := a.NewIdentity(a.t.Context(), spec)
+	require.NoError(a.t, err)
+	a.key = id.AccessKeyID
+	return a, id
+}
+
+// reply is an answer from the front.
+type reply struct {
+	t      *testing.T
+	status int
+	body   string
+}
+
+func (a account) send(service, method, path, contentType, body string) reply {
+	r := httptest.NewRequest(method, path, strings.NewReader(body))
+	r.Header.Set("Content-Type", contentType)
+	r.Header.Set("Authorization", fmt.Sprintf("AWS4-HMAC-SHA256 Credential=%s/20260101/%s/%s/aws4_request, Signature=0", a.key, a.region, service))
+	w := httptest.NewRecorder()
+	a.front.ServeHTTP(w, r)
+	return reply{a.t, w.Code, w.Body.String()}
+}
+
+// eks takes a call such as "GET /clusters", and members of the body, of which a later one overrides an earlier.
+func (a account) eks(call string, members ...string) reply {
+	method, path, _ := strings.Cut(call, " ")
+	return a.send("eks", method, path, "application/json", "{"+strings.Join(members, ",")+"}")
+}
+
+func (a account) query(service, action string, params ...string) reply {
+	form := url.Values{"Action": {action}}
+	for i := 0; i < len(params); i += 2 {
+		form.Set(params[i], params[i+1])
+	}
+	return a.send(service, http.MethodPost, "/", formType, form.Encode())
+}
+
+// ok requires success, and that the answer has each of parts.
+func (r reply) ok(parts ...string) string {
+	r.t.Helper()
+	require.Equal(r.t, http.StatusOK, r.status, r.body)
+	for _, part := range parts {
+		require.Contains(r.t, r.body, part)
+	}
+	return r.body
+}
+
+func (r reply) refused(why string) {
+	r.t.Helper()
+	require.Equal(r.t, 4, r.status/100, r.body)
+	require.Contains(r.t, r.body, why)
+}
+
+const rolePrefix = "arn:aws:iam::123456789012:role/"
+
+func (a account) role(name string, statements ...string) reply {
+	return a.query("iam", "CreateRole", "RoleName", name, "AssumeRolePolicyDocument", `{"Statement":[`+strings.Join(statements, ",")+`]}`)
+}
+
+func allow(kind, principal string) string {
+	return fmt.Sprintf(`{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{%q:%q}}`, kind, principal)
+}
+
+const (
+	clusterBody = `"name":"c","version":"1.35","roleArn":"` + rolePrefix + `eks","accessConfig":{"authenticationMode":"API"},"resourcesVpcConfig":{"subnetIds":["subnet-a","subnet-b"]}`
+	groupBody   = `"nodegroupName":"g","nodeRole":"` + rolePrefix + `ec2","subnets":["subnet-a"]`
+)
+
+// withRoles adds the roles that clusterBody and groupBody name.
+func (a account) withRoles() account {
+	a.role("eks", allow("Service", "eks.amazonaws.com")).ok()
+	a.role("ec2", allow("Service", "ec2.amazonaws.com")).ok()
+	return a
+}
+
+func newCluster(t *testing.T, members ...string) account {
+	a := newAccount(t).withRoles()
+	a.eks("POST /clusters", append([]string{clusterBody}, members...)...).ok()
+	return a
+}
+
+func (a account) plane() *fakePlane { return a.planes[ClusterRef{DefaultAccount, a.region, "c"}] }

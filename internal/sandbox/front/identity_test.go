@@ -1,0 +1,98 @@
+package front
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestCallerIdentity(t *testing.T) {
+	a := newAccount(t)
+	for region, arn := range map[string]string{"us-east-1": "arn:aws:", "us-gov-west-1": "arn:aws-us-gov:", "cn-north-1": "arn:aws-cn:"} {
+		a.region = region
+		a.query("sts", "GetCallerIdentity").ok("<Arn>" + arn + "iam::123456789012:user/sandbox<")
+		sso, id := a.as(IdentitySpec{Name: "sso", Role: true, Path: "/aws-reserved/", Account: "012345678901", Region: region})
+		assert.Equal(t, arn+"iam::012345678901:role/aws-reserved/sso", id.ARN)
+		sso.query("sts", "GetCallerIdentity").ok("<Arn>"+arn+"sts::012345678901:assumed-role/sso/session<", "<Account>012345678901<")
+		sso.query("iam", "GetRole", "RoleName", "sso").ok(id.ARN)
+	}
+	_, err := a.NewIdentity(t.Context(), IdentitySpec{Name: "a", Path: "/team"})
+	assert.ErrorContains(t, err, "ends with /")
+}
+
+func TestAssumeRoleFollowsTheTrustPolicy(t *testing.T) {
+	a := newAccount(t)
+	hub, id := a.as(IdentitySpec{Name: "hub", Role: true, Path: "/fleet/", Account: "210987654321"})
+	when := func(condition string) string {
+		return strings.TrimSuffix(allow("AWS", "210987654321"), "}") + `,"Condition":` + condition + "}"
+	}
+	for name, c := range map[string]struct {
+		statements []string
+		allowed    bool
+	}{
+		"role":          {[]string{allow("AWS", id.ARN)}, true},
+		"account":       {[]string{allow("AWS", "arn:aws:iam::210987654321:root")}, true},
+		"other-account": {[]string{allow("AWS", DefaultAccount)}, false},
+		"service":       {[]string{allow("Service", "eks.amazonaws.com")}, false},
+		"denied":        {[]string{allow("AWS", "*"), strings.Replace(allow("AWS", id.ARN), "Allow", "Deny", 1)}, false},
+		"like":          {[]string{when(`{"ArnLike":{"aws:PrincipalArn":"arn:aws:iam::*:role/fleet/*"}}`)}, true},
+		"unlike":        {[]string{when(`{"ArnNotLike":{"aws:PrincipalArn":"arn:aws:iam::*:role/fleet/*"}}`)}, false},
+		"external-id":   {[]string{when(`{"StringEquals":{"sts:ExternalId":"x"}}`)}, false},
+	} {
+		a.role(name, c.statements...).ok()
+		assumed := hub.query("sts", "AssumeRole", "RoleArn", rolePrefix+name, "RoleSessionName", "test")
+		if !c.allowed {
+			assumed.refused("is not authorized to perform: sts:AssumeRole on resource: " + rolePrefix + name)
+			continue
+		}
+		session := hub
+		session.key = regexp.MustCompile(`ASIA\w{16}`).FindString(assumed.ok())
+		session.query("sts", "GetCallerIdentity").ok("arn:aws:sts::123456789012:assumed-role/" + name + "/test")
+	}
+	hub.query("sts", "AssumeRole", "RoleArn", rolePrefix+"gone", "RoleSessionName", "test").refused("AccessDenied")
+}
+
+func TestATrustPolicyNamesOnlyPrincipalsThatExist(t *testing.T) {
+	a := newAccount(t)
+	a.as(IdentitySpec{Name: "sso", Role: true, Path: "/aws-reserved/"})
+	for _, name := range []string{
+		rolePrefix + "gone", rolePrefix + "sso", rolePrefix + "aws-reserved/*", "arn:aws-cn:iam::123456789012:root", "arn:aws:sts::123456789012:assumed-role/gone/session",
+	} {
+		a.role("r", allow("AWS", name)).refused("Invalid principal in policy")
+	}
+	a.role("r", allow("Service", strings.Repeat("s", maxTrustPolicy))).refused("LimitExceeded")
+	a.role("r", allow("AWS", rolePrefix+"aws-reserved/sso"), allow("AWS", "arn:aws:sts::123456789012:assumed-role/sso/session")).ok()
+}
+
+func TestTheJournalHasWhatSucceededInOrder(t *testing.T) {
+	a := newCluster(t)
+	a.query("ec2", "CreateSubnet", "VpcId", "vpc-1").ok()
+	a.query("ec2", "DescribeVpcs").ok()
+	a.query("ec2", "DeleteSubnet", "SubnetId", "subnet-public").refused("nat-1")
+	a.query("ec2", "DeleteSubnet", "SubnetId", "subnet-free").ok()
+	a.eks(createGroup, groupBody).ok()
+	a.eks("DELETE /clusters/c").refused("nodegroups")
+	calls, err := a.Journal(t.Context())
+	require.NoError(t, err)
+	var got []string
+	for _, c := range calls {
+		got = append(got, c.Service+":"+c.Action+" "+c.Name)
+	}
+	assert.Equal(t, []string{
+		"iam:CreateRole eks", "iam:CreateRole ec2", "eks:CreateCluster c", "ec2:CreateSubnet subnet-new", "ec2:DeleteSubnet subnet-free", "eks:CreateNodegroup c/g",
+	}, got)
+}
+
+func TestLeftoversOmitDefaultsAndWhatIsDeleted(t *testing.T) {
+	found, err := newCluster(t).Leftovers(t.Context(), DefaultAccount, "us-east-1")
+	require.NoError(t, err)
+	assert.Equal(t, []Resource{
+		{Type: "ec2:nat-gateway", Region: "us-east-1", ID: "nat-1"},
+		{Type: "ec2:route-table", Region: "us-east-1", ID: "rtb-1"},
+		{Type: "ec2:launch-template", Region: "us-east-1", ID: "lt-1"},
+		{Type: "eks:cluster", Region: "us-east-1", ID: "c"},
+	}, found)
+}
