@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
+)
+
+const (
+	clusterAdmin = "AmazonEKSClusterAdminPolicy"
+	// IAM's default quota.
+	maxTrustSize = 2048
+)
+
+var accessPolicies = map[string]string{
+	"view":          "AmazonEKSViewPolicy",
+	"edit":          "AmazonEKSEditPolicy",
+	"admin":         "AmazonEKSAdminPolicy",
+	"admin-view":    "AmazonEKSAdminViewPolicy",
+	"cluster-admin": clusterAdmin,
+}
+
+// Access grants one EKS access policy to one role or user.
+type Access struct {
+	// The role's or user's ARN. Required.
+	Principal string `json:"principal,omitempty"`
+	// view, edit, admin, admin-view or cluster-admin; or EKS's name for one of those; or any access policy's ARN. Required.
+	Policy string `json:"policy,omitempty"`
+	// The namespaces in which it applies; a name may end in *. The default is the whole cluster.
+	Namespaces []string `json:"namespaces,omitzero"`
+}
+
+// policyName returns EKS's name for the policy, or "" for one that it does not have.
+func (a Access) policyName() string {
+	if _, name, ok := strings.Cut(a.Policy, ":eks::aws:cluster-access-policy/"); ok {
+		return name
+	}
+	for short, name := range accessPolicies {
+		if strings.EqualFold(a.Policy, short) || strings.EqualFold(a.Policy, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (s Spec) validateAccess(ps *bridge.Problems, region string) {
+	for i, arn := range s.Admins {
+		account.CheckPrincipal(ps, fmt.Sprintf("admins[%d]", i), arn, region)
+	}
+	for i, arn := range s.Deployers {
+		account.CheckPrincipal(ps, fmt.Sprintf("deployers[%d]", i), arn, region)
+	}
+	if len(deployerTrust(s.Deployers)) > maxTrustSize {
+		ps.Addf("deployers", "does not fit a trust policy's %d characters; list a shared role instead of its users", maxTrustSize)
+	}
+	for i, a := range s.Access {
+		path := fmt.Sprintf("access[%d].", i)
+		account.CheckPrincipal(ps, path+"principal", a.Principal, region)
+		if a.policyName() == "" {
+			ps.Addf(path+"policy", "%q is not an access policy; %s", a.Policy, bridge.Suggest(a.Policy, sortedKeys(accessPolicies)))
+		} else if strings.Contains(a.Policy, ":") {
+			account.CheckARN(ps, path+"policy", a.Policy, region, "eks", "cluster-access-policy")
+		}
+		if a.Namespaces != nil && len(a.Namespaces) == 0 {
+			ps.Addf(path+"namespaces", "is empty; list some, or remove the key to grant the whole cluster")
+		}
+		for j, namespace := range a.Namespaces {
+			if stem, wild := strings.CutSuffix(namespace, "*"); wild {
+				namespace = stem + "x"
+			}
+			kubename.CheckLabel(ps, fmt.Sprintf("%snamespaces[%d]", path, j), namespace)
+		}
+	}
+}
+
+func deployerTrust(deployers []string) string {
+	return policy.Document(policy.Allow{
+		Principal: map[string][]string{"AWS": distinct(deployers)},
+		// A session that carries tags or a source identity, as Pod Identity's and some SSO's do, cannot chain without the last two.
+		Action: []string{"sts:AssumeRole", "sts:TagSession", "sts:SetSourceIdentity"},
+	})
+}
+
+// scopes holds the namespaces of each of a principal's policies; none means the whole cluster.
+type scopes map[string][]string
+
+// grants folds admins and access together: EKS allows one entry for a principal, and one scope for each of its policies.
+func (s Spec) grants() map[string]scopes {
+	all := slices.Clone(s.Access)
+	for _, admin := range s.Admins {
+		all = append(all, Access{Principal: admin, Policy: clusterAdmin})
+	}
+	grants := map[string]scopes{}
+	for _, a := range all {
+		if grants[a.Principal] == nil {
+			grants[a.Principal] = scopes{}
+		}
+		policies, name := grants[a.Principal], a.policyName()
+		if before, granted := policies[name]; len(a.Namespaces) == 0 || granted && len(before) == 0 {
+			policies[name] = nil
+		} else {
+			policies[name] = distinct(slices.Concat(before, a.Namespaces))
+		}
+	}
+	return grants
+}
+
+// accessEntry declares a principal's entry, and returns its policy associations.
+func (b *builder) accessEntry(name string, principal pulumi.StringInput, policies scopes, plane eks.ClusterOutput) ([]pulumi.Resource, error) {
+	entry, err := eks.NewAccessEntry(b.ctx, name, &eks.AccessEntryArgs{
+		ClusterName:  plane.Name(),
+		PrincipalArn: principal,
+		Type:         pulumi.String("STANDARD"),
+		Tags:         b.tags(),
+	}, b.parent, pulumi.DeleteBeforeReplace(true))
+	if err != nil {
+		return nil, err
+	}
+	var associations []pulumi.Resource
+	for _, policyName := range sortedKeys(policies) {
+		scope := eks.AccessPolicyAssociationAccessScopeArgs{Type: pulumi.String("cluster")}
+		if namespaces := policies[policyName]; len(namespaces) > 0 {
+			scope.Type, scope.Namespaces = pulumi.String("namespace"), pulumi.ToStringArray(namespaces)
+		}
+		// A new scope is a replacement. Made first, it would be undone when the old one is deleted.
+		association, err := eks.NewAccessPolicyAssociation(b.ctx, name+"-"+policyName, &eks.AccessPolicyAssociationArgs{
+			ClusterName:  entry.ClusterName,
+			PrincipalArn: entry.PrincipalArn,
+			PolicyArn:    pulumi.Sprintf("arn:%s:eks::aws:cluster-access-policy/%s", b.account.Partition, policyName),
+			AccessScope:  scope,
+		}, b.parent, pulumi.DeleteBeforeReplace(true))
+		if err != nil {
+			return nil, err
+		}
+		associations = append(associations, association)
+	}
+	return associations, nil
+}
+
+// access lets in the listed principals and the access role. It returns what the role needs to get in.
+func (b *builder) access(role pulumi.StringInput, plane eks.ClusterOutput) ([]pulumi.Resource, error) {
+	grants := b.args.grants()
+	for _, principal := range sortedKeys(grants) {
+		name := fmt.Sprintf("%s-access-%s-%s", b.name, principal[strings.LastIndex(principal, "/")+1:], names.Hash(principal))
+		if _, err := b.accessEntry(name, pulumi.String(principal), grants[principal], plane); err != nil {
+			return nil, err
+		}
+	}
+	return b.accessEntry(b.name+"-access", role, scopes{clusterAdmin: nil}, plane)
+}

@@ -1,0 +1,192 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+)
+
+// Args are the inputs of New.
+type Args struct {
+	Spec
+	// VPCID is required.
+	VPCID pulumi.StringInput
+	// ControlPlaneSubnetIDs are in two zones or more, which cannot change later. Required.
+	ControlPlaneSubnetIDs pulumi.StringArrayInput
+	// NodeSubnetIDs are private, and should depend on their routes: nodes cannot join without them. Required.
+	NodeSubnetIDs pulumi.StringArrayInput
+	// PodIdentity installs the EKS Pod Identity agent.
+	PodIdentity bool
+	// Autoscaled says that an autoscaler sizes the node groups, so that Desired is only where they start.
+	Autoscaled bool
+	// ProviderRole repeats the assumeRole of an explicit AWS provider, which cannot be read from it, so that
+	// the kubeconfig starts from the same identity. The default provider's is read from the stack's config.
+	ProviderRole AssumeRole
+	// PermissionsBoundary is the ARN of the policy that limits the cluster's roles.
+	PermissionsBoundary string
+	Tags                map[string]string
+}
+
+// Cluster is an EKS cluster with its nodes.
+type Cluster struct {
+	pulumi.ResourceState
+
+	Name pulumi.StringOutput `pulumi:"name"`
+	// ARN waits for the Pod Identity agent, where there is one, but not for nodes.
+	ARN      pulumi.StringOutput `pulumi:"arn"`
+	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
+	// CertificateAuthority is PEM, in base64.
+	CertificateAuthority pulumi.StringOutput `pulumi:"certificateAuthority"`
+	// Version is the control plane's, as EKS reports it.
+	Version    pulumi.StringOutput `pulumi:"version"`
+	OIDCIssuer pulumi.StringOutput `pulumi:"oidcIssuer"`
+	// SecurityGroupID is the group that EKS puts on the control plane and on the nodes.
+	SecurityGroupID pulumi.StringOutput `pulumi:"securityGroupId"`
+	AccessRoleARN   pulumi.StringOutput `pulumi:"accessRoleArn"`
+	// Kubeconfig assumes the access role. It is a secret, and waits for all of Ready.
+	Kubeconfig pulumi.StringOutput `pulumi:"kubeconfig"`
+
+	// Ready is what anything in the cluster needs: access, nodes and DNS.
+	Ready []pulumi.Resource
+}
+
+// builder declares the resources of one Cluster.
+type builder struct {
+	ctx       *pulumi.Context
+	component *Cluster
+	parent    pulumi.ResourceOrInvokeOption
+	name      string
+	args      Args
+	account   account.Account
+	survey
+}
+
+func (b *builder) tags(pairs ...string) pulumi.StringMap { return tags.With(b.args.Tags, pairs...) }
+
+func (a Args) validate(region string) error {
+	ps := append(a.Validate(region), tags.Check(a.Tags)...)
+	if a.VPCID == nil || a.ControlPlaneSubnetIDs == nil || a.NodeSubnetIDs == nil {
+		ps.Addf("", "VPCID, ControlPlaneSubnetIDs and NodeSubnetIDs are required; pass those of a network.Network")
+	}
+	if a.PermissionsBoundary != "" {
+		account.CheckARN(&ps, "PermissionsBoundary", a.PermissionsBoundary, region, "iam", "policy")
+	}
+	return ps.Err()
+}
+
+// New builds the cluster.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Cluster, error) {
+	c := &Cluster{}
+	b := &builder{ctx: ctx, component: c, parent: pulumi.Parent(c), name: name, args: *cmp.Or(args, &Args{})}
+	b.args.Spec = b.args.WithDefaults()
+	b.args.Name = cmp.Or(b.args.Name, ctx.Stack())
+	err := ctx.RegisterComponentResource("gitops-bridge:index:Cluster", name, c, opts...)
+	if err != nil {
+		return nil, err
+	}
+	if b.account, err = account.Lookup(ctx, c); err != nil {
+		return nil, err
+	}
+	if err := b.args.validate(b.account.Region); err != nil {
+		return nil, err
+	}
+	if err := b.takeSurvey(); err != nil {
+		return nil, err
+	}
+	if err := b.build(); err != nil {
+		return nil, err
+	}
+	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{
+		"name":                 c.Name,
+		"arn":                  c.ARN,
+		"endpoint":             c.Endpoint,
+		"certificateAuthority": c.CertificateAuthority,
+		"version":              c.Version,
+		"oidcIssuer":           c.OIDCIssuer,
+		"securityGroupId":      c.SecurityGroupID,
+		"accessRoleArn":        c.AccessRoleARN,
+		"kubeconfig":           c.Kubeconfig,
+	})
+}
+
+func (b *builder) build() error {
+	versions, err := b.addonVersions()
+	if err != nil {
+		return err
+	}
+	accessRole, _, err := b.role("access", deployerTrust(b.deployers))
+	if err != nil {
+		return err
+	}
+	plane, err := b.controlPlane(accessRole.Arn)
+	if err != nil {
+		return err
+	}
+	access, err := b.access(accessRole.Arn, plane)
+	if err != nil {
+		return err
+	}
+	rules, err := b.privateAccess(plane)
+	if err != nil {
+		return err
+	}
+	compute, agent, err := b.compute(plane, versions)
+	if err != nil {
+		return err
+	}
+	kubeconfig, err := b.kubeconfig(plane, accessRole.Arn)
+	if err != nil {
+		return err
+	}
+
+	c := b.component
+	c.Ready = slices.Concat(access, rules, compute)
+	c.Name, c.Endpoint, c.Version, c.AccessRoleARN = plane.Name(), plane.Endpoint(), plane.Version(), accessRole.Arn
+	c.ARN = outputs.After(b.ctx, plane.Arn(), agent...)
+	c.CertificateAuthority = plane.CertificateAuthority().Data().Elem()
+	c.OIDCIssuer = plane.Identities().Index(pulumi.Int(0)).Oidcs().Index(pulumi.Int(0)).Issuer().Elem()
+	c.SecurityGroupID = plane.VpcConfig().ClusterSecurityGroupId().Elem()
+	c.Kubeconfig = outputs.After(b.ctx, kubeconfig, c.Ready...)
+	return nil
+}
+
+// compute declares, in the order in which they are created and upgraded: the add-ons that run on every node,
+// the nodes, which are not ready without those, and CoreDNS, which is not healthy without nodes.
+// It returns all of them and, apart, the Pod Identity agent if there is one.
+func (b *builder) compute(plane eks.ClusterOutput, versions map[string]string) (all, agent []pulumi.Resource, err error) {
+	role, policies, err := b.role("node", policy.Document(policy.Service(b.account.EC2Principal())),
+		"AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryReadOnly")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, name := range sortedKeys(versions) {
+		if name == coreDNS {
+			continue
+		}
+		addon, err := b.addon(name, versions[name], plane, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		if all = append(all, addon); name == podIdentityAgent {
+			agent = append(agent, addon)
+		}
+	}
+	beforeNodes := slices.Concat(all, policies)
+	var groups []pulumi.Resource
+	for _, key := range sortedKeys(b.args.NodeGroups) {
+		group, err := b.nodeGroup(key, b.args.NodeGroups[key], plane, role.Arn, beforeNodes)
+		if err != nil {
+			return nil, nil, err
+		}
+		groups = append(groups, group)
+	}
+	dns, err := b.addon(coreDNS, versions[coreDNS], plane, groups)
+	return append(slices.Concat(all, groups), dns), agent, err
+}

@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/cloudwatch"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
+	awseks "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/kms"
+	"github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
+)
+
+// The plugin versions that go with go.mod. The pulumi-eks SDK names none, and its plugin asks for an older
+// pulumi-aws that lacks fields which we set.
+const (
+	eksPluginVersion = "2.8.1"
+	awsPluginVersion = "6.83.4"
+)
+
+// controlPlane declares the EKS cluster, with its role, key and log group.
+func (b *builder) controlPlane(accessRole pulumi.StringInput) (awseks.ClusterOutput, error) {
+	var none awseks.ClusterOutput
+	role, needs, err := b.role("control-plane", policy.Document(policy.Service("eks.amazonaws.com")), "AmazonEKSClusterPolicy")
+	if err != nil {
+		return none, err
+	}
+	key, grant, err := b.encryption(role)
+	if err != nil {
+		return none, err
+	}
+	logs, err := b.logGroup()
+	if err != nil {
+		return none, err
+	}
+	args := &eks.ClusterArgs{
+		Name:                            pulumi.String(b.args.Name),
+		Version:                         pulumi.String(b.args.Version),
+		VpcId:                           b.args.VPCID.ToStringOutput(),
+		SubnetIds:                       b.controlPlaneSubnets(),
+		ServiceRole:                     role,
+		EncryptionConfigKeyArn:          key,
+		EnabledClusterLogTypes:          pulumi.ToStringArray(distinct(b.args.LogTypes)),
+		KubernetesServiceIpAddressRange: outputs.Optional(b.args.ServiceCIDR),
+		EndpointPrivateAccess:           pulumi.Bool(true),
+		AuthenticationMode:              new(eks.AuthenticationModeApi),
+		SkipDefaultNodeGroup:            new(true),
+		UseDefaultVpcCni:                new(true),
+		// Present but empty, so that it makes no node role.
+		InstanceRoles: iam.RoleArray{},
+		// Left unset, it would copy the ambient AWS profile into state.
+		ProviderCredentialOpts: eks.KubeconfigOptionsArgs{RoleArn: accessRole.ToStringOutput()},
+		Tags:                   b.tags(),
+		ClusterTags:            pulumi.ToStringMap(map[string]string{"Name": b.args.Name, keyTag: b.keyChoice()}),
+	}
+	// The public endpoint is on by default. Saying so would make pulumi-eks poll it on every update, for five
+	// minutes from outside the allowed ranges.
+	if *b.args.PublicEndpoint {
+		// Named even when open: left out, the ranges would stay as they last were.
+		args.PublicAccessCidrs = pulumi.ToStringArray([]string{"0.0.0.0/0"})
+		if len(b.args.PublicAccessCIDRs) > 0 {
+			args.PublicAccessCidrs = pulumi.ToStringArray(distinct(b.args.PublicAccessCIDRs))
+		}
+	} else {
+		args.EndpointPublicAccess = pulumi.Bool(false)
+	}
+	cluster, err := eks.NewCluster(b.ctx, b.name, args, b.parent, pulumi.Version(eksPluginVersion),
+		pulumi.DependsOn(append(needs, grant, logs)), pulumi.Transforms([]pulumi.ResourceTransform{adjustChild}))
+	if err != nil {
+		return none, err
+	}
+	return cluster.EksCluster, nil
+}
+
+// adjustChild sets what pulumi-eks has no input for.
+func adjustChild(_ context.Context, child *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	if !strings.HasPrefix(child.Type, "aws:") {
+		return nil
+	}
+	result := &pulumi.ResourceTransformResult{Props: maps.Clone(child.Props), Opts: child.Opts}
+	result.Opts.Version = awsPluginVersion
+	if child.Type == "aws:eks/cluster:Cluster" {
+		result.Props["accessConfig"] = pulumi.Map{
+			"authenticationMode":                      pulumi.String("API"),
+			"bootstrapClusterCreatorAdminPermissions": pulumi.Bool(false),
+		}
+		// The managed add-ons take their place.
+		result.Props["bootstrapSelfManagedAddons"] = pulumi.Bool(false)
+	}
+	return result
+}
+
+// keyTag records the choice of key on the cluster, since a lookup of the cluster does not tell it.
+const keyTag = "gitops-bridge/kms-key"
+
+func (b *builder) keyChoice() string { return cmp.Or(b.args.KMSKeyARN, "own") }
+
+// encryption returns the key for Secrets, and the policy that lets the control plane use it.
+func (b *builder) encryption(role *iam.Role) (pulumi.StringOutput, pulumi.Resource, error) {
+	arn := pulumi.String(b.args.KMSKeyARN).ToStringOutput()
+	if b.args.KMSKeyARN == "" {
+		key, err := kms.NewKey(b.ctx, b.name, &kms.KeyArgs{
+			Description:          pulumi.String("Encrypts the Secrets of EKS cluster " + b.args.Name),
+			EnableKeyRotation:    pulumi.Bool(true),
+			DeletionWindowInDays: pulumi.Int(30),
+			Tags:                 b.tags(),
+		}, b.parent)
+		if err != nil {
+			return arn, nil, err
+		}
+		arn = key.Arn
+	}
+	grant, err := iam.NewRolePolicy(b.ctx, b.name+"-encryption", &iam.RolePolicyArgs{
+		Name: pulumi.String("encryption"),
+		Role: role.Name,
+		Policy: arn.ApplyT(func(arn string) string {
+			return policy.Document(policy.Allow{
+				Action:   []string{"kms:Encrypt", "kms:Decrypt", "kms:ListGrants", "kms:DescribeKey"},
+				Resource: []string{arn},
+			})
+		}),
+	}, b.parent)
+	return arn, grant, err
+}
+
+func (b *builder) logGroupName() string { return "/aws/eks/" + b.args.Name + "/cluster" }
+
+// logGroup comes before the cluster, or EKS would make one that keeps logs for ever.
+func (b *builder) logGroup() (pulumi.Resource, error) {
+	opts := []pulumi.ResourceOption{b.parent, pulumi.RetainOnDelete(b.origin.FoundLogGroup)}
+	if b.importLogGroup {
+		opts = append(opts, pulumi.Import(pulumi.ID(b.logGroupName())))
+	}
+	return cloudwatch.NewLogGroup(b.ctx, b.name, &cloudwatch.LogGroupArgs{
+		Name:            pulumi.String(b.logGroupName()),
+		RetentionInDays: pulumi.Int(b.args.LogRetentionDays),
+		Tags:            b.tags(),
+	}, opts...)
+}
+
+// privateAccess opens the private endpoint to the listed ranges. The rules go on the control plane's
+// additional security group: EKS's own is on the nodes too.
+func (b *builder) privateAccess(plane awseks.ClusterOutput) ([]pulumi.Resource, error) {
+	var rules []pulumi.Resource
+	for _, cidr := range distinct(b.args.PrivateAccessCIDRs) {
+		rule, err := ec2.NewSecurityGroupRule(b.ctx, b.name+"-api-"+cidr, &ec2.SecurityGroupRuleArgs{
+			SecurityGroupId: plane.VpcConfig().SecurityGroupIds().Index(pulumi.Int(0)),
+			Type:            pulumi.String("ingress"),
+			Protocol:        pulumi.String("tcp"),
+			FromPort:        pulumi.Int(443),
+			ToPort:          pulumi.Int(443),
+			CidrBlocks:      pulumi.ToStringArray([]string{cidr}),
+			Description:     pulumi.String("Kubernetes API"),
+		}, b.parent)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}

@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
+
+// AssumeRole is the role that an AWS provider assumes.
+type AssumeRole struct {
+	RoleARN    string `json:"roleArn"`
+	ExternalID string `json:"externalId"`
+}
+
+// `aws eks get-token` can assume one role. When the provider assumes another first, this script takes that step.
+// All that varies comes in as arguments: region, role, external ID, then those of the second command.
+const assumeFirst = `set -e
+keys=$(aws sts assume-role --region "$1" --role-arn "$2" ${3:+"--external-id=$3"} --role-session-name gitops-bridge \
+  --query 'Credentials.[AccessKeyId,SecretAccessKey,SessionToken]' --output text)
+shift 3
+printf '%s\n' "$keys" | {
+  read -r AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN
+  export AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN
+  exec aws "$@"
+}`
+
+// credentials returns the environment and first role that give the aws command the provider's identity. It holds
+// only what the provider was told explicitly: whatever is ambient reaches the command by itself, and stays out of state.
+func (b *builder) credentials() (pulumi.StringMap, AssumeRole, error) {
+	first := b.args.ProviderRole
+	if p, ok := b.component.GetProvider("aws:eks/cluster:Cluster").(*aws.Provider); ok {
+		return pulumi.StringMap{
+			"AWS_PROFILE":           p.Profile.Elem(),
+			"AWS_ACCESS_KEY_ID":     p.AccessKey.Elem(),
+			"AWS_SECRET_ACCESS_KEY": p.SecretKey.Elem(),
+			"AWS_SESSION_TOKEN":     p.Token.Elem(),
+		}, first, nil
+	}
+	env := pulumi.StringMap{}
+	for variable, key := range map[string]string{
+		"AWS_PROFILE": "profile", "AWS_ACCESS_KEY_ID": "accessKey", "AWS_SECRET_ACCESS_KEY": "secretKey", "AWS_SESSION_TOKEN": "token",
+	} {
+		value, _ := b.ctx.GetConfig("aws:" + key)
+		env[variable] = pulumi.String(value)
+	}
+	if text, set := b.ctx.GetConfig("aws:assumeRole"); set && first.RoleARN == "" {
+		if err := json.Unmarshal([]byte(text), &first); err != nil {
+			return nil, first, fmt.Errorf("aws:assumeRole: write it as a map whose roleArn and externalId are quoted text: %w", err)
+		}
+	}
+	return env, first, nil
+}
+
+func (b *builder) kubeconfig(plane eks.ClusterOutput, accessRole pulumi.StringOutput) (pulumi.StringOutput, error) {
+	env, first, err := b.credentials()
+	if err != nil {
+		return pulumi.StringOutput{}, err
+	}
+	text := pulumi.All(plane.Endpoint(), plane.CertificateAuthority().Data().Elem(), accessRole, env).ApplyT(func(v []any) (string, error) {
+		user := tokenCommand(b.args.Name, b.account.Region, v[2].(string), first, v[3].(map[string]string))
+		return kubeconfigText(b.args.Name, v[0].(string), v[1].(string), user)
+	})
+	return pulumi.ToSecret(text).(pulumi.StringOutput), nil
+}
+
+type execConfig struct {
+	APIVersion string     `json:"apiVersion"`
+	Command    string     `json:"command"`
+	Args       []string   `json:"args"`
+	Env        []variable `json:"env,omitempty"`
+}
+
+type variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func tokenCommand(cluster, region, role string, first AssumeRole, env map[string]string) execConfig {
+	exec := execConfig{
+		APIVersion: "client.authentication.k8s.io/v1beta1",
+		Command:    "aws",
+		Args:       []string{"eks", "get-token", "--cluster-name", cluster, "--region", region, "--role-arn", role, "--output", "json"},
+	}
+	if first.RoleARN != "" {
+		exec.Command, exec.Args = "sh", append([]string{"-c", assumeFirst, "sh", region, first.RoleARN, first.ExternalID}, exec.Args...)
+	}
+	// The provider prefers what it was told to ambient keys. The command would not, so those are blanked.
+	if env["AWS_PROFILE"] != "" || env["AWS_ACCESS_KEY_ID"] != "" {
+		for _, name := range sortedKeys(env) {
+			if env[name] != "" || name != "AWS_PROFILE" {
+				exec.Env = append(exec.Env, variable{name, env[name]})
+			}
+		}
+	}
+	return exec
+}
+
+func kubeconfigText(name, server, ca string, exec execConfig) (string, error) {
+	type entry struct {
+		Name    string                `json:"name"`
+		Cluster map[string]string     `json:"cluster,omitempty"`
+		Context map[string]string     `json:"context,omitempty"`
+		User    map[string]execConfig `json:"user,omitempty"`
+	}
+	text, err := json.Marshal(struct {
+		APIVersion string  `json:"apiVersion"`
+		Kind       string  `json:"kind"`
+		Current    string  `json:"current-context"`
+		Clusters   []entry `json:"clusters"`
+		Contexts   []entry `json:"contexts"`
+		Users      []entry `json:"users"`
+	}{
+		"v1", "Config", name,
+		[]entry{{Name: name, Cluster: map[string]string{"server": server, "certificate-authority-data": ca}}},
+		[]entry{{Name: name, Context: map[string]string{"cluster": name, "user": name}}},
+		[]entry{{Name: name, User: map[string]execConfig{"exec": exec}}},
+	})
+	return string(text), err
+}

@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/logs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/ranges"
+)
+
+// Spec describes an EKS cluster.
+type Spec struct {
+	// The cluster's name in EKS. The default is the stack's name. It cannot change later.
+	Name string `json:"name,omitempty"`
+	// The Kubernetes version, such as "1.35". Raise it by one at a time. Required.
+	Version string `json:"version,omitempty"`
+	// IAM roles and users with full access to the cluster.
+	Admins []string `json:"admins,omitempty"`
+	// IAM roles and users that may deploy the stack, by assuming its access role. The default is whoever created the stack.
+	Deployers []string `json:"deployers,omitempty"`
+	// Narrower access for other roles and users.
+	Access []Access `json:"access,omitempty"`
+	// Serves the API from the internet too. The private endpoint is always on.
+	PublicEndpoint *bool `json:"publicEndpoint,omitempty" default:"true"`
+	// The ranges that may reach the public endpoint. The default is all of them.
+	PublicAccessCIDRs []string `json:"publicAccessCidrs,omitempty"`
+	// Ranges, beside the nodes, that may reach the private endpoint: a VPN's or a CI runner's.
+	PrivateAccessCIDRs []string `json:"privateAccessCidrs,omitempty"`
+	// The range of Service addresses. The default is EKS's choice. It cannot change later.
+	ServiceCIDR string `json:"serviceCidr,omitempty"`
+	// The KMS key that encrypts Secrets. The default is a new one. It cannot change later.
+	KMSKeyARN string `json:"kmsKeyArn,omitempty"`
+	// The control plane logs to keep; an empty list keeps none.
+	LogTypes []string `json:"logTypes,omitzero" default:"[\"api\",\"audit\",\"authenticator\"]" enum:"api,audit,authenticator,controllerManager,scheduler"`
+	// How long they are kept, in days.
+	LogRetentionDays int `json:"logRetentionDays,omitempty" default:"90"`
+	// Versions and configuration of vpc-cni, kube-proxy, coredns and eks-pod-identity-agent.
+	ManagedAddons map[string]ManagedAddon `json:"managedAddons,omitempty"`
+	// Managed node groups. With none, there is one called system, of two nodes.
+	NodeGroups map[string]NodeGroup `json:"nodeGroups,omitempty"`
+}
+
+// WithDefaults returns s with every default filled in, and each value in its usual spelling.
+func (s Spec) WithDefaults() Spec {
+	if len(s.NodeGroups) == 0 {
+		s.NodeGroups = map[string]NodeGroup{"system": {Min: new(2)}}
+	}
+	s = fields.Default(s)
+	s.Version = trimVersion(s.Version)
+	for name, group := range s.NodeGroups {
+		s.NodeGroups[name] = group.withDefaults()
+	}
+	return s
+}
+
+// EKS's rule for the names of clusters and node groups.
+var namePattern = regexp.MustCompile(`^[0-9A-Za-z][A-Za-z0-9_-]*$`)
+
+func checkName(ps *bridge.Problems, path, name string, limit int) {
+	if !namePattern.MatchString(name) || len(name) > limit {
+		ps.Addf(path, "%q is not a legal name; use up to %d letters, digits, - and _, starting with a letter or digit", name, limit)
+	}
+}
+
+// Validate reports what is wrong with s in region. An empty region skips the checks that need one.
+func (s Spec) Validate(region string) bridge.Problems {
+	s = s.WithDefaults()
+	ps := fields.Check(s)
+	if s.Name != "" {
+		checkName(&ps, "name", s.Name, 100)
+	}
+	checkVersion(&ps, "version", s.Version)
+	s.validateAccess(&ps, region)
+	s.validateRanges(&ps)
+	if s.KMSKeyARN != "" {
+		account.CheckARN(&ps, "kmsKeyArn", s.KMSKeyARN, region, "kms", "key")
+	}
+	logs.CheckRetention(&ps, "logRetentionDays", s.LogRetentionDays)
+	for _, name := range sortedKeys(s.ManagedAddons) {
+		ps.Nest("managedAddons."+name, s.ManagedAddons[name].validate(name))
+	}
+	runsDNS := false
+	for _, name := range sortedKeys(s.NodeGroups) {
+		group := s.NodeGroups[name]
+		checkName(&ps, "nodeGroups."+name, name, 63)
+		ps.Nest("nodeGroups."+name, group.validate(s.Version))
+		runsDNS = runsDNS || group.initialSize() != 0 && group.admitsCoreDNS()
+	}
+	if !runsDNS && s.ManagedAddons[coreDNS].Configuration["tolerations"] == nil {
+		ps.Addf("nodeGroups", "has no node on which CoreDNS could run; give one group a min of 1 or more, and no taint but CriticalAddonsOnly")
+	}
+	return ps
+}
+
+var privateRanges = []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"}
+
+func isPrivate(r netip.Prefix) bool {
+	return slices.ContainsFunc(privateRanges, func(text string) bool {
+		private := netip.MustParsePrefix(text)
+		return private.Contains(r.Addr()) && private.Bits() <= r.Bits()
+	})
+}
+
+func (s Spec) validateRanges(ps *bridge.Problems) {
+	const maxPublicRanges = 40
+	switch n := len(s.PublicAccessCIDRs); {
+	case n > 0 && !*s.PublicEndpoint:
+		ps.Addf("publicAccessCidrs", "has no effect while publicEndpoint is false; set it to null, or use privateAccessCidrs")
+	case n > maxPublicRanges:
+		ps.Addf("publicAccessCidrs", "has %d ranges and EKS allows %d; combine some", n, maxPublicRanges)
+	case n == 0 && s.PublicAccessCIDRs != nil && *s.PublicEndpoint:
+		ps.Addf("publicAccessCidrs", "is empty, which EKS takes for everyone; set publicEndpoint to false, or list ranges")
+	}
+	for i, text := range s.PublicAccessCIDRs {
+		path := fmt.Sprintf("publicAccessCidrs[%d]", i)
+		if r, ok := ranges.Parse(ps, path, text); ok && isPrivate(r) {
+			ps.Addf(path, "%s is a private range, which never reaches the public endpoint; move it to privateAccessCidrs", r)
+		}
+	}
+	for i, text := range s.PrivateAccessCIDRs {
+		ranges.Parse(ps, fmt.Sprintf("privateAccessCidrs[%d]", i), text)
+	}
+	if s.ServiceCIDR != "" {
+		if r, ok := ranges.Parse(ps, "serviceCidr", s.ServiceCIDR); ok && (!isPrivate(r) || r.Bits() < 12 || r.Bits() > 24) {
+			ps.Addf("serviceCidr", "EKS refuses %s; use a /12 to /24 inside one of %v", r, privateRanges)
+		}
+	}
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	return slices.Sorted(maps.Keys(m))
+}
+
+func distinct(list []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}

@@ -1,0 +1,152 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/cloudwatch"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
+)
+
+const wouldReplace = "which would replace the cluster and all that runs in it; put it back, then make a new stack or destroy this one"
+
+// origin is what was so when the stack was created. It is kept in state.
+type origin struct {
+	Name    string `json:"name"`
+	Region  string `json:"region"`
+	Account string `json:"account"`
+	Creator string `json:"creator"`
+	// FoundLogGroup says that the log group was there before the stack, which therefore never deletes it.
+	FoundLogGroup bool `json:"foundLogGroup"`
+}
+
+// survey is what exists already, in AWS and in state.
+type survey struct {
+	origin         origin
+	deployers      []string
+	live           *eks.LookupClusterResult
+	liveGroups     []string
+	importLogGroup bool
+}
+
+// takeSurvey looks at what exists, and refuses a caller who is not a deployer or an edit that the cluster would
+// not survive. It runs before any AWS resource is declared.
+func (b *builder) takeSurvey() error {
+	creator, err := b.account.Deployer(b.args.Deployers)
+	if err != nil {
+		return err
+	}
+	if creator == "" { // A session's ARN lacks its role's path, which a trust policy needs.
+		session, err := iam.GetSessionContext(b.ctx, &iam.GetSessionContextArgs{Arn: b.account.Caller}, b.parent)
+		if err != nil {
+			return fmt.Errorf("cluster.deployers: finding your role needs iam:GetRole; allow it, or list the deployers: %w", err)
+		}
+		creator = session.IssuerArn
+	}
+	if err := b.findLive(); err != nil {
+		return err
+	}
+	now := origin{b.args.Name, b.account.Region, b.account.ID, creator, b.importLogGroup}
+	if b.origin, err = memory.First(b.ctx, b.name+"-origin", now, b.component); err != nil {
+		return err
+	}
+	if b.deployers = b.args.Deployers; len(b.deployers) == 0 {
+		b.deployers = []string{b.origin.Creator}
+	}
+	if err := b.checkEdits().Err(); err != nil {
+		return err
+	}
+	_, err = b.account.Deployer(b.deployers)
+	return err
+}
+
+func (b *builder) findLive() error {
+	clusters, err := eks.GetClusters(b.ctx, b.parent)
+	if err != nil {
+		return fmt.Errorf("listing the region's EKS clusters: %w", err)
+	}
+	if !slices.Contains(clusters.Names, b.args.Name) {
+		// EKS writes its last records after a cluster is gone, and so brings the group back.
+		groups, err := cloudwatch.GetLogGroups(b.ctx, &cloudwatch.GetLogGroupsArgs{LogGroupNamePrefix: new(b.logGroupName())}, b.parent)
+		if err != nil {
+			return fmt.Errorf("looking for log group %s: %w", b.logGroupName(), err)
+		}
+		b.importLogGroup = slices.Contains(groups.LogGroupNames, b.logGroupName())
+		return nil
+	}
+	if b.live, err = eks.LookupCluster(b.ctx, &eks.LookupClusterArgs{Name: b.args.Name}, b.parent); err != nil {
+		return fmt.Errorf("reading cluster %s: %w", b.args.Name, err)
+	}
+	groups, err := eks.GetNodeGroups(b.ctx, &eks.GetNodeGroupsArgs{ClusterName: b.args.Name}, b.parent)
+	if err != nil {
+		return fmt.Errorf("listing the node groups of %s: %w", b.args.Name, err)
+	}
+	b.liveGroups = distinct(groups.Names)
+	return nil
+}
+
+func (b *builder) checkEdits() bridge.Problems {
+	var ps bridge.Problems
+	fixed := func(path, was, now string) {
+		if was != now {
+			ps.Addf(path, "changed from %s to %s, %s", was, now, wouldReplace)
+		}
+	}
+	if b.origin.Account != b.account.ID {
+		ps.Addf("accountId", "the stack is in account %s, but these credentials are of %s; use that account's", b.origin.Account, b.account.ID)
+	}
+	fixed("aws:region", b.origin.Region, b.account.Region)
+	fixed("cluster.name", b.origin.Name, b.args.Name)
+	if len(ps) > 0 || b.live == nil {
+		return ps
+	}
+	checkUpgrade(&ps, b.live.Version, b.args.Version)
+	if key, tagged := b.live.Tags[keyTag]; tagged {
+		fixed("cluster.kmsKeyArn", key, b.keyChoice())
+	}
+	if b.args.ServiceCIDR != "" && len(b.live.KubernetesNetworkConfigs) > 0 {
+		fixed("cluster.serviceCidr", b.live.KubernetesNetworkConfigs[0].ServiceIpv4Cidr, b.args.ServiceCIDR)
+	}
+	return ps
+}
+
+// controlPlaneSubnets returns the caller's subnets, refusing those of another VPC or other zones than the live cluster's.
+func (b *builder) controlPlaneSubnets() pulumi.StringArrayOutput {
+	return b.args.ControlPlaneSubnetIDs.ToStringArrayOutput().ApplyT(func(ids []string) ([]string, error) {
+		if len(distinct(ids)) < 2 {
+			return nil, fmt.Errorf("ControlPlaneSubnetIDs: got %v, and EKS needs subnets in two zones; pass two", ids)
+		}
+		if b.live == nil || slices.Equal(distinct(ids), distinct(b.live.VpcConfig.SubnetIds)) {
+			return ids, nil
+		}
+		was, err := b.zonesOf(b.live.VpcConfig.SubnetIds)
+		if err != nil {
+			return nil, err
+		}
+		now, err := b.zonesOf(ids)
+		if err == nil && !slices.Equal(was, now) {
+			err = fmt.Errorf("ControlPlaneSubnetIDs: cluster %s is in %v and EKS cannot move it to %v; "+
+				"put the subnets back, or give a new cluster another name", b.args.Name, was, now)
+		}
+		return ids, err
+	}).(pulumi.StringArrayOutput)
+}
+
+// zonesOf returns the subnets' places, each as VPC and zone.
+func (b *builder) zonesOf(ids []string) ([]string, error) {
+	var places []string
+	for _, id := range ids {
+		subnet, err := ec2.LookupSubnet(b.ctx, &ec2.LookupSubnetArgs{Id: &id}, b.parent)
+		if err != nil {
+			return nil, fmt.Errorf("reading subnet %s: %w", id, err)
+		}
+		places = append(places, subnet.VpcId+"/"+subnet.AvailabilityZone)
+	}
+	return distinct(places), nil
+}

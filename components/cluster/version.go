@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+)
+
+// How many minor versions a kubelet may be behind its control plane.
+const maxSkew = 3
+
+var versionPattern = regexp.MustCompile(`^1\.([1-9]\d?)(\.\d+.*)?$`)
+
+func trimVersion(version string) string {
+	return strings.TrimLeft(version, "vV")
+}
+
+// minor returns the 35 of 1.35, or 0 for what is not a version.
+func minor(version string) int {
+	m := versionPattern.FindStringSubmatch(version)
+	if m == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(m[1])
+	return n
+}
+
+func checkVersion(ps *bridge.Problems, path, version string) bool {
+	switch n := minor(version); {
+	case version == "":
+		ps.Addf(path, `is required, since a default would upgrade clusters whenever it changed; set it, such as "1.35"`)
+	case n == 0:
+		ps.Addf(path, `%q is not a Kubernetes version; write it like "1.35"`, version)
+	case n < 10:
+		ps.Addf(path, `%s is not a version that EKS runs; if you meant 1.%d0, quote it: "1.%[2]d0"`, version, n)
+	case version != fmt.Sprintf("1.%d", n):
+		ps.Addf(path, `EKS chooses the patch version itself; write "1.%d"`, n)
+	default:
+		return true
+	}
+	return false
+}
+
+// checkUpgrade refuses a change of version that EKS would refuse only once the update is under way.
+func checkUpgrade(ps *bridge.Problems, live, wanted string) {
+	switch from, to := minor(live), minor(wanted); {
+	case to < from:
+		ps.Addf("cluster.version", `the cluster runs %s, and EKS cannot go back to %s; set it to "%[1]s"`, live, wanted)
+	case to > from+1:
+		ps.Addf("cluster.version", `the cluster runs %s, and EKS upgrades one minor version at a time; `+
+			`set it to "1.%d", run pulumi up, and go on from there`, live, from+1)
+	}
+}

@@ -1,0 +1,90 @@
+package network
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+)
+
+// Args are the inputs of New.
+type Args struct {
+	Spec
+	// ClusterName names the resources, and tags the private subnets for Karpenter. The default is the component's name.
+	ClusterName string
+	// PermissionsBoundary is the ARN of the policy that limits the role that writes flow logs.
+	PermissionsBoundary string
+	Tags                map[string]string
+}
+
+// Network is a VPC with subnets for a cluster.
+type Network struct {
+	pulumi.ResourceState
+
+	VPCID pulumi.StringOutput `pulumi:"vpcId"`
+	// ControlPlaneSubnetIDs are the private subnets of the first two zones. They do not wait for NAT gateways.
+	ControlPlaneSubnetIDs pulumi.StringArrayOutput `pulumi:"controlPlaneSubnetIds"`
+	// PrivateSubnetIDs are for nodes. They wait for the routes that nodes need to join.
+	PrivateSubnetIDs pulumi.StringArrayOutput `pulumi:"privateSubnetIds"`
+	PublicSubnetIDs  pulumi.StringArrayOutput `pulumi:"publicSubnetIds"`
+
+	name string
+}
+
+// New builds the VPC or, with Existing, checks it.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Network, error) {
+	var a Args
+	if args != nil {
+		a = *args
+	}
+	a.Spec, a.ClusterName = fields.Default(a.Spec), cmp.Or(a.ClusterName, name)
+	n := &Network{name: name}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:Network", name, n, opts...); err != nil {
+		return nil, err
+	}
+	acct, err := account.Lookup(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	if err := append(a.Validate(acct.Region), tags.Check(a.Tags)...).Err(); err != nil {
+		return nil, err
+	}
+	if a.Existing != nil {
+		err = n.adopt(ctx, *a.Existing, acct.Region)
+	} else {
+		err = n.build(ctx, &a, acct)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return n, ctx.RegisterResourceOutputs(n, pulumi.Map{
+		"vpcId":                 n.VPCID,
+		"controlPlaneSubnetIds": n.ControlPlaneSubnetIDs,
+		"privateSubnetIds":      n.PrivateSubnetIDs,
+		"publicSubnetIds":       n.PublicSubnetIDs,
+	})
+}
+
+// keepVPC refuses another VPC than the stack began with: a cluster cannot move. vpc is a range or an ID.
+func (n *Network) keepVPC(ctx *pulumi.Context, setting, vpc, region string) error {
+	type place struct {
+		VPC    string `json:"vpc"`
+		Region string `json:"region"`
+	}
+	first, err := memory.First(ctx, n.name+"-vpc", place{vpc, region}, n)
+	const remedy = "which would replace the cluster and all that runs in it; put it back, then make a new stack or destroy this one"
+	switch {
+	case err != nil:
+		return err
+	case first.Region != region:
+		return fmt.Errorf("aws:region: changed from %s to %s, %s", first.Region, region, remedy)
+	case first.VPC != vpc:
+		return fmt.Errorf("%s: the VPC changed from %s to %s, %s", setting, first.VPC, vpc, remedy)
+	}
+	return nil
+}
