@@ -1,0 +1,100 @@
+package argocd
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+)
+
+const defaultNamespace = "argocd"
+
+// Args are the inputs of New.
+type Args struct {
+	Spec
+	// Target is the cluster where Argo CD runs. Required.
+	Target *target.Target
+	// Namespace is Argo CD's. The default is argocd.
+	Namespace string
+	// Cluster is that cluster's Secret. It needs the label cluster_name, and the annotations of the addons
+	// repository, as bridge.Cluster gives them. Required when Repos has addons.
+	Cluster *Cluster
+	// Repos are the repositories, by name. Without addons there is no root ApplicationSet.
+	Repos map[string]bridge.Repo
+	// Credentials are for those of Repos that are private.
+	Credentials map[string]pulumix.Input[Credential]
+}
+
+// Installation is Argo CD with its repositories and root ApplicationSet.
+type Installation struct {
+	pulumi.ResourceState
+}
+
+func (a *Args) validate(namespace string) error {
+	ps := a.Validate()
+	checkPlace(&ps, a.Target, namespace)
+	for _, key := range slices.Sorted(maps.Keys(a.Repos)) {
+		ps.Nest("Repos."+key, a.Repos[key].Validate())
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.Credentials)) {
+		if _, ok := a.Repos[key]; !ok {
+			ps.Addf("Credentials."+key, "is for no repository; %s", bridge.Suggest(key, slices.Collect(maps.Keys(a.Repos))))
+		}
+	}
+	if _, ok := a.Repos[bridge.AddonsRepo]; ok && a.Cluster == nil {
+		ps.Addf("Cluster", "is required for the root ApplicationSet; make one with NewCluster")
+	}
+	return ps.Err()
+}
+
+func checkPlace(ps *bridge.Problems, t *target.Target, namespace string) {
+	if t == nil {
+		ps.Addf("Target", "is required; make one with target.New")
+	}
+	kubename.CheckLabel(ps, "Namespace", namespace)
+}
+
+// New installs Argo CD, gives it the credentials, and creates the root ApplicationSet.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Installation, error) {
+	args = cmp.Or(args, &Args{})
+	spec, namespace := args.WithDefaults(), cmp.Or(args.Namespace, defaultNamespace)
+	if err := args.validate(namespace); err != nil {
+		return nil, err
+	}
+	i := &Installation{}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:ArgoCd", name, i, opts...); err != nil {
+		return nil, err
+	}
+	in, err := args.Target.In(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	var before []pulumi.Resource
+	if *spec.Install {
+		release, err := install(ctx, name, namespace, spec, pulumi.Parent(i), in)
+		if err != nil {
+			return nil, err
+		}
+		before = append(before, release)
+	}
+	for _, key := range slices.Sorted(maps.Keys(args.Credentials)) {
+		secret, err := repository(ctx, name, namespace, key, args.Repos[key].URL, args.Credentials[key], pulumi.Parent(i), in)
+		if err != nil {
+			return nil, err
+		}
+		before = append(before, secret)
+	}
+	if _, ok := args.Repos[bridge.AddonsRepo]; ok {
+		after := pulumi.DependsOn(append(before, args.Cluster))
+		if err := root(ctx, name+"-root", namespace, args.Cluster.name, pulumi.Parent(i), in, after); err != nil {
+			return nil, err
+		}
+	}
+	return i, ctx.RegisterResourceOutputs(i, pulumi.Map{})
+}

@@ -1,0 +1,103 @@
+// Package environment publishes the environment ConfigMap, from which an application learns where it runs.
+//
+// It needs no AWS provider. Cloud identifiers do not belong here: they are in the cluster-metadata ConfigMap.
+package environment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
+	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+)
+
+// Spec is what the platform promises to applications.
+type Spec struct {
+	// The namespaces that get the ConfigMap. Missing ones are created, and none is ever deleted.
+	Namespaces []string `json:"namespaces,omitzero" default:"[\"default\"]"`
+	// The domain under which applications name their hosts.
+	BaseDomain string `json:"baseDomain,omitempty"`
+	// The namespace in which applications put their services. The default is the one that each ConfigMap is in.
+	ServiceNamespace string `json:"serviceNamespace,omitempty"`
+	// Tells applications that the cluster serves Ingresses. It installs nothing.
+	IngressEnabled bool `json:"ingressEnabled"`
+	// Tells applications that the cluster enforces NetworkPolicies. It turns nothing on.
+	NetworkPoliciesEnforced bool `json:"networkPoliciesEnforced"`
+}
+
+// Validate reports what is wrong with s.
+func (s Spec) Validate() bridge.Problems {
+	var ps bridge.Problems
+	for i, namespace := range s.Namespaces {
+		kubename.CheckLabel(&ps, fmt.Sprintf("namespaces[%d]", i), namespace)
+	}
+	if s.BaseDomain != "" {
+		kubename.CheckSubdomain(&ps, "baseDomain", s.BaseDomain)
+	}
+	if s.ServiceNamespace != "" {
+		kubename.CheckLabel(&ps, "serviceNamespace", s.ServiceNamespace)
+	}
+	return ps
+}
+
+// Args are the inputs of New.
+type Args struct {
+	Spec
+	// Target is the cluster. Required.
+	Target *target.Target
+	// Name is the environment's, such as prod. Required.
+	Name string
+}
+
+// Contract is the environment ConfigMaps of one cluster.
+type Contract struct {
+	pulumi.ResourceState
+}
+
+// New publishes the ConfigMap in each namespace. A change updates them in place.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Contract, error) {
+	if args == nil {
+		args = &Args{}
+	}
+	spec := fields.Default(args.Spec)
+	ps := spec.Validate()
+	if args.Target == nil {
+		ps.Addf("Target", "is required; make one with target.New")
+	}
+	if args.Name == "" {
+		ps.Addf("Name", "is required; name the environment, such as prod")
+	}
+	if err := ps.Err(); err != nil {
+		return nil, err
+	}
+	c := &Contract{}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:Environment", name, c, opts...); err != nil {
+		return nil, err
+	}
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(spec.Namespaces))) {
+		in, err := args.Target.In(ctx, namespace)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := corev1.NewConfigMap(ctx, name+"-"+namespace, &corev1.ConfigMapArgs{
+			Metadata: metav1.ObjectMetaArgs{Name: pulumi.String(bridge.EnvironmentName), Namespace: pulumi.String(namespace)},
+			Data: pulumi.ToStringMap(bridge.Environment{
+				Name:                    args.Name,
+				BaseDomain:              spec.BaseDomain,
+				ServiceNamespace:        cmp.Or(spec.ServiceNamespace, namespace),
+				IngressEnabled:          spec.IngressEnabled,
+				NetworkPoliciesEnforced: spec.NetworkPoliciesEnforced,
+			}.Data()),
+		}, pulumi.Parent(c), in); err != nil {
+			return nil, err
+		}
+	}
+	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{})
+}

@@ -1,0 +1,71 @@
+// Package metadata publishes the cluster-metadata ConfigMap, from which workloads and Flux read a cluster's facts.
+//
+// It needs no AWS provider. ApplicationSets cannot read ConfigMaps: for them, use argocd.NewCluster.
+package metadata
+
+import (
+	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
+	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+)
+
+// Args are the inputs of New.
+type Args struct {
+	// Target is the cluster. Required.
+	Target *target.Target
+	// Namespace is the GitOps engine's. Required.
+	Namespace string
+	// Annotations are the facts, keyed as on the cluster Secret. None may be a secret.
+	Annotations pulumi.StringMapInput
+}
+
+// ConfigMap is a cluster's cluster-metadata ConfigMap.
+type ConfigMap struct {
+	pulumi.ResourceState
+
+	// Data is what was published.
+	Data pulumi.StringMapOutput `pulumi:"data"`
+}
+
+// New publishes the ConfigMap. A change updates it in place.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*ConfigMap, error) {
+	if args == nil {
+		args = &Args{}
+	}
+	var ps bridge.Problems
+	if args.Target == nil {
+		ps.Addf("Target", "is required; make one with target.New")
+	}
+	kubename.CheckLabel(&ps, "Namespace", args.Namespace)
+	if err := ps.Err(); err != nil {
+		return nil, err
+	}
+	c := &ConfigMap{}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:Metadata", name, c, opts...); err != nil {
+		return nil, err
+	}
+	in, err := args.Target.In(ctx, args.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	c.Data = outputs.Public("annotations", args.Annotations).ApplyT(func(annotations map[string]string) (map[string]string, error) {
+		m := bridge.Metadata{Annotations: annotations}
+		return m.ConfigMapData(), m.Validate().Err()
+	}).(pulumi.StringMapOutput)
+	if _, err := corev1.NewConfigMap(ctx, name, &corev1.ConfigMapArgs{
+		Metadata: metav1.ObjectMetaArgs{
+			Name:      pulumi.String(bridge.ConfigMapName),
+			Namespace: pulumi.String(args.Namespace),
+			Labels:    pulumi.StringMap{"gitops-bridge": pulumi.String("true")},
+		},
+		Data: c.Data,
+	}, pulumi.Parent(c), in); err != nil {
+		return nil, err
+	}
+	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"data": c.Data})
+}
