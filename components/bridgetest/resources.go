@@ -1,0 +1,100 @@
+package bridgetest
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+)
+
+// place is an account and a region.
+type place struct{ account, region string }
+
+func (p place) arn(service, resource string) string {
+	region := p.region
+	if service == "iam" {
+		region = ""
+	}
+	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", bridge.Partition(p.region), service, region, p.account, resource)
+}
+
+var dnsSuffixes = map[string]string{
+	"aws-cn": "amazonaws.com.cn", "aws-iso": "c2s.ic.gov", "aws-iso-b": "sc2s.sgov.gov",
+	"aws-iso-e": "cloud.adc-e.uk", "aws-iso-f": "csp.hci.ic.gov", "aws-eusc": "amazonaws.eu",
+}
+
+func (p place) dnsSuffix() string {
+	return cmp.Or(dnsSuffixes[bridge.Partition(p.region)], "amazonaws.com")
+}
+
+// EC2's prefixes for IDs, by the last part of a type's token.
+var idPrefixes = map[string]string{
+	"Vpc": "vpc", "Subnet": "subnet", "SecurityGroup": "sg", "InternetGateway": "igw", "NatGateway": "nat",
+	"Eip": "eipalloc", "RouteTable": "rtb", "VpcEndpoint": "vpce", "LaunchTemplate": "lt", "FlowLog": "fl",
+}
+
+// computed returns the ID and the outputs that the cloud adds to a resource's inputs. They follow from the URN,
+// so that two runs agree.
+func (p place) computed(r Resource) object {
+	sum := sha256.Sum256([]byte(r.URN))
+	unique := hex.EncodeToString(sum[:])
+	text := func(key string) string { s, _ := r.Inputs[key].(string); return s }
+	name := cmp.Or(text("name"), cmp.Or(text("namePrefix"), r.Name+"-")+unique[:7])
+	named := func(service, prefix string) object {
+		return object{"id": name, "name": name, "arn": p.arn(service, prefix+name)}
+	}
+	path := cmp.Or(text("path"), "/")
+
+	switch r.Type {
+	case "pulumi:index:Stash":
+		return object{"id": unique, "output": r.Inputs["input"]}
+	case "aws:iam/role:Role":
+		return named("iam", "role"+path)
+	case "aws:iam/policy:Policy":
+		return named("iam", "policy"+path)
+	case "aws:iam/instanceProfile:InstanceProfile":
+		return named("iam", "instance-profile"+path)
+	case "aws:iam/openIdConnectProvider:OpenIdConnectProvider":
+		arn := p.arn("iam", "oidc-provider/"+strings.TrimPrefix(text("url"), "https://"))
+		return object{"id": arn, "arn": arn}
+	case "aws:kms/key:Key":
+		id := strings.Join([]string{unique[:8], unique[8:12], unique[12:16], unique[16:20], unique[20:32]}, "-")
+		return object{"id": id, "keyId": id, "arn": p.arn("kms", "key/"+id)}
+	case "aws:cloudwatch/logGroup:LogGroup":
+		return named("logs", "log-group:")
+	case "aws:cloudwatch/eventRule:EventRule":
+		return named("events", "rule/")
+	case "aws:sqs/queue:Queue":
+		url := fmt.Sprintf("https://sqs.%s.%s/%s/%s", p.region, p.dnsSuffix(), p.account, name)
+		return object{"id": url, "url": url, "name": name, "arn": p.arn("sqs", name)}
+	case "aws:ec2/launchTemplate:LaunchTemplate":
+		return object{"id": "lt-0" + unique[:16], "name": name, "latestVersion": 1}
+	case eksCluster:
+		return p.cluster(named("eks", "cluster/"), r.Inputs["vpcConfig"], unique)
+	}
+	if prefix, ok := idPrefixes[r.Type[strings.LastIndex(r.Type, ":")+1:]]; ok {
+		return object{"id": prefix + "-0" + unique[:16]}
+	}
+	return object{"id": r.Name + "-" + unique[:7]}
+}
+
+func (p place) cluster(outputs object, vpcInput any, unique string) object {
+	id := strings.ToUpper(unique[:32])
+	vpc := object{"clusterSecurityGroupId": "sg-0" + unique[32:48]}
+	if given, ok := vpcInput.(object); ok {
+		maps.Copy(vpc, given)
+	}
+	pem := "-----BEGIN CERTIFICATE-----\n" + unique + "\n-----END CERTIFICATE-----\n"
+	maps.Copy(outputs, object{
+		"vpcConfig":            vpc,
+		"endpoint":             fmt.Sprintf("https://%s.gr7.%s.eks.%s", id, p.region, p.dnsSuffix()),
+		"certificateAuthority": object{"data": base64.StdEncoding.EncodeToString([]byte(pem))},
+		"identities":           []any{object{"oidcs": []any{object{"issuer": fmt.Sprintf("https://oidc.eks.%s.%s/id/%s", p.region, p.dnsSuffix(), id)}}}},
+	})
+	return outputs
+}

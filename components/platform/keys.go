@@ -1,0 +1,90 @@
+package platform
+
+import (
+	"regexp"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+)
+
+// facts are what only the cloud can tell about a stack.
+type facts struct {
+	region, accountID, vpcID, oidcProviderARN, version string
+	roleARNs                                           map[string]string
+}
+
+func (s Spec) describe(f facts) bridge.Cluster {
+	c := bridge.Cluster{
+		Name:              s.GitOps.Name,
+		Environment:       s.Environment,
+		KubernetesVersion: f.version,
+		Namespace:         s.GitOps.Namespace,
+		BaseDomain:        s.Contract.BaseDomain,
+		EKS: bridge.EKS{
+			Name: s.Cluster.Name, Region: f.region, AccountID: f.accountID, VPCID: f.vpcID,
+			OIDCProviderARN: f.oidcProviderARN, Identity: s.Identity,
+		},
+		Roles: map[string]bridge.Role{},
+		Repos: s.GitOps.Repos,
+	}
+	for name, arn := range f.roleARNs {
+		c.Roles[name] = bridge.Role{ARN: arn, Namespace: s.Roles[name].Namespace, ServiceAccount: s.Roles[name].ServiceAccount}
+	}
+	return c
+}
+
+// metadata is all that is published: the bridge's own keys, the settings' labels and annotations, and more.
+func (s Spec) metadata(f facts, more ...bridge.Metadata) (bridge.Metadata, error) {
+	var all bridge.Problems
+	m := s.describe(f).Metadata()
+	for _, part := range append(more, bridge.Metadata{Labels: s.Labels, Annotations: s.Annotations}) {
+		var ps bridge.Problems
+		m, ps = m.Add(part)
+		all = append(all, ps...)
+	}
+	return m, all.Err()
+}
+
+// What leaves room in a key for _service_account, the longest ending.
+var keyPrefixPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,46}$`)
+
+// checkKeys finds, before any value is known, the settings whose keys would be illegal or would overwrite others.
+func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *catalog.Catalog) {
+	const unknown = "unknown"
+	own := s.describe(facts{unknown, unknown, unknown, ":oidc-provider/" + unknown, unknown, nil})
+	own.Repos = nil
+	taken, _ := own.Metadata().Add(bridge.SecretMetadata())
+	for key := range selection.AnnotationKeys() {
+		taken.Annotations[key] = unknown
+	}
+	claim := func(section, name string, c bridge.Cluster) {
+		if !keyPrefixPattern.MatchString(name) {
+			ps.Addf(section+name, "cannot start a published key; use up to 47 letters, digits, - and _, starting with a letter")
+			return
+		}
+		var clashes bridge.Problems
+		if taken, clashes = taken.Add(c.Metadata()); len(clashes) > 0 {
+			ps.Addf(section+name, "would publish %s, which is published already; choose another name", clashes[0].Path)
+		}
+	}
+	for _, name := range sortedKeys(s.GitOps.Repos) {
+		claim("gitops.repos.", name, bridge.Cluster{Repos: map[string]bridge.Repo{name: {}}})
+	}
+	for _, name := range sortedKeys(s.Roles) {
+		claim("roles.", name, bridge.Cluster{Roles: map[string]bridge.Role{name: {ARN: unknown, Namespace: unknown, ServiceAccount: unknown}}})
+	}
+	for _, addon := range from.Addons() {
+		if _, set := s.Labels[addon.Label()]; set {
+			ps.Addf("labels."+addon.Label(), "would select the add-on without what it needs; set addons.%s instead", addon.Name)
+		}
+	}
+
+	// Faults in our own values are reported at the settings that they come from.
+	for _, entries := range []map[string]string{taken.Labels, taken.Annotations} {
+		for key := range entries {
+			entries[key] = unknown
+		}
+	}
+	all, clashes := taken.Add(bridge.Metadata{Labels: s.Labels, Annotations: s.Annotations})
+	*ps = append(append(*ps, clashes...), all.Validate()...)
+}

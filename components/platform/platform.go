@@ -1,0 +1,106 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+)
+
+// Args are the inputs of New.
+type Args struct {
+	Spec
+	// Catalog holds the add-ons that Spec names. The default is catalog.Builtin().
+	Catalog *catalog.Catalog
+	// MoreLabels and MoreAnnotations are published too. They may come from other resources, but may not be secret.
+	MoreLabels, MoreAnnotations pulumi.StringMapInput
+	// ProviderRole is as in cluster.Args.
+	ProviderRole cluster.AssumeRole
+}
+
+// Platform is a cluster with its network, roles and bridge.
+type Platform struct {
+	pulumi.ResourceState
+
+	Network *network.Network
+	Cluster *cluster.Cluster
+	// Target is the way into the cluster for resources of your own.
+	Target *target.Target
+
+	// Labels and Annotations are the cluster Secret's, and Metadata is the cluster-metadata ConfigMap's data.
+	Labels      pulumi.StringMapOutput `pulumi:"labels"`
+	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
+	Metadata    pulumi.StringMapOutput `pulumi:"metadata"`
+}
+
+func (p *Platform) outputs() pulumi.Map {
+	return pulumi.Map{
+		"labels":        p.Labels,
+		"annotations":   p.Annotations,
+		"metadata":      p.Metadata,
+		"clusterName":   p.Cluster.Name,
+		"accessRoleArn": p.Cluster.AccessRoleARN,
+		"kubeconfig":    p.Cluster.Kubeconfig,
+	}
+}
+
+// builder declares the components of one Platform.
+type builder struct {
+	*Platform
+	ctx     *pulumi.Context
+	parent  pulumi.ResourceOption
+	name    string
+	args    Args
+	account account.Account
+	// parts are all the components declared so far.
+	parts []pulumi.Resource
+}
+
+// New builds the cluster and publishes its bridge.
+func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Platform, error) {
+	p := &Platform{}
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:Platform", name, p, opts...); err != nil {
+		return nil, err
+	}
+	acct, err := account.Lookup(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Platform: p, ctx: acct.Share(ctx), parent: pulumi.Parent(p), name: name, args: *cmp.Or(args, &Args{}), account: acct}
+	b.args.Spec, b.args.Catalog = b.args.withDefaults(ctx.Stack()), orBuiltin(b.args.Catalog)
+
+	selection, problems := b.args.validate(acct.Region, b.args.Catalog)
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	if want := b.args.AccountID; want != "" && want != acct.ID {
+		return nil, fmt.Errorf("accountId: is %s, but the credentials are of account %s; use the right account's, or correct the setting", want, acct.ID)
+	}
+	// The cluster checks this too, but only after the network is under way.
+	if _, err := acct.Deployer(b.args.Cluster.Deployers); err != nil {
+		return nil, err
+	}
+	for _, warning := range b.args.warnings() {
+		if err := ctx.Log.Warn(warning, &pulumi.LogArgs{Resource: p}); err != nil {
+			return nil, err
+		}
+	}
+
+	metadata, err := b.provision(selection)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.publish(metadata); err != nil {
+		return nil, err
+	}
+	if err := b.protect(); err != nil {
+		return nil, err
+	}
+	return p, ctx.RegisterResourceOutputs(p, p.outputs())
+}

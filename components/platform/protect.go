@@ -1,0 +1,27 @@
+package platform
+
+import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+// protect declares the first two things that a destroy deletes.
+//
+// Pulumi's protect option stops a destroy only when the protected resource's turn comes, so the drain depends on
+// everything. What is protected is its child, because a resource's own delete hook runs before its protection is
+// checked, and the drain is the place for work that must precede a destroy. Nothing else is protected, so node
+// groups and add-ons can still be replaced and removed.
+func (b *builder) protect() error {
+	var drain, protection pulumi.ResourceState
+	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Drain", b.name+"-drain", &drain, b.parent, pulumi.DependsOn(b.parts)); err != nil {
+		return err
+	}
+	opts := []pulumi.ResourceOption{pulumi.Parent(&drain)}
+	if b.args.Protect {
+		opts = append(opts, pulumi.Protect(true))
+	}
+	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Protection", b.name+"-protection", &protection, opts...); err != nil {
+		return err
+	}
+	if err := b.ctx.RegisterResourceOutputs(&protection, pulumi.Map{}); err != nil {
+		return err
+	}
+	return b.ctx.RegisterResourceOutputs(&drain, pulumi.Map{})
+}

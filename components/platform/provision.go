@@ -1,0 +1,97 @@
+package platform
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
+)
+
+// lateMetadata is bridge.Metadata before the cloud has answered.
+type lateMetadata struct {
+	labels, annotations pulumi.StringMapOutput
+}
+
+// provision declares the AWS side, and returns what is to be published of it.
+func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
+	s := b.args.Spec
+	if err := b.provisionCluster(selection.ResizesNodeGroups()); err != nil {
+		return lateMetadata{}, err
+	}
+	// Under Pod Identity too: oidc_provider is published, and some controllers know only IRSA.
+	provider, err := oidc.New(b.ctx, b.name+"-oidc", &oidc.Args{Issuer: b.Cluster.OIDCIssuer, Tags: s.Tags}, b.parent)
+	if err != nil {
+		return lateMetadata{}, err
+	}
+	pods := iam.Cluster{Name: s.Cluster.Name, Identity: s.Identity, OIDCProviderARN: provider.ARN, ARN: b.Cluster.ARN}
+
+	roleARNs := pulumi.StringMap{}
+	for _, name := range sortedKeys(s.Roles) {
+		role, err := iam.New(b.ctx, b.name+"-role-"+name, &iam.Args{
+			Spec: s.Roles[name], Cluster: pods, Purpose: "role-" + name, PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
+		}, b.parent)
+		if err != nil {
+			return lateMetadata{}, err
+		}
+		b.parts, roleARNs[name] = append(b.parts, role), role.ARN
+	}
+
+	var foreignSubnets []pulumi.StringInput
+	if s.Network.Existing != nil {
+		foreignSubnets = pulumi.ToStringArray(s.Network.Existing.PrivateSubnetIDs)
+	}
+	wired, err := addons.New(b.ctx, b.name+"-addons", &addons.Args{
+		Spec: s.Addons, Catalog: b.args.Catalog, Cluster: pods, EngineNamespace: s.GitOps.Namespace,
+		ClusterSecurityGroupID: b.Cluster.SecurityGroupID, SubnetIDs: foreignSubnets,
+		PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
+	}, b.parent)
+	if err != nil {
+		return lateMetadata{}, err
+	}
+	b.parts = append(b.parts, provider, wired)
+
+	// Each waits only for what it holds, so that a preview shows the labels while a new role's ARN is unknown.
+	labels := pulumi.All(b.Cluster.Version, wired.Labels, outputs.Public("MoreLabels", b.args.MoreLabels)).
+		ApplyT(func(v []any) (map[string]string, error) {
+			m, err := s.metadata(facts{version: v[0].(string)},
+				bridge.Metadata{Labels: v[1].(map[string]string)}, bridge.Metadata{Labels: v[2].(map[string]string)})
+			return m.Labels, err
+		})
+	annotations := pulumi.All(b.Network.VPCID, provider.ARN, roleARNs, wired.Annotations, outputs.Public("MoreAnnotations", b.args.MoreAnnotations)).
+		ApplyT(func(v []any) (map[string]string, error) {
+			m, err := s.metadata(
+				facts{region: b.account.Region, accountID: b.account.ID, vpcID: v[0].(string), oidcProviderARN: v[1].(string), roleARNs: v[2].(map[string]string)},
+				bridge.Metadata{Annotations: v[3].(map[string]string)}, bridge.Metadata{Annotations: v[4].(map[string]string)})
+			return m.Annotations, err
+		})
+	return lateMetadata{labels.(pulumi.StringMapOutput), annotations.(pulumi.StringMapOutput)}, nil
+}
+
+func (b *builder) provisionCluster(autoscaled bool) (err error) {
+	s := b.args.Spec
+	b.Network, err = network.New(b.ctx, b.name+"-network", &network.Args{
+		Spec: s.Network, ClusterName: s.Cluster.Name, PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
+	}, b.parent)
+	if err != nil {
+		return err
+	}
+	b.Cluster, err = cluster.New(b.ctx, b.name+"-cluster", &cluster.Args{
+		Spec:                  s.Cluster,
+		VPCID:                 b.Network.VPCID,
+		ControlPlaneSubnetIDs: b.Network.ControlPlaneSubnetIDs,
+		NodeSubnetIDs:         b.Network.PrivateSubnetIDs,
+		PodIdentity:           s.Identity == iam.PodIdentity,
+		Autoscaled:            autoscaled,
+		ProviderRole:          b.args.ProviderRole,
+		PermissionsBoundary:   s.PermissionsBoundary,
+		Tags:                  s.Tags,
+	}, b.parent)
+	b.parts = append(b.parts, b.Network, b.Cluster)
+	return err
+}

@@ -1,0 +1,127 @@
+package platform
+
+import (
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+)
+
+// validate reports what is wrong with s, which has its defaults, and returns the add-ons that it turns on.
+func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection, bridge.Problems) {
+	// The network and the cluster check their own tags.
+	rest := s
+	rest.Network, rest.Cluster = Spec{}.Network, Spec{}.Cluster
+	ps := fields.Check(rest)
+
+	if len(validation.IsValidLabelValue(s.Environment)) > 0 {
+		ps.Addf("environment", "%q cannot be a label's value; use up to 63 letters, digits and -_. with a letter or digit at each end", s.Environment)
+	}
+	s.checkAccountID(&ps)
+	ps.Nest("network", s.Network.Validate(region))
+	ps.Nest("cluster", s.Cluster.Validate(region))
+	s.checkOverlap(&ps)
+	selection, found := s.Addons.Select(from, region, s.GitOps.Namespace)
+	ps.Nest("addons", found)
+	for _, name := range sortedKeys(s.Roles) {
+		ps.Nest("roles."+name, s.Roles[name].Validate(region))
+	}
+	if s.Identity == iam.PodIdentity {
+		s.checkAssociations(&ps, selection)
+	}
+	s.checkGitOps(&ps)
+	ps.Nest("contract", s.Contract.Validate())
+	s.checkKeys(&ps, selection, from)
+	ps = append(ps, tags.Check(s.Tags)...)
+	if s.PermissionsBoundary != "" {
+		account.CheckARN(&ps, "permissionsBoundary", s.PermissionsBoundary, region, "iam", "policy")
+	}
+	return selection, ps
+}
+
+var digits = regexp.MustCompile(`^\d+$`)
+
+func (s Spec) checkAccountID(ps *bridge.Problems) {
+	const length = 12
+	switch id := s.AccountID; {
+	case digits.MatchString(id) && len(id) < length:
+		ps.Addf("accountId", "%s has %d digits, not 12; if the ID starts with 0, quote it, since YAML reads it as a number", id, len(id))
+	case id != "" && (!digits.MatchString(id) || len(id) > length):
+		ps.Addf("accountId", `%q is not an account's ID; write its 12 digits, like "123456789012"`, id)
+	}
+}
+
+func (s Spec) checkOverlap(ps *bridge.Problems) {
+	vpc, _ := netip.ParsePrefix(s.Network.CIDR)
+	if services, _ := netip.ParsePrefix(s.Cluster.ServiceCIDR); vpc.Overlaps(services) {
+		ps.Addf("cluster.serviceCidr", "%s overlaps network.cidr (%s); choose a range outside the VPC, or remove it", services, vpc)
+	}
+}
+
+// checkAssociations applies EKS's rule that a service account has one Pod Identity association.
+func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection) {
+	owners := map[string]string{}
+	for _, addon := range selection.Enabled {
+		for _, name := range addon.ServiceAccounts {
+			owners[addon.Namespace+"/"+name] = "addons." + addon.Addon.Name
+		}
+	}
+	for _, name := range sortedKeys(s.Roles) {
+		serviceAccount := s.Roles[name].Namespace + "/" + s.Roles[name].ServiceAccount
+		if owner, taken := owners[serviceAccount]; taken {
+			ps.Addf("roles."+name+".serviceAccount", "%s has the role of %s already, and Pod Identity allows one; put the policies on that role", serviceAccount, owner)
+		}
+		owners[serviceAccount] = "roles." + name
+	}
+}
+
+func (s Spec) checkGitOps(ps *bridge.Problems) {
+	g := s.GitOps
+	if len(validation.IsDNS1123Label(g.Name)) > 0 {
+		ps.Addf("gitops.name", "%q cannot go into the names of Argo CD's Applications; set gitops.name to up to 63 lower-case "+
+			"letters, digits and dashes (the default is cluster.name, which may differ)", g.Name)
+	}
+	kubename.CheckLabel(ps, "gitops.namespace", g.Namespace)
+	ps.Nest("gitops.argocd", g.ArgoCD.Validate())
+	for _, name := range sortedKeys(g.Repos) {
+		ps.Nest("gitops.repos."+name, g.Repos[name].Validate())
+	}
+	for _, name := range sortedKeys(s.Credentials.Repos) {
+		if repo, ok := g.Repos[name]; ok {
+			ps.Nest("credentials.repos."+name, s.Credentials.Repos[name].Validate(repo.URL))
+		} else {
+			ps.Addf("credentials.repos."+name, "is for none of gitops.repos; %s", bridge.Suggest(name, sortedKeys(g.Repos)))
+		}
+	}
+}
+
+// warnings are what a valid s does that its author may not want.
+func (s Spec) warnings() []string {
+	var warnings []string
+	production := s.Protect || strings.HasPrefix(strings.ToLower(s.Environment), "prod")
+	open := len(s.Cluster.PublicAccessCIDRs) == 0 || slices.Contains(s.Cluster.PublicAccessCIDRs, "0.0.0.0/0")
+	if production && *s.Cluster.PublicEndpoint && open {
+		warnings = append(warnings, "cluster.publicAccessCidrs: the API endpoint of a production cluster is open to the whole internet; "+
+			"list the ranges that deploy to it, or set cluster.publicEndpoint to false")
+	}
+	if _, ok := s.GitOps.Repos[bridge.AddonsRepo]; !ok {
+		warnings = append(warnings, "gitops.repos.addons: is not set, so there is no root ApplicationSet and nothing installs the add-ons; "+
+			"`gitops-bridge init` writes a repository for it")
+	}
+	return warnings
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	return slices.Sorted(maps.Keys(m))
+}

@@ -1,0 +1,16 @@
+// Package stackconfig layers a stack's Pulumi config and decodes it strictly into a struct.
+//
+// The layers, lowest first, are the struct's own defaults, the key defaults, the stack's entry under the key
+// environments, and the stack's own keys. The key environment picks the entry; the default is the stack's name.
+// Maps merge; lists and scalars replace; null forgets the layers below.
+//
+// The struct's fields are described by tags:
+//
+//	json:"name"     the setting's key
+//	default:"..."   its built-in default: text for a string, JSON otherwise
+//	enum:"a,b"      the values that a string may take
+//	only:"built"    it applies only while its sibling `existing` is unset
+//	secret:"true"   a top-level key that holds credentials and is not layered
+//
+// A type with an UnmarshalJSON method gets its layered JSON as it is.
+package stackconfig

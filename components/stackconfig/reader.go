@@ -1,0 +1,172 @@
+package stackconfig
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+)
+
+// reader fits the values of one layer to their types. What does not fit is reported, and read as nil.
+type reader struct {
+	layer    layer
+	problems *bridge.Problems
+	// secret keeps values out of messages.
+	secret bool
+}
+
+func (r reader) problemf(path, format string, args ...any) *node {
+	*r.problems = append(*r.problems, bridge.Problem{Path: path, Layer: r.layer.name, Message: fmt.Sprintf(format, args...)})
+	return nil
+}
+
+func (r reader) leaf(value any) *node { return &node{layer: r.layer, value: value} }
+
+// top reads a whole layer, whose keys have rules of their own.
+func (r reader) top(t reflect.Type, raw any) *node {
+	entries, ok := asMap(raw)
+	if !ok {
+		return r.problemf(r.layer.name, "must be a map of settings")
+	}
+	var known []fields.Field
+	for _, f := range fields.Of(t) {
+		if _, set := entries[f.Key]; set && f.Secret && r.layer.rank != stackRank {
+			r.problemf(f.Key, "is not layered, since it holds secrets; set it on each stack, with --secret")
+			delete(entries, f.Key)
+		}
+		if f.Key != environmentKey {
+			known = append(known, f)
+		}
+	}
+	if _, set := entries[environmentKey]; set && r.layer.rank == environmentRank {
+		r.problemf(environmentKey, "chooses the environment, so it cannot be set inside one; set it on the stack")
+		delete(entries, environmentKey)
+	}
+	known = append(known, fields.Field{Key: environmentKey, StructField: reflect.StructField{Type: reflect.TypeFor[string]()}})
+	if r.layer.rank == stackRank { // Only to be suggested: Decode has taken them out.
+		known = append(known, fields.Field{Key: defaultsKey}, fields.Field{Key: environmentsKey})
+	}
+	return r.section("", known, entries)
+}
+
+func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case raw == nil:
+		return r.leaf(nil)
+	case fields.Opaque(t):
+		return r.opaque(path, t, raw)
+	case t.Kind() == reflect.Interface:
+		return r.free(path, raw)
+	case t.Kind() == reflect.Slice:
+		return r.list(path, t.Elem(), enum, raw)
+	case t.Kind() != reflect.Struct && t.Kind() != reflect.Map:
+		return r.scalar(path, t.Kind(), enum, raw)
+	}
+	entries, ok := asMap(raw)
+	if !ok {
+		return r.problemf(path, "is %s; write it as a map of keys and values%s", r.describe(raw), jsonFault(raw))
+	}
+	if t.Kind() == reflect.Struct {
+		return r.section(path, fields.Of(t), entries)
+	}
+	return r.entries(path, entries, func(path string, raw any) *node { return r.read(path, t.Elem(), nil, raw) })
+}
+
+func (r reader) entries(path string, entries map[string]any, read func(path string, raw any) *node) *node {
+	n := &node{layer: r.layer, fields: map[string]*node{}}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if entry := read(fields.Join(path, key), entries[key]); entry != nil {
+			n.fields[key] = entry
+		}
+	}
+	return n
+}
+
+func (r reader) section(path string, known []fields.Field, entries map[string]any) *node {
+	var keys []string
+	for _, f := range known {
+		keys = append(keys, f.Key)
+	}
+	return r.entries(path, entries, func(at string, raw any) *node {
+		key := strings.TrimPrefix(at, fields.Join(path, ""))
+		i := slices.Index(keys, key)
+		if head, _, dotted := strings.Cut(key, "."); dotted && slices.Contains(keys, head) {
+			return r.problemf(at, "is one key with a dot in it; nest it under %s, or use `pulumi config set --path`", head)
+		} else if i < 0 {
+			return r.problemf(at, "no such setting; %s", bridge.Suggest(key, keys))
+		}
+		return r.setting(at, known[i], raw)
+	})
+}
+
+func (r reader) setting(path string, f fields.Field, raw any) *node {
+	r.secret = r.secret || f.Secret
+	if text, ok := raw.(string); ok && !r.secret {
+		raw = strings.TrimSpace(text)
+	}
+	n := r.read(path, f.Type, f.Enum, raw)
+	if n == nil {
+		return nil
+	}
+	// In Go, these fields take zero to mean unset. Written out, it must not turn into the default unnoticed.
+	if f.Default != "" && f.Type.Kind() != reflect.Pointer && (n.value == "" || n.value == 0) {
+		return r.problemf(path, "cannot be %s; give another value, or null for the default, %s", r.describe(raw), f.Default)
+	}
+	n.onlyBuilt = f.OnlyBuilt
+	return n
+}
+
+// list reads a list, or one value that stands for a list of it.
+func (r reader) list(path string, t reflect.Type, enum []string, raw any) *node {
+	items, ok := parsed(raw).([]any)
+	if !ok {
+		items = []any{raw}
+	}
+	before, values := len(*r.problems), []any{}
+	for i, item := range items {
+		at := fmt.Sprintf("%s[%d]", path, i)
+		if text, ok := item.(string); ok {
+			item = strings.TrimSpace(text)
+		}
+		if item == nil {
+			r.problemf(at, "is empty; fill it in or remove it")
+		} else if n := r.read(at, t, enum, item); n != nil {
+			values = append(values, merge(nil, n).plain())
+		}
+	}
+	if len(values) < len(items) && len(*r.problems) > before { // With an entry missing, later paths would be off.
+		return nil
+	}
+	return r.leaf(values)
+}
+
+// free reads a value whose shape is not ours to know, such as Helm values.
+func (r reader) free(path string, raw any) *node {
+	if entries, ok := raw.(map[string]any); ok {
+		return r.entries(path, entries, r.free)
+	}
+	return r.leaf(raw)
+}
+
+// opaque reads a value for a type that decodes itself.
+func (r reader) opaque(path string, t reflect.Type, raw any) *node {
+	raw = parsed(raw)
+	encoded, err := json.Marshal(raw)
+	if err == nil {
+		err = json.Unmarshal(encoded, reflect.New(t).Interface())
+	}
+	if err != nil {
+		return r.problemf(path, "%v", err)
+	}
+	n := r.free(path, raw)
+	n.toggle = true
+	return n
+}
