@@ -1,0 +1,95 @@
+package supervisor
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// ArgoCDPrograms are the names under which Argo CD's one program must be on PATH.
+var ArgoCDPrograms = []string{"argocd", "argocd-application-controller", "argocd-applicationset-controller", "argocd-k8s-auth", "argocd-repo-server"}
+
+// defaultProject allows everything, as the one that Argo CD's API server makes does.
+const defaultProject = `{"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"}, "spec": {
+	"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}], "clusterResourceWhitelist": [{"group": "*", "kind": "*"}]}}`
+
+// startArgoCD runs Argo CD's controllers as the cluster's administrator, in place of the pods that cannot run.
+func (c *controlPlane) startArgoCD(namespace, aws string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.argoCD != nil {
+		if c.argoCDNamespace == namespace && c.argoCD.ctx.Err() == nil {
+			return nil
+		}
+		c.argoCD.stop()
+	}
+	c.argoCD, c.argoCDNamespace = newGroup(c.services.ctx, c.services.dir), namespace
+	err := c.prepareArgoCD(namespace)
+	if err == nil {
+		err = c.runArgoCD(namespace, aws)
+	}
+	if err != nil {
+		c.argoCD.stop()
+	}
+	return err
+}
+
+// prepareArgoCD does what Argo CD's API server, which does not run here, does when it first starts.
+func (c *controlPlane) prepareArgoCD(namespace string) error {
+	ctx, in := c.argoCD.ctx, "/namespaces/"+url.PathEscape(namespace)
+	key := fmt.Appendf(nil, `{"stringData": {"server.secretkey": %q}}`, rand.Text())
+	if status, err := c.call(ctx, http.MethodPatch, "/api/v1"+in+"/secrets/argocd-secret", key); status == http.StatusNotFound {
+		return fmt.Errorf("the chart of Argo CD is not installed in the namespace %s", namespace)
+	} else if err != nil {
+		return err
+	}
+	if status, err := c.call(ctx, http.MethodPost, "/apis/argoproj.io/v1alpha1"+in+"/appprojects", []byte(defaultProject)); status != http.StatusConflict {
+		return err
+	}
+	return nil
+}
+
+func (c *controlPlane) runArgoCD(namespace, aws string) error {
+	var redisPort, repoPort int
+	if err := freePorts(&redisPort, &repoPort); err != nil {
+		return err
+	}
+	// Each Argo CD has its own clones and sockets.
+	tmp, err := os.MkdirTemp("", "")
+	if err != nil {
+		return err
+	}
+	env := []string{
+		"TMPDIR=" + tmp, "ARGOCD_ASK_PASS_SOCK=" + filepath.Join(tmp, "ask.sock"),
+		"KUBECONFIG=" + c.kubeconfigFile, "ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false",
+		"REDIS_SERVER=" + address(redisPort), "AWS_ENDPOINT_URL=" + aws,
+		// No webhook can announce a commit to a local repository, so poll often.
+		"ARGOCD_RECONCILIATION_TIMEOUT=15s", "ARGOCD_RECONCILIATION_JITTER=0s",
+		// The git program does not send SSH through a proxy.
+		"GIT_ALLOW_PROTOCOL=file",
+	}
+	for _, name := range []string{"ARGOCD_TLS_DATA_PATH", "ARGOCD_SSH_DATA_PATH", "ARGOCD_PLUGINSOCKFILEPATH"} {
+		dir, mkdirErr := os.MkdirTemp(tmp, "")
+		env, err = append(env, name+"="+dir), errors.Join(err, mkdirErr)
+	}
+	if err != nil {
+		return err
+	}
+
+	g := c.argoCD
+	g.start("redis-server", nil, "--bind", loopback, "--port", strconv.Itoa(redisPort), "--save", "")
+	g.start("argocd-repo-server", env, "--logformat=text", "--disable-tls", "--parallelismlimit=4",
+		"--address="+loopback, "--port="+strconv.Itoa(repoPort), "--metrics-address="+loopback, "--metrics-port=0")
+	g.start("argocd-applicationset-controller", env, "--logformat=text", "--namespace="+namespace,
+		"--argocd-repo-server="+address(repoPort), "--repo-server-plaintext",
+		"--metrics-addr=0", "--probe-addr=0", "--webhook-addr="+address(0))
+	// The sandbox's build of the controller serves no metrics on port -1.
+	g.start("argocd-application-controller", env, "--logformat=text", "--namespace="+namespace,
+		"--repo-server="+address(repoPort), "--repo-server-plaintext", "--metrics-port=-1")
+	return errors.Join(await(g.ctx, "redis", listening(redisPort)), await(g.ctx, "argocd-repo-server", listening(repoPort)))
+}

@@ -1,0 +1,76 @@
+package supervisor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+)
+
+// Endpoints are what a supervisor serves.
+type Endpoints struct {
+	// AWS is the URL of the front.
+	AWS string
+	// Proxy is the host and port of a proxy that refuses every request.
+	Proxy string
+}
+
+// A Client talks to a supervisor.
+type Client struct{ http http.Client }
+
+// NewClient returns a client of the supervisor whose TMPDIR is tmp.
+func NewClient(tmp string) *Client {
+	return &Client{http.Client{Transport: &http.Transport{
+		DisableKeepAlives: true,
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", socket(tmp))
+		},
+	}}}
+}
+
+// Endpoints fails unless the supervisor is running and ready.
+func (c *Client) Endpoints(ctx context.Context) (endpoints Endpoints, err error) {
+	answer, err := c.post(ctx, "/endpoints", nil)
+	if err == nil {
+		err = json.Unmarshal(answer, &endpoints)
+	}
+	return endpoints, err
+}
+
+type argoCDRequest struct {
+	Cluster   front.ClusterRef
+	Namespace string
+}
+
+// StartArgoCD runs Argo CD for a namespace of a cluster, where its chart must have been installed.
+// It does nothing if that has been done.
+func (c *Client) StartArgoCD(ctx context.Context, cluster front.ClusterRef, namespace string) error {
+	_, err := c.post(ctx, "/argocd", argoCDRequest{cluster, namespace})
+	return err
+}
+
+func (c *Client) post(ctx context.Context, path string, body any) ([]byte, error) {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://supervisor"+path, bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New(string(bytes.TrimSpace(answer)))
+	}
+	return answer, err
+}

@@ -1,0 +1,102 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
+)
+
+// startTimeout is generous, as the machine may be compiling at the same time.
+const startTimeout = 3 * time.Minute
+
+// A service is a program that is meant to keep running.
+type service struct {
+	command func(context.Context) *exec.Cmd
+	log     string
+}
+
+// runOnce returns why the program ended.
+func (s service) runOnce(ctx context.Context) error {
+	output, err := os.OpenFile(s.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = output.Close() }()
+	cmd := s.command(ctx)
+	cmd.Stdout, cmd.Stderr = output, output
+	if err := cmd.Run(); err != nil {
+		return process.WithLog(fmt.Errorf("%s ended: %w", cmd.Args[0], err), s.log)
+	}
+	return process.WithLog(fmt.Errorf("%s ended", cmd.Args[0]), s.log)
+}
+
+// A group is services that stop together.
+type group struct {
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	dir     string
+	running sync.WaitGroup
+}
+
+// newGroup returns a group whose services run, and keep their logs, in dir.
+func newGroup(ctx context.Context, dir string) *group {
+	g := &group{dir: dir}
+	g.ctx, g.cancel = context.WithCancelCause(ctx)
+	return g
+}
+
+// start runs a program, and restarts it when it dies, as Kubernetes would.
+// One that cannot stay up ends the group, with its log as the cause.
+func (g *group) start(name string, env []string, args ...string) {
+	const crashes, pause, settled = 5, time.Second, time.Minute
+	s := service{log: filepath.Join(g.dir, name+".log"), command: func(ctx context.Context) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, name, args...)
+		cmd.Dir = g.dir
+		cmd.Env = append(cmd.Environ(), env...)
+		return cmd
+	}}
+	g.running.Go(func() {
+		for inARow := 1; ; inARow++ {
+			began := time.Now()
+			err := s.runOnce(g.ctx)
+			if time.Since(began) > settled {
+				inARow = 1
+			}
+			if inARow == crashes {
+				g.cancel(err)
+			}
+			select {
+			case <-g.ctx.Done():
+				return
+			case <-time.After(pause):
+				log.Printf("restarting after: %v", err)
+			}
+		}
+	})
+}
+
+func (g *group) stop() {
+	g.cancel(nil)
+	g.running.Wait()
+}
+
+// await returns once ready succeeds.
+func await(ctx context.Context, name string, ready func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not ready after %s", startTimeout))
+	defer cancel()
+	for ready(ctx) != nil {
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("starting %s: %w", name, context.Cause(ctx))
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return nil
+}

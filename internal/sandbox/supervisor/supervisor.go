@@ -1,0 +1,122 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
+)
+
+// Program is the name under which the running executable becomes the supervisor.
+const Program = "gitops-bridge-sandbox"
+
+// Tethered is the argument, after the folder, that ends the supervisor when its standard input closes.
+const Tethered = "--tethered"
+
+type supervisor struct {
+	dir       Dir
+	endpoints Endpoints
+
+	mu       sync.Mutex
+	clusters map[front.ClusterRef]*controlPlane
+}
+
+// Serve runs the supervisor of the sandbox in the folder args[0]. The process must lead its session.
+func Serve(args []string) error {
+	if len(args) == 0 {
+		return errors.New("only `gitops-bridge sandbox up` can start the supervisor")
+	}
+	defer process.KillSession(os.Getpid())
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	if len(args) > 1 && args[1] == Tethered {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			stop(errors.New("the process that started the sandbox has ended"))
+		}()
+	}
+
+	s := &supervisor{dir: Dir(args[0]), clusters: map[front.ClusterRef]*controlPlane{}}
+	var err error
+	if s.endpoints.Proxy, err = serveProxy(ctx); err != nil {
+		return err
+	}
+	for name, value := range s.endpoints.ProxyEnv() {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	moto, err := s.startMoto(ctx, stop)
+	if err != nil {
+		return err
+	}
+	if s.endpoints.AWS, err = serveOnLoopback(ctx, front.New(front.Options{Moto: moto, StartControlPlane: s.startControlPlane})); err != nil {
+		return err
+	}
+
+	// Only the sandbox's owner can open this socket, and it opens last: to answer is to be ready.
+	listener, err := net.Listen("unix", socket(os.TempDir()))
+	if err != nil {
+		return err
+	}
+	go func() { stop(http.Serve(listener, s.control())) }()
+	<-ctx.Done()
+	return context.Cause(ctx)
+}
+
+// startMoto starts the emulator. Its state is in memory, so when it dies the whole sandbox must.
+func (s *supervisor) startMoto(ctx context.Context, stop context.CancelCauseFunc) (*url.URL, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	moto := service{
+		log: s.dir.Log("moto"),
+		command: func(ctx context.Context) *exec.Cmd {
+			cmd := exec.CommandContext(ctx, "moto_server", "--host", loopback, "--port", strconv.Itoa(port))
+			cmd.Env = append(cmd.Environ(), "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
+			return cmd
+		},
+	}
+	go func() { stop(moto.runOnce(ctx)) }()
+	return &url.URL{Scheme: "http", Host: address(port)}, await(ctx, "moto", listening(port))
+}
+
+func (s *supervisor) control() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /endpoints", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(s.endpoints)
+	})
+	mux.HandleFunc("POST /argocd", func(w http.ResponseWriter, r *http.Request) {
+		var request argoCDRequest
+		err := json.NewDecoder(r.Body).Decode(&request)
+		if err == nil {
+			err = s.startArgoCD(request)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	})
+	return mux
+}
+
+func (s *supervisor) startArgoCD(request argoCDRequest) error {
+	s.mu.Lock()
+	cluster := s.clusters[request.Cluster]
+	s.mu.Unlock()
+	if cluster == nil || cluster.services.ctx.Err() != nil {
+		return fmt.Errorf("the sandbox has no cluster %s in %s", request.Cluster.Name, request.Cluster.Region)
+	}
+	return cluster.startArgoCD(request.Namespace, s.endpoints.AWS)
+}

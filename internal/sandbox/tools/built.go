@@ -1,0 +1,78 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// The programs behind the built aws plugin. The bridge takes the package's name from the provider's file name.
+const (
+	TerraformBridge   = "pulumi-terraform-bridge"
+	TerraformProvider = "terraform-provider-aws"
+)
+
+// builtPulumi is one build, since its programs share most of their packages.
+func builtPulumi() entry {
+	return goEntry("pulumi", "building Pulumi and its plugins", 10,
+		"-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v"+cliVersion.String()+
+			" -X github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version=v4.24.1",
+		"github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+		"github.com/pulumi/pulumi-terraform-bridge/v3/dynamic",
+		"./pulumi-resource-kubernetes")
+}
+
+// eksLauncher is run through a link, which it follows to find the package.
+const eksLauncher = `#!/bin/sh
+exec node "$(dirname "$(readlink "$0")")/node_modules/@pulumi/eks/cmd/provider" "$@"
+`
+
+func (c *Cache) builtEKS() entry {
+	files, text := pinFiles("eks")
+	return entry{
+		name: "eks", recipe: text + eksLauncher, doing: "installing the eks plugin from npm",
+		fill: func(ctx context.Context, j job) error {
+			if err := writeFiles(j.dir, files); err != nil {
+				return err
+			}
+			bin := filepath.Join(c.path(pluginParts), "bin")
+			env := []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")}
+			if err := j.run(ctx, j.dir, env, filepath.Join(bin, "npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"); err != nil {
+				return err
+			}
+			return os.WriteFile(filepath.Join(j.dir, "pulumi-resource-eks"), []byte(eksLauncher), 0o700)
+		},
+	}
+}
+
+// build returns the Pulumi CLI and plugins as built here, without the aws plugin but with what is behind it.
+func (c *Cache) build(ctx context.Context) (map[string]string, error) {
+	var pulumi, parts, eks string
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		pulumi, err = c.ensure(ctx, builtPulumi())
+		return err
+	})
+	group.Go(func() (err error) {
+		if parts, err = c.ensure(ctx, pluginParts); err == nil {
+			eks, err = c.ensure(ctx, c.builtEKS())
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	provider := fmt.Sprintf("plugins/registry.terraform.io/hashicorp/aws/%[1]s/%[2]s_%[3]s/terraform-provider-aws_v%[1]s", terraformAWSVersion, runtime.GOOS, runtime.GOARCH)
+	return map[string]string{
+		"pulumi":                     filepath.Join(pulumi, "pulumi"),
+		"pulumi-resource-kubernetes": filepath.Join(pulumi, "pulumi-resource-kubernetes"),
+		"pulumi-resource-eks":        filepath.Join(eks, "pulumi-resource-eks"),
+		"node":                       filepath.Join(parts, "bin", "node"),
+		TerraformBridge:              filepath.Join(pulumi, "dynamic"),
+		TerraformProvider:            filepath.Join(parts, provider),
+	}, nil
+}

@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+)
+
+// cliVersion is the version in the pins, and so the oldest that is tested.
+var cliVersion = semver.MustParse("3.218.0")
+
+// A release is one of Pulumi's programs as its makers ship it.
+type release struct {
+	// plugin is empty for the CLI.
+	plugin string
+	// version is the one to download. The user's own will do if it is no older, and of the same major version.
+	version semver.Version
+}
+
+// The CLI comes first, as it downloads the plugins. Their versions are those of the SDKs in go.mod.
+var releases = []release{
+	{"", cliVersion},
+	{"aws", semver.MustParse("6.83.4")},
+	{"eks", semver.MustParse("2.8.1")},
+	{"kubernetes", semver.MustParse("4.32.0")},
+}
+
+func (r release) program() string {
+	if r.plugin == "" {
+		return "pulumi"
+	}
+	return "pulumi-resource-" + r.plugin
+}
+
+func (r release) accepts(v semver.Version) bool {
+	return v.Major == r.version.Major && v.GTE(r.version)
+}
+
+// own returns the path of the user's own copy, or "".
+func (r release) own(ctx context.Context) string {
+	if r.plugin == "" {
+		path, err := exec.LookPath("pulumi")
+		if err != nil {
+			return ""
+		}
+		cmd := exec.CommandContext(ctx, path, "version")
+		cmd.Env = append(cmd.Environ(), "PULUMI_SKIP_UPDATE_CHECK=true")
+		out, _ := cmd.Output() // A CLI that fails prints no version.
+		if v, err := semver.ParseTolerant(string(out)); err != nil || !r.accepts(v) {
+			return ""
+		}
+		return path
+	}
+	plugins, _ := workspace.GetPlugins() // Plugins that cannot be read are as good as none.
+	for _, p := range plugins {
+		if p.Kind == apitype.ResourcePlugin && p.Name == r.plugin && p.Version != nil && r.accepts(*p.Version) {
+			if path, err := exec.LookPath(filepath.Join(p.Path, r.program())); err == nil {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// download returns the entry for the official download, and the program's path in it. cli is the Pulumi CLI.
+func (r release) download(cli string) (e entry, program string) {
+	e = entry{name: "official-" + r.program(), recipe: r.version.String(), doing: "downloading " + r.program() + " " + r.version.String()}
+	if r.plugin == "" {
+		e.fill = func(ctx context.Context, j job) error {
+			_, err := auto.InstallPulumiCommand(ctx, &auto.PulumiCommandOptions{Version: r.version, Root: j.dir})
+			return err
+		}
+		return e, "bin/pulumi"
+	}
+	e.fill = func(ctx context.Context, j job) error {
+		env := []string{"PULUMI_HOME=" + j.dir, "PULUMI_SKIP_UPDATE_CHECK=true"}
+		return j.run(ctx, j.scratch, env, cli, "plugin", "install", "resource", r.plugin, r.version.String())
+	}
+	return e, filepath.Join("plugins", "resource-"+r.plugin+"-v"+r.version.String(), r.program())
+}
+
+// official returns those of the CLI and plugins that the user has or that can be downloaded.
+func (c *Cache) official(ctx context.Context) map[string]string {
+	programs := map[string]string{}
+	if os.Getenv(BuildVariable) == "1" {
+		return programs
+	}
+	// A machine that had to build is not made to wait for the same failure on every run.
+	online := !c.has(builtPulumi())
+	for _, r := range releases {
+		if path := r.own(ctx); path != "" {
+			programs[r.program()] = path
+			continue
+		}
+		e, program := r.download(programs["pulumi"])
+		if !online && !c.has(e) {
+			continue
+		}
+		dir, err := c.ensure(ctx, e)
+		if err != nil {
+			if online = false; ctx.Err() == nil {
+				c.sayf("Building from source instead, after a failure in %v", err)
+			}
+			continue
+		}
+		programs[r.program()] = filepath.Join(dir, program)
+	}
+	return programs
+}

@@ -1,0 +1,68 @@
+package tools
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed pins
+var pins embed.FS
+
+// pinFiles returns the files of a folder of pins, by their real names, and all their text.
+func pinFiles(name string) (files map[string][]byte, text string) {
+	root := path.Join("pins", name)
+	files = map[string][]byte{}
+	var all strings.Builder
+	err := fs.WalkDir(pins, root, func(file string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		content, err := pins.ReadFile(file)
+		files[strings.TrimSuffix(strings.TrimPrefix(file, root), ".pin")] = content
+		all.Write(content)
+		return err
+	})
+	if err != nil {
+		panic(err) // The files are part of the program.
+	}
+	return files, all.String()
+}
+
+func writeFiles(dir string, files map[string][]byte) error {
+	for name, content := range files {
+		file := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// goEntry builds packages of the Go module in a folder of pins.
+func goEntry(name, doing string, minutes int, ldflags string, packages ...string) entry {
+	files, text := pinFiles(name)
+	// Without optimisation the build is much shorter, and these programs mostly wait.
+	args := append([]string{"-mod=readonly", "-buildvcs=false", "-trimpath", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w " + ldflags}, packages...)
+	return entry{
+		name: name, recipe: text + strings.Join(args, " "), doing: doing, minutes: minutes, needs: []prerequisite{needGo},
+		fill: func(ctx context.Context, j job) error {
+			if err := writeFiles(j.scratch, files); err != nil {
+				return err
+			}
+			return j.runGo(ctx, append([]string{"build", "-o", j.dir + string(filepath.Separator)}, args...)...)
+		},
+	}
+}
+
+// runGo runs go in the scratch folder, for this machine and outside any workspace of the user's.
+func (j job) runGo(ctx context.Context, args ...string) error {
+	return j.run(ctx, j.scratch, []string{"GOWORK=off", "GOOS=", "GOARCH=", "GOTMPDIR=" + j.scratch}, "go", args...)
+}
