@@ -32,6 +32,8 @@ type Report struct {
 	Unchanged []string `json:"unchanged"`
 	// Differing were there already with other content, which is kept.
 	Differing []Difference `json:"differing"`
+	// Next is what is left for the user to do in the repository's folder.
+	Next []string `json:"next"`
 }
 
 // A Difference is a file that is not as it would be written.
@@ -67,7 +69,23 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, fmt.Errorf("%w; once that is put right, run again for the remaining files", err)
 		}
 	}
+	report.Next = nextSteps(report.Created, repo)
 	return report, nil
+}
+
+func nextSteps(created []string, repo bridge.Repo) []string {
+	steps := []string{}
+	if slices.Contains(created, "Pulumi.yaml") {
+		steps = append(steps, "in that folder, try `gitops-bridge plan --stack dev` and `gitops-bridge sandbox up`; they need no account")
+		if repo.URL == "" {
+			steps = append(steps, "found no Git remote that Argo CD could fetch; set gitops.repos in Pulumi.yaml, where a comment shows how")
+		}
+	}
+	if slices.Contains(created, "go.mod") {
+		steps = append(steps, "before `pulumi up`, run `go mod tidy`; if that cannot download the bridge, first run "+
+			"`go mod edit -replace "+modulePath+"=PATH` with the path of a checkout")
+	}
+	return steps
 }
 
 func compare(dir string, files tree) (Report, error) {

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
+)
+
+type initReport struct {
+	scaffold.Report
+	Dir string `json:"dir"`
+	// Repo is what Pulumi.yaml names, if this run wrote it.
+	Repo bridge.Repo `json:"repo,omitzero"`
+}
+
+func newInitCommand(g *globals) *cobra.Command {
+	var repoURL string
+	command := reporting(&cobra.Command{
+		Use:   "init DIR",
+		Short: "Write a platform repository: a Pulumi project and its GitOps tree",
+		Long: "Writes a Pulumi project with dev and prod stacks, and an ApplicationSet for each add-on.\n" +
+			"It changes no existing file. Run again, it adds what is missing and says what differs.",
+		Args: cobra.ExactArgs(1),
+	}, func(cmd *cobra.Command, args []string) (report initReport, err error) {
+		if report.Dir = args[0]; report.Dir == "" {
+			return report, usageError{errors.New("DIR is empty; write . for this folder")}
+		}
+		if !filepath.IsAbs(report.Dir) {
+			report.Dir = filepath.Join(g.dir, report.Dir)
+		}
+		repo := scaffold.Origin(cmd.Context(), report.Dir, repoURL)
+		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo}); err != nil {
+			return report, err
+		}
+		if repo.URL != "" && slices.Contains(report.Created, "Pulumi.yaml") {
+			report.Repo = repo.WithDefaults(bridge.AddonsRepo)
+		}
+		note(cmd, "next", report.Next)
+		return report, nil
+	}, printInit)
+	command.Flags().StringVar(&repoURL, "repo-url", "", "the `URL` that the repository will be pushed to (default: DIR's Git remote)")
+	return command
+}
+
+func printInit(p *page, report initReport) {
+	// A new repository's files are too many to read.
+	if len(report.Unchanged) > 0 {
+		for _, path := range report.Created {
+			p.linef("created\t%s", path)
+		}
+	}
+	for _, difference := range report.Differing {
+		p.linef("kept\t%s, which differs from line %d", difference.Path, difference.Line)
+	}
+	p.linef("%s: %d created, %d unchanged, %d kept with differences",
+		oneLine(report.Dir), len(report.Created), len(report.Unchanged), len(report.Differing))
+	if repo := report.Repo; repo.URL != "" {
+		p.linef("Argo CD will sync %s%s of %s at %s", repo.Basepath, repo.Path, repo.URL, repo.Revision)
+	}
+}
