@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+)
+
+func newPlanCommand(g *globals) *cobra.Command {
+	return reporting(&cobra.Command{
+		Use:   "plan --stack NAME",
+		Short: "Show what a stack would create and publish, without a cloud",
+		Long: "Runs the Pulumi program against stand-in answers for an empty AWS account.\n" +
+			"It needs no credentials and no network. IDs, ARNs and add-on versions are made up.",
+		Args: cobra.NoArgs,
+	}, func(cmd *cobra.Command, _ []string) (*plan.Plan, error) {
+		stack, err := g.load()
+		if err != nil {
+			return nil, err
+		}
+		result, err := plan.Run(stack)
+		if err == nil {
+			note(cmd, "warning", result.Warnings)
+			note(cmd, "not checked", result.NotChecked)
+		}
+		return result, err
+	}, printPlan)
+}
+
+func printPlan(p *page, result *plan.Plan) {
+	resources := slices.DeleteFunc(slices.Clone(result.Resources), func(r plan.Resource) bool { return !r.Custom })
+	slices.SortFunc(resources, func(a, b plan.Resource) int { return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name)) })
+	p.linef("%d resources", len(resources))
+	for _, r := range resources {
+		p.linef("  %s\t%s", r.Type, r.Name)
+	}
+	place := result.Annotations["argocd_namespace"] + "/"
+	p.entries("Labels of Secret "+place+result.Annotations["cluster_name"], result.Labels)
+	p.entries("Its annotations, which are also in ConfigMap "+place+bridge.ConfigMapName, result.Annotations)
+}
+
+func (p *page) entries(title string, entries map[string]string) {
+	p.linef("\n%s", title)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		p.linef("  %s\t%s", key, oneLine(entries[key]))
+	}
+}

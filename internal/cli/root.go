@@ -1,0 +1,92 @@
+// Package cli is the gitops-bridge command line. Each command is a thin file: flags, one call, print.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+)
+
+// The exit codes.
+const (
+	exitOK = iota
+	exitProblems
+	exitUsage
+)
+
+// globals are the flags of every command.
+type globals struct {
+	dir, stack string
+}
+
+// usageError is a command line that makes no sense, as opposed to a problem that a command found.
+type usageError struct{ error }
+
+// Run runs the command that args name, and returns the exit code.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	g, understood := &globals{}, false
+	root := &cobra.Command{
+		Use:              "gitops-bridge",
+		Short:            "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
+		SilenceUsage:     true,
+		SilenceErrors:    true,
+		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+	}
+	root.PersistentFlags().StringVarP(&g.dir, "cwd", "C", ".", "the Pulumi project's `folder`")
+	root.PersistentFlags().StringVarP(&g.stack, "stack", "s", "", "the `name` of a stack that has a file in the project")
+	root.AddCommand(
+		newPlanCommand(g),
+		newConfigCommand(g),
+		newInitCommand(g),
+	)
+	for _, command := range root.Commands() {
+		needSubcommand(command)
+	}
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case !understood || errors.As(err, &usageError{}):
+		_, _ = fmt.Fprintf(stderr, "%v\nSee `%s --help`.\n", err, command.CommandPath())
+		return exitUsage
+	default:
+		_, _ = fmt.Fprintln(stderr, err)
+		return exitProblems
+	}
+}
+
+// needSubcommand makes a group of commands fail on its own. cobra would print help and succeed, even after a typo.
+func needSubcommand(group *cobra.Command) {
+	if group.Runnable() {
+		return
+	}
+	group.RunE = func(*cobra.Command, []string) error {
+		var names []string
+		for _, command := range group.Commands() {
+			names = append(names, command.Name())
+		}
+		return usageError{fmt.Errorf("%s needs one of: %s", group.Name(), strings.Join(names, ", "))}
+	}
+}
+
+// load reads the stack that --stack names.
+func (g *globals) load() (*project.Stack, error) {
+	if g.stack != "" {
+		return project.Load(g.dir, g.stack)
+	}
+	stacks, err := project.Stacks(g.dir)
+	if err != nil {
+		return nil, err
+	}
+	return nil, usageError{fmt.Errorf("name a stack with --stack; the project has: %s", strings.Join(stacks, ", "))}
+}

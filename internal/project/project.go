@@ -1,0 +1,111 @@
+// Package project reads a Pulumi project's files as the engine would, without the engine.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+)
+
+// Stack is one stack of a project, with valid settings.
+type Stack struct {
+	// Config is what the program would be given, with stand-ins for encrypted values.
+	Config stackconfig.Config
+	Spec   platform.Spec
+	// Settings is Spec as plain values, with credentials hidden.
+	Settings map[string]any
+	// Origins gives the layer of each value in Settings, by its path.
+	Origins map[string]string
+	// NotChecked says what the files refer to but do not hold.
+	NotChecked []string
+}
+
+// files are the paths of a project's file and of its stacks' files, by stack name.
+type files struct {
+	project *workspace.Project
+	path    string
+	stacks  map[string]string
+}
+
+func open(dir string) (files, error) {
+	f := files{stacks: map[string]string{}}
+	for _, name := range []string{"Pulumi.yaml", "Pulumi.yml"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && f.path == "" {
+			f.path = filepath.Join(dir, name)
+		}
+	}
+	if f.path == "" {
+		return f, fmt.Errorf("there is no Pulumi.yaml in %s; name the project's folder with -C, or make one with `gitops-bridge init`", dir)
+	}
+	var err error
+	if f.project, err = workspace.LoadProject(f.path); err != nil {
+		return f, err
+	}
+	folder := filepath.Join(dir, f.project.StackConfigDir)
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		// Pulumi looks for stack files with the project file's own ending.
+		stem, isYAML := strings.CutSuffix(entry.Name(), filepath.Ext(f.path))
+		if name, ok := strings.CutPrefix(stem, "Pulumi."); ok && isYAML {
+			f.stacks[name] = filepath.Join(folder, entry.Name())
+		}
+	}
+	return f, err
+}
+
+// Stacks lists the stacks that have a file in the project in dir.
+func Stacks(dir string) ([]string, error) {
+	f, err := open(dir)
+	return slices.Sorted(maps.Keys(f.stacks)), err
+}
+
+// Load reads, layers and checks a stack's settings. If they have problems, the error holds bridge.Problems.
+func Load(dir, stack string) (*Stack, error) {
+	f, err := open(dir)
+	if err != nil {
+		return nil, err
+	}
+	stack = stack[strings.LastIndex(stack, "/")+1:] // As in org/project/stack.
+	path, ok := f.stacks[stack]
+	if !ok {
+		return nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(f.path), dir,
+			strings.Replace(bridge.Suggest(stack, slices.Collect(maps.Keys(f.stacks))), "remove it", "create it", 1))
+	}
+	file, err := workspace.LoadProjectStack(nil, f.project, path)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", filepath.Base(path), err)
+	}
+	s := &Stack{}
+	if err := s.readConfig(f.project, stack, file); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+
+	spec, layers, err := platform.Load(s.Config, nil)
+	var problems bridge.Problems
+	if err != nil && !errors.As(err, &problems) {
+		return nil, err
+	}
+	s.Spec = spec
+	if err := s.describe(layers); err != nil {
+		return nil, err
+	}
+	for _, p := range slices.Concat(s.misread(f.path, ""), s.misread(path, "Pulumi."+stack+".yaml")) {
+		// The file's own text gives the better message.
+		problems = slices.DeleteFunc(problems, func(other bridge.Problem) bool { return other.Path == p.Path })
+		problems = append(problems, p)
+	}
+	if len(problems) > 0 && len(s.NotChecked) > 0 {
+		return nil, fmt.Errorf("%w\nnot checked: %s", problems, strings.Join(s.NotChecked, "; "))
+	}
+	return s, problems.Err()
+}
