@@ -73,6 +73,8 @@ func TestUpgradesGoOneMinorAtATimeWithTheNodes(t *testing.T) {
 	a.eks("GET /clusters/c/updates/" + id).ok(`"Successful"`)
 	a.eks(upgrade, `"version":"1.37"`).refused("Nodegroups g must be updated")
 	a.eks(upgradeNodes).ok()
+	a.eks("GET /clusters/c/node-groups/g").ok(`"version":"1.35"`)
+	a.eks(upgradeNodes, `"version":"1.36"`).ok()
 	a.eks("GET /clusters/c/node-groups/g").ok(`"version":"1.36"`, `"releaseVersion":"1.36.`)
 	a.eks(upgrade, `"version":"1.37"`).ok()
 }

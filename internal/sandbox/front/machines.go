@@ -127,6 +127,11 @@ func (f *Front) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, error)
 	if err := c.decode(&next); err != nil {
 		return nil, err
 	}
+	// The API reference disagrees with itself on a request with no version. It is clear that the
+	// group keeps its own only when there is no launch template; otherwise it gets the cluster's.
+	if next.Template == nil && g.AMIType != "CUSTOM" {
+		next.Version = cmp.Or(next.Version, g.Version)
+	}
 	switch {
 	case next.Version != "" && next.Version != g.Version && next.Version != c.cluster.Version:
 		return nil, invalid("Nodegroup Kubernetes version should be equal to Cluster kubernetes version %s or NodeGroup kubernetes version %s", c.cluster.Version, g.Version)
@@ -135,7 +140,6 @@ func (f *Front) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, error)
 	case next.Template == nil && g.Template != nil:
 		next.Template = &launchTemplate{ID: g.Template.ID, Version: g.Template.Version}
 	}
-	// With no version in the request this moves the group to the cluster's, as the API reference says.
 	if err := f.resolveMachines(c, &next); err != nil {
 		return nil, err
 	}
