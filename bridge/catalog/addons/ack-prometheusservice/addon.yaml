@@ -1,4 +1,4 @@
-summary: Manages Managed Service for Prometheus resources as Kubernetes objects
+summary: Manages Amazon Managed Service for Prometheus as Kubernetes objects
 namespace: ack-system
 serviceAccounts:
   - name: ack-prometheusservice

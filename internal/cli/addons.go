@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+)
+
+type addonsReport struct {
+	Addons []addonReport `json:"addons"`
+}
+
+type addonReport struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Label   string `json:"label"`
+	// Chart is nil for an add-on that is only manifests of our own.
+	Chart     *chartReport `json:"chart"`
+	Namespace string       `json:"namespace"`
+	Creates   []string     `json:"creates"`
+	Requires  []string     `json:"requires"`
+	Excludes  []string     `json:"excludes"`
+	// Example is the least setting that turns the add-on on.
+	Example       catalog.Setting  `json:"example"`
+	Options       []catalog.Option `json:"options"`
+	Annotations   []string         `json:"annotations"`
+	PolicySources []catalog.Source `json:"policySources"`
+}
+
+type chartReport struct {
+	Repository string `json:"repository"`
+	Name       string `json:"name"`
+	Version    string `json:"version"`
+}
+
+func newAddonsCommand(*globals) *cobra.Command {
+	return reporting(&cobra.Command{
+		Use:   "addons [NAME...]",
+		Short: "List the add-ons, with what each creates and its options",
+	}, func(_ *cobra.Command, names []string) (addonsReport, error) {
+		return listAddons(catalog.Builtin(), names)
+	}, func(p *page, report addonsReport) {
+		for i, addon := range report.Addons {
+			if i > 0 {
+				p.linef("")
+			}
+			addon.print(p)
+		}
+	})
+}
+
+// listAddons describes the add-ons of those names, or all of them.
+func listAddons(from *catalog.Catalog, names []string) (addonsReport, error) {
+	var addons []catalog.Addon
+	for _, name := range names {
+		// Settings get the same advice for a wrong name.
+		if _, problems := from.Select(catalog.Settings{name: catalog.Off()}, catalog.Scope{}); len(problems) > 0 {
+			return addonsReport{}, usageError{problems}
+		}
+		addon, _ := from.Lookup(name)
+		addons = append(addons, addon)
+	}
+	if len(names) == 0 {
+		addons = from.Addons()
+	}
+	var report addonsReport
+	for _, addon := range addons {
+		report.Addons = append(report.Addons, describeAddon(from, addon))
+	}
+	return report, nil
+}
+
+func describeAddon(from *catalog.Catalog, addon catalog.Addon) addonReport {
+	example := addon.Example("aws")
+	// Alone it may lack what it requires, which does not change its namespace.
+	alone, _ := from.Select(catalog.Settings{addon.Name: example}, catalog.Scope{})
+	report := addonReport{
+		Name: addon.Name, Summary: addon.Summary, Label: addon.Label(), Example: example,
+		Namespace:     alone.Enabled[0].Namespace,
+		Creates:       addonCreates(addon),
+		Requires:      append([]string{}, addon.Requires...),
+		Excludes:      append([]string{}, addon.Excludes...),
+		Options:       append([]catalog.Option{}, addon.Options...),
+		Annotations:   append([]string{}, addon.Annotations()...),
+		PolicySources: append([]catalog.Source{}, addon.Policy.Sources...),
+	}
+	if chart := addon.Chart; chart.Name != "" {
+		report.Chart = &chartReport{chart.Repository, chart.Name, chart.Version}
+	}
+	return report
+}
+
+func addonCreates(addon catalog.Addon) []string {
+	creates, aws := []string{}, addon.AWS
+	if addon.HasRole() {
+		creates = append(creates, "IAM role")
+	}
+	if aws.ManagedPolicy {
+		creates = append(creates, "managed policy")
+	}
+	if aws.Queue != nil {
+		creates = append(creates, "SQS queue", fmt.Sprintf("%d EventBridge rules", len(aws.Queue.Events)))
+	}
+	if aws.LogGroup != nil {
+		creates = append(creates, "log group")
+	}
+	if aws.NodeRole != nil {
+		creates = append(creates, "node role", "instance profile", "access entry")
+	}
+	if aws.DiscoveryTag != "" {
+		creates = append(creates, "discovery tags")
+	}
+	return creates
+}
+
+func (a addonReport) print(p *page) {
+	field := func(name string, values ...string) {
+		if len(values) > 0 {
+			p.linef("  %-10s %s", name, strings.Join(values, ", "))
+		}
+	}
+	p.linef("%s: %s", a.Name, a.Summary)
+	field("label", a.Label)
+	if a.Chart != nil {
+		field("chart", fmt.Sprintf("%s %s from %s", a.Chart.Name, a.Chart.Version, a.Chart.Repository))
+	} else {
+		field("chart", "written by `gitops-bridge init`")
+	}
+	field("namespace", a.Namespace)
+	field("creates", a.Creates...)
+	field("requires", a.Requires...)
+	field("excludes", a.Excludes...)
+	field("publishes", a.Annotations...)
+	if len(a.Options) > 0 {
+		p.linef("  options, with examples")
+	}
+	for _, option := range a.Options {
+		summary := option.Summary
+		if option.Required {
+			summary += " (required)"
+		} else if option.Default != nil {
+			summary += " (default: " + flowValue(option.Default) + ")"
+		}
+		p.linef("    %s: %s  # %s", option.Name, flowValue(option.Example), summary)
+	}
+}
+
+// flowValue returns a value on one line, ready to paste into YAML.
+func flowValue(value any) string {
+	text, _ := json.Marshal(value) // It was decoded from an entry's YAML.
+	return string(text)
+}
