@@ -66,9 +66,8 @@ func (b *builder) resolve(late map[string]string) catalog.Created {
 	return created
 }
 
-// purpose keeps the add-on's IAM names apart from those of workloads' roles, which end in the role's own name.
-// An add-on's name has no dot, and neither has a workload role's.
-func (b *builder) purpose() string { return "addon." + b.Addon.Name }
+// purpose keeps the add-on's IAM names apart from the cluster's other roles.
+func (b *builder) purpose() string { return "addon-" + b.Addon.Name }
 
 func (b *builder) iamName(suffix string) string {
 	return names.Role(b.args.Cluster.Name, b.account.Region, b.purpose()+suffix)

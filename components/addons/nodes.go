@@ -15,7 +15,7 @@ import (
 
 // nodeRole gives the nodes that the add-on starts an identity, and lets that identity join the cluster.
 func (b *builder) nodeRole() error {
-	name, physical := b.name+"-node", b.iamName(".node")
+	name, physical := b.name+"-node", b.iamName("-node")
 	role, err := awsiam.NewRole(b.ctx, name, &awsiam.RoleArgs{
 		Name:                pulumi.String(physical),
 		AssumeRolePolicy:    pulumi.String(policy.Document(policy.Service(b.account.EC2Principal()))),

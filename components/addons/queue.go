@@ -97,13 +97,10 @@ func queuePolicy(queueARN string, ruleARNs []string) (string, error) {
 	statements := []statement{{
 		"Deny", "*", "sqs:*", queueARN,
 		map[string]map[string][]string{"Bool": {"aws:SecureTransport": {"false"}}},
+	}, {
+		"Allow", map[string]string{"Service": "events.amazonaws.com"}, "sqs:SendMessage", queueARN,
+		map[string]map[string][]string{"ArnEquals": {"aws:SourceArn": ruleARNs}},
 	}}
-	if len(ruleARNs) > 0 {
-		statements = append(statements, statement{
-			"Allow", map[string]string{"Service": "events.amazonaws.com"}, "sqs:SendMessage", queueARN,
-			map[string]map[string][]string{"ArnEquals": {"aws:SourceArn": ruleARNs}},
-		})
-	}
 	document, err := json.Marshal(struct {
 		Version   string
 		Statement []statement
