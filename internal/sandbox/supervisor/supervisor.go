@@ -11,8 +11,10 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"sync"
+	"syscall"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
@@ -38,7 +40,9 @@ func Serve(args []string) error {
 		return errors.New("only `gitops-bridge sandbox up` can start the supervisor")
 	}
 	defer process.KillSession(os.Getpid())
-	ctx, stop := context.WithCancelCause(context.Background())
+	signalled, ignore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer ignore()
+	ctx, stop := context.WithCancelCause(signalled)
 	defer stop(nil)
 	if len(args) > 1 && args[1] == Tethered {
 		go func() {

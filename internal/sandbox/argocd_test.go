@@ -1,0 +1,45 @@
+package sandbox
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+)
+
+func TestGitOpsIsSettledOnceNothingMoreWillHappen(t *testing.T) {
+	const local, automated = `source: {repoURL: "file:///repo"}`, `syncPolicy: {automated: {}}`
+	for _, c := range []struct {
+		name, object string
+		settled      bool
+		problem      string
+	}{
+		{name: "a set not yet seen", object: `kind: ApplicationSet`},
+		{name: "a set that generated", object: `kind: ApplicationSet, status: {conditions: [{type: ErrorOccurred, status: "False"}]}`, settled: true},
+		{name: "a set that failed", object: `kind: ApplicationSet, status: {conditions: [{type: ErrorOccurred, status: "True", message: bad}]}`, settled: true, problem: "a: bad"},
+		{name: "about to sync", object: `spec: {` + local + `, ` + automated + `}, status: {sync: {status: OutOfSync}}`},
+		{name: "synced", object: `spec: {` + local + `, ` + automated + `}, status: {sync: {status: Synced}}`, settled: true},
+		{name: "synced by hand", object: `spec: {` + local + `}, status: {sync: {status: OutOfSync}}`, settled: true},
+		{name: "a remote chart", object: `spec: {sources: [{repoURL: "file:///repo"}, {repoURL: example.com/charts}], ` + automated + `}`, settled: true},
+		{name: "cannot be rendered", object: `spec: {` + local + `}, status: {conditions: [{type: ComparisonError, message: bad}]}`, settled: true, problem: "bad"},
+		{name: "retrying", object: `spec: {` + local + `}, status: {operationState: {phase: Running, retryCount: 1, message: bad}}`, settled: true, problem: "bad"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var o argoObject
+			require.NoError(t, yaml.Unmarshal([]byte("{metadata: {name: a}, "+c.object+"}"), &o))
+
+			state := summarize([]argoObject{o})
+
+			assert.Equal(t, c.settled, state.Settled)
+			problem := ""
+			for _, p := range state.Problems {
+				problem += p
+			}
+			for _, app := range state.Applications {
+				problem += app.Problem
+			}
+			assert.Equal(t, c.problem, problem)
+		})
+	}
+}

@@ -1,0 +1,34 @@
+package sandbox
+
+import (
+	"context"
+)
+
+// An Object is a published ConfigMap or Secret, as the API server has it.
+type Object struct {
+	Kind     string `json:"kind"`
+	Metadata struct {
+		Namespace   string            `json:"namespace"`
+		Name        string            `json:"name"`
+		UID         string            `json:"uid"`
+		Labels      map[string]string `json:"labels,omitempty"`
+		Annotations map[string]string `json:"annotations,omitempty"`
+	} `json:"metadata"`
+	// Data is left empty for a Secret.
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// Published returns the bridge's ConfigMaps in the GitOps engine's namespace, and then the Argo CD cluster Secrets there.
+func (s *Stack) Published(ctx context.Context) ([]Object, error) {
+	var configMaps, secrets struct{ Items []Object }
+	if err := s.Cluster.Get(ctx, &configMaps, "configmaps", "--namespace", s.settings.namespace, "--selector", "gitops-bridge=true"); err != nil {
+		return nil, err
+	}
+	if err := s.Cluster.Get(ctx, &secrets, "secrets", "--namespace", s.settings.namespace, "--selector", "argocd.argoproj.io/secret-type=cluster"); err != nil {
+		return nil, err
+	}
+	for i := range secrets.Items {
+		secrets.Items[i].Data = nil
+	}
+	return append(configMaps.Items, secrets.Items...), nil
+}

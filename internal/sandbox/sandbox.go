@@ -1,0 +1,160 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
+)
+
+// ErrNotRunning says that a folder has no live sandbox.
+var ErrNotRunning = errors.New("the sandbox is not running; start it with `gitops-bridge sandbox up`")
+
+// Options says where and how a sandbox runs.
+type Options struct {
+	// Dir is the sandbox's own folder. Whatever is in it is deleted when the sandbox stops.
+	Dir string
+	// Detach lets the sandbox outlive this process.
+	Detach bool
+	// Progress is told of slow work, and of each resource that changes.
+	Progress io.Writer
+}
+
+// A Sandbox is a running AWS emulator, with the clusters and stacks that were made in it.
+type Sandbox struct {
+	dir       supervisor.Dir
+	tmp       string
+	endpoints supervisor.Endpoints
+	progress  io.Writer
+	cache     *tools.Cache
+	tools     tools.Set
+}
+
+// Start installs what is missing of the tools, and starts a sandbox unless the folder has a live one.
+// What a dead one left is cleared away first.
+func Start(ctx context.Context, o Options) (*Sandbox, error) {
+	dir, err := filepath.Abs(o.Dir)
+	if err != nil || o.Dir == "" {
+		return nil, cmp.Or(err, errors.New("a sandbox needs a folder of its own"))
+	}
+	toolsDir, err := cacheDir("tools")
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{dir: supervisor.Dir(dir), progress: cmp.Or(o.Progress, io.Discard)}
+	s.cache = tools.NewCache(toolsDir, s.progress)
+	if s.tools, err = s.cache.Install(ctx); err != nil {
+		return nil, err
+	}
+
+	unlock, err := process.Lock(ctx, dir+".lock", func() { s.sayf("Waiting for another process, which is starting this sandbox") })
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if s.connect(ctx) == nil {
+		return s, s.linkPrograms()
+	}
+	if err := Stop(dir); err != nil {
+		return nil, err
+	}
+	s.sayf("Starting the AWS emulator")
+	if err := s.launch(ctx, o.Detach); err != nil {
+		return nil, errors.Join(err, Stop(dir))
+	}
+	return s, nil
+}
+
+// Stop kills every process of the sandbox in dir, be it live, half dead or absent, and deletes the folder.
+func Stop(dir string) error {
+	if err := process.Sweep(supervisor.Dir(dir).Path(processesFolder)); err != nil {
+		return err
+	}
+	return removeFolders(supervisor.Dir(dir))
+}
+
+// Dir returns the sandbox's folder.
+func (s *Sandbox) Dir() string { return string(s.dir) }
+
+// Program returns the path of one of the sandbox's programs, such as kubectl.
+func (s *Sandbox) Program(name string) string { return s.dir.Path(binFolder, name) }
+
+// Front returns a client of the emulator, to make identities and to see what was done and what is left.
+func (s *Sandbox) Front() *front.Client { return front.NewClient(s.endpoints.AWS) }
+
+// connect fails unless the supervisor answers.
+func (s *Sandbox) connect(ctx context.Context) (err error) {
+	if s.tmp, err = os.Readlink(s.dir.Path(tmpLink)); err != nil {
+		return err
+	}
+	s.endpoints, err = supervisor.NewClient(s.tmp).Endpoints(ctx)
+	return err
+}
+
+// linkPrograms links the tools, and this executable for each of its modes that no tool fills.
+func (s *Sandbox) linkPrograms() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	programs := variables{}
+	for name := range modes {
+		programs[name] = self
+	}
+	return link(s.dir, programs.with(s.tools.Programs))
+}
+
+// launch starts the supervisor, and waits until it is ready.
+func (s *Sandbox) launch(ctx context.Context, detach bool) (err error) {
+	if s.tmp, err = createFolders(s.dir); err != nil {
+		return err
+	}
+	if err := s.linkPrograms(); err != nil {
+		return err
+	}
+	log, err := os.Create(s.dir.Log("supervisor"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+
+	cmd := exec.Command(s.Program(supervisor.Program), s.Dir())
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Dir(), s.environment().list(), log, log
+	if !detach {
+		// cmd keeps this pipe open until the supervisor, or else this process, ends.
+		if _, err := cmd.StdinPipe(); err != nil {
+			return err
+		}
+		cmd.Args = append(cmd.Args, supervisor.Tethered)
+	}
+	if err := process.Start(s.dir.Path(processesFolder), cmd); err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+
+	for s.connect(ctx) != nil {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case err := <-ended:
+			return process.WithLog(fmt.Errorf("the sandbox did not start: %w", err), log.Name())
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+func (s *Sandbox) sayf(format string, args ...any) {
+	_, _ = fmt.Fprintf(s.progress, format+"\n", args...)
+}

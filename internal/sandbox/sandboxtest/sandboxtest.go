@@ -1,0 +1,68 @@
+// Package sandboxtest gives a test a sandbox of its own.
+//
+// The test's package needs this, since a sandbox starts the test's executable again:
+//
+//	func TestMain(m *testing.M) {
+//		sandbox.Main()
+//		m.Run()
+//	}
+package sandboxtest
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
+)
+
+// Start starts a sandbox that ends with the test, or with the process if that is killed.
+// It skips the test under -short, and, unless CI is true, where a prerequisite is missing.
+func Start(t testing.TB) *sandbox.Sandbox {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs the sandbox")
+	}
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: filepath.Join(t.TempDir(), "sandbox"), Progress: t.Output()})
+	if _, missing := errors.AsType[*tools.MissingError](err); missing && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		if t.Failed() {
+			keepLogs(t, s.Dir())
+		}
+		require.NoError(t, sandbox.Stop(s.Dir()))
+	})
+	return s
+}
+
+// keepLogs saves the logs of a sandbox from being deleted with it.
+func keepLogs(t testing.TB, dir string) {
+	kept, err := os.MkdirTemp("", "sandbox-logs")
+	if err != nil {
+		return
+	}
+	for _, pattern := range []string{"logs/*.log", "clusters/*/*/*/*.log"} {
+		logs, _ := filepath.Glob(filepath.Join(dir, pattern))
+		for _, log := range logs {
+			to := filepath.Join(kept, log[len(dir):])
+			if os.MkdirAll(filepath.Dir(to), 0o700) == nil {
+				_ = os.Rename(log, to)
+			}
+		}
+	}
+	t.Logf("the sandbox's logs are in %s", kept)
+}
+
+// Open opens a stack, or fails the test.
+func Open(t testing.TB, s *sandbox.Sandbox, o sandbox.StackOptions) *sandbox.Stack {
+	t.Helper()
+	stack, err := s.Stack(t.Context(), o)
+	require.NoError(t, err)
+	return stack
+}

@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+)
+
+// StackOptions says which stack to open, and as whom.
+type StackOptions struct {
+	// Dir is a Pulumi project's folder. Nothing in it is changed.
+	Dir string
+	// Name is the stack's. It need not have a file.
+	Name string
+	// Program defaults to the platform's.
+	Program pulumi.RunFunc
+	// Config sets values over the stack file's, by path: cluster.version, labels["a.b/c"], aws:region.
+	// A value is anything that YAML can hold. It may be, or be an object or []any that holds, a [Secret].
+	Config map[string]any
+	// Identity defaults to the first of cluster.deployers, or else to a user in the stack's account.
+	Identity *front.Identity
+	// NoRepository keeps a stack that names no gitops.repos.addons from getting [Sandbox.Repository].
+	NoRepository bool
+}
+
+// A Stack is a stack of the sandbox with one set of settings, in the hands of one identity.
+// To change either, open the stack again: its state is the sandbox's.
+type Stack struct {
+	// Pulumi offers what the methods here do not, such as Export and Cancel.
+	Pulumi auto.Stack
+	// Identity is who the stack acts as.
+	Identity front.Identity
+	// Cluster is the one that the settings name.
+	Cluster Cluster
+
+	sandbox  *Sandbox
+	settings settings
+}
+
+// Stack opens a stack, and creates it if the sandbox has none of that project and name.
+// Problems with its settings are left for the program to report.
+func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
+	files, err := readWorkCopy(o.Dir, o.Name)
+	if err != nil {
+		return nil, err
+	}
+	// In this order a section is set before what is inside it.
+	for _, path := range slices.Sorted(maps.Keys(o.Config)) {
+		if err := files.set(path, o.Config[path]); err != nil {
+			return nil, err
+		}
+	}
+	workDir, err := os.MkdirTemp(s.dir.Path(stacksFolder), "")
+	if err != nil {
+		return nil, err
+	}
+
+	stack := &Stack{sandbox: s}
+	if stack.settings, err = s.adapt(ctx, files, workDir, o); err != nil {
+		return nil, err
+	}
+	if stack.Identity, err = s.makePrincipals(ctx, stack.settings); err != nil {
+		return nil, err
+	}
+	stack.Cluster = s.Cluster(stack.settings.cluster)
+	if o.Identity != nil {
+		stack.Identity = *o.Identity
+	}
+
+	cli, err := newPulumiCommand(ctx, s.runner(s.actingAs(stack.Identity)))
+	if err != nil {
+		return nil, err
+	}
+	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(inline(o.Program, files.keys())))
+	if err != nil {
+		return nil, err
+	}
+	if stack.Pulumi, err = auto.UpsertStack(ctx, o.Name, workspace); err != nil {
+		return nil, err
+	}
+	return stack, stack.saveShell(o.Name)
+}
+
+// inline tells a program which config keys are set, which under `pulumi up` it learns from its environment.
+func inline(program pulumi.RunFunc, keys []string) pulumi.RunFunc {
+	if program == nil {
+		program = platform.Program
+	}
+	return func(ctx *pulumi.Context) error { return program(stackconfig.WithKeys(ctx, keys)) }
+}
+
+// Run runs one of the sandbox's programs, such as aws or kubectl, as the stack's identity and in its region.
+// It returns the standard output.
+func (s *Stack) Run(ctx context.Context, program string, args ...string) (string, error) {
+	region := variables{"AWS_REGION": s.Cluster.Ref.Region}
+	return s.sandbox.runner(s.sandbox.actingAs(s.Identity), region).output(ctx, program, args...)
+}
