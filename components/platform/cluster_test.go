@@ -1,0 +1,209 @@
+package platform_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+)
+
+func TestTheControlPlaneIsLockedDown(t *testing.T) {
+	result := run(t, "cluster: {publicAccessCidrs: [203.0.113.0/24], privateAccessCidrs: [10.9.0.0/16]}")
+	inputs := find(t, result, "Cluster", "eksCluster").Inputs
+	assert.Equal(t, object{"authenticationMode": "API", "bootstrapClusterCreatorAdminPermissions": false}, inputs["accessConfig"])
+	assert.Equal(t, false, inputs["bootstrapSelfManagedAddons"])
+	assert.Contains(t, asJSON(t, inputs["encryptionConfig"]), "arn:aws:kms:us-west-2:123456789012:key/")
+	assert.Equal(t, []any{"api", "audit", "authenticator"}, inputs["enabledClusterLogTypes"])
+	vpc := inputs["vpcConfig"].(object)
+	assert.Equal(t, true, vpc["endpointPrivateAccess"])
+	assert.Equal(t, []any{"203.0.113.0/24"}, vpc["publicAccessCidrs"])
+	assert.Equal(t, vpc["securityGroupIds"].([]any)[0], find(t, result, "SecurityGroupRule", "10.9.0.0/16").Inputs["securityGroupId"])
+	assert.EqualValues(t, 90, find(t, result, "LogGroup", "").Inputs["retentionInDays"])
+
+	private := find(t, run(t, "cluster: {publicEndpoint: false, logTypes: []}"), "Cluster", "eksCluster").Inputs
+	assert.Equal(t, false, private["vpcConfig"].(object)["endpointPublicAccess"])
+	assert.Empty(t, private["enabledClusterLogTypes"])
+}
+
+// With no kubelet, the sandbox would not miss these edges.
+func TestOrderOfCreationAndUpgrade(t *testing.T) {
+	result := run(t, `
+identity: pod-identity
+roles: {default: {namespace: shop, serviceAccount: app}}
+gitops: {repos: {addons: {url: "https://example.com/a"}}}`)
+	get := func(what string) bridgetest.Resource {
+		kind, name, _ := strings.Cut(what, " ")
+		return find(t, result, kind, name)
+	}
+	for later, earliers := range map[string][]string{
+		"Cluster eksCluster":     {"LogGroup", "RolePolicyAttachment AmazonEKSClusterPolicy", "RolePolicy encryption"},
+		"Addon vpc-cni":          {"Cluster eksCluster"},
+		"NodeGroup":              {"Addon vpc-cni", "Addon kube-proxy", "Route private-us-west-2a", "Route private-us-west-2b", "Route public", "NatGateway", "RolePolicyAttachment AmazonEKS_CNI_Policy"},
+		"Addon coredns":          {"NodeGroup"},
+		"PodIdentityAssociation": {"Addon eks-pod-identity-agent"},
+		"Release":                {"Addon coredns", "NamespacePatch", "AccessPolicyAssociation"},
+		"Secret":                 {"NodeGroup", "AccessEntry", "AccessPolicyAssociation", "PodIdentityAssociation"},
+		"ConfigMap metadata":     {"NodeGroup", "AccessPolicyAssociation"},
+		"ConfigMap default":      {"NodeGroup", "AccessPolicyAssociation"},
+		"ApplicationSet":         {"Release", "Secret"},
+	} {
+		for _, earlier := range earliers {
+			assert.True(t, result.Waits(get(later), get(earlier)), "%s must wait for %s", later, earlier)
+		}
+	}
+	assert.False(t, result.Waits(get("Cluster eksCluster"), get("NatGateway")))
+	assert.False(t, result.Waits(get("Role role-default"), get("NodeGroup")))
+}
+
+func TestNodeGroups(t *testing.T) {
+	result := run(t, `
+tags: {Owner: me}
+cluster:
+  nodeGroups:
+    x86: {}
+    gpu: {instanceTypes: [g6.xlarge]}
+    arm: {instanceTypes: [m7g.large, c7gn.large], version: "1.34", releaseVersion: 1.34.1-20260101}
+    rocket: {instanceTypes: [t4g.large], os: bottlerocket, spot: true, diskSize: 80, labels: {pool: batch}, taints: [{key: batch, effect: NoExecute}]}`)
+	for name, want := range map[string]string{"x86": "AL2023_x86_64_STANDARD", "gpu": "AL2023_x86_64_NVIDIA", "arm": "AL2023_ARM_64_STANDARD", "rocket": "BOTTLEROCKET_ARM_64"} {
+		group, template := find(t, result, "NodeGroup", name).Inputs, find(t, result, "LaunchTemplate", name).Inputs
+		assert.Equal(t, want, group["amiType"])
+		assert.Equal(t, name+"-", group["nodeGroupNamePrefix"])
+		assert.Equal(t, "required", template["metadataOptions"].(object)["httpTokens"])
+		for _, disk := range template["blockDeviceMappings"].([]any) {
+			assert.Equal(t, "true", disk.(object)["ebs"].(object)["encrypted"])
+		}
+		assert.Contains(t, asJSON(t, template["tagSpecifications"]), `"Owner":"me"`)
+	}
+	assert.Equal(t, "1.35", find(t, result, "NodeGroup", "x86").Inputs["version"])
+	assert.Subset(t, find(t, result, "NodeGroup", "arm").Inputs, object{"version": "1.34", "releaseVersion": "1.34.1-20260101"})
+	assert.Subset(t, find(t, result, "NodeGroup", "rocket").Inputs, object{
+		"capacityType": "SPOT", "labels": object{"pool": "batch"}, "taints": []any{object{"key": "batch", "effect": "NO_EXECUTE"}},
+	})
+	assert.Contains(t, asJSON(t, find(t, result, "LaunchTemplate", "rocket").Inputs), `"/dev/xvdb","ebs":{"deleteOnTermination":"true","encrypted":"true","volumeSize":80`)
+}
+
+func TestWhoOwnsANodeGroupsSize(t *testing.T) {
+	a := deployed(t, "", map[string]object{
+		"getNodeGroups": {"names": []any{"g-big-" + strings.Repeat("1", 26), "g-" + strings.Repeat("2", 26)}},
+		"getNodeGroup": {
+			"instanceTypes": []any{"m6i.large"}, "capacityType": "ON_DEMAND", "amiType": "AL2023_x86_64_STANDARD",
+			"scalingConfigs": []any{object{"minSize": 2, "maxSize": 9, "desiredSize": 5}},
+		},
+	})
+	for name, tc := range map[string]struct {
+		group, more string
+		size        int
+		ignored     bool
+	}{
+		"nothing changes":            {"min: 2, max: 9", "", 5, true},
+		"min rises above the size":   {"min: 7, max: 9", "", 7, false},
+		"max falls below the size":   {"min: 2, max: 3", "", 3, false},
+		"max rises":                  {"min: 2, max: 20", "", 5, false},
+		"the group is replaced":      {"min: 2, max: 9, instanceTypes: [m7i.large]", "", 5, false},
+		"desired is set":             {"min: 2, max: 9, desired: 3", "", 3, false},
+		"desired, and an autoscaler": {"min: 2, max: 9, desired: 3", "addons: {cluster-autoscaler: true}", 5, true},
+	} {
+		result, err := a.run(t, "cluster: {nodeGroups: {g: {"+tc.group+"}}}\n"+tc.more)
+		require.NoError(t, err)
+		group := find(t, result, "NodeGroup", "")
+		assert.EqualValues(t, tc.size, group.Inputs["scalingConfig"].(object)["desiredSize"], name)
+		assert.Equal(t, tc.ignored, len(group.IgnoreChanges) > 0, name)
+	}
+}
+
+func TestEditsThatTheClusterWouldNotSurviveAreRefused(t *testing.T) {
+	a := deployed(t, "", nil)
+	for settings, want := range map[string]string{
+		`cluster: {version: "1.37"}`:                                       `cluster.version: the cluster runs 1.35, and EKS upgrades one minor version at a time; set it to "1.36"`,
+		`cluster: {version: "1.34"}`:                                       "cluster.version: the cluster runs 1.35, and EKS cannot go back",
+		`cluster: {name: other}`:                                           "cluster.name: changed from dev to other",
+		`cluster: {serviceCidr: 172.21.0.0/16}`:                            "cluster.serviceCidr: changed from 172.20.0.0/16",
+		`cluster: {kmsKeyArn: "arn:aws:kms:us-west-2:123456789012:key/a"}`: "cluster.kmsKeyArn: changed from own",
+		`network: {cidr: 10.5.0.0/16}`:                                     "network.cidr: the VPC changed from 10.0.0.0/16",
+		`network: {zones: [us-west-2b, us-west-2c]}`:                       "network.zones: leaves out us-west-2a",
+		`aws:region: us-east-2`:                                            "aws:region: changed from us-west-2",
+	} {
+		result, err := a.run(t, settings)
+		assert.ErrorContains(t, err, want)
+		assert.Empty(t, result.OfType("aws:iam/role:Role"), settings)
+	}
+	for _, settings := range []string{`cluster: {version: "1.36"}`, `cluster: {serviceCidr: 172.20.0.0/16}`} {
+		_, err := a.run(t, settings)
+		assert.NoError(t, err, settings)
+	}
+}
+
+func TestALogGroupThatExistsIsAdoptedAndKept(t *testing.T) {
+	fresh := find(t, run(t, ""), "LogGroup", "")
+	assert.Empty(t, fresh.Import)
+	assert.False(t, fresh.RetainOnDelete)
+
+	first, err := account{answers: map[string]object{"getLogGroups": {"logGroupNames": []any{"/aws/eks/dev/cluster"}}}}.run(t, "")
+	require.NoError(t, err)
+	assert.Equal(t, "/aws/eks/dev/cluster", find(t, first, "LogGroup", "").Import)
+
+	a := deployed(t, "", nil)
+	a.earlier = first
+	second, err := a.run(t, "")
+	require.NoError(t, err)
+	assert.True(t, find(t, second, "LogGroup", "").RetainOnDelete)
+}
+
+func TestEveryPartitionWithTheLongestName(t *testing.T) {
+	long := strings.Repeat("n", 100)
+	for regionName, partition := range map[string]string{"us-gov-west-1": "aws-us-gov", "cn-north-1": "aws-cn"} {
+		result := run(t, "aws:region: "+regionName+`
+tags: {Owner: me}
+permissionsBoundary: arn:`+partition+`:iam::123456789012:policy/limit
+network: {flowLogs: true}
+roles: {default: {namespace: shop, serviceAccount: app}}
+cluster: {name: `+long+`, nodeGroups: {`+long[:62]+`a: {}, `+long[:62]+`b: {}}}`)
+		assert.NotContains(t, asJSON(t, result.Resources), "arn:aws:")
+		names := map[any]bool{}
+		for _, r := range result.OfType("aws:iam/role:Role") {
+			assert.LessOrEqual(t, len(r.Inputs["name"].(string)), 64)
+			assert.Contains(t, r.Inputs["permissionsBoundary"], "policy/limit", r.Name)
+			names[r.Inputs["name"]] = true
+		}
+		for _, r := range result.OfType("aws:eks/nodeGroup:NodeGroup") {
+			assert.LessOrEqual(t, len(r.Inputs["nodeGroupNamePrefix"].(string)), 37)
+			names[r.Inputs["nodeGroupNamePrefix"]] = true
+		}
+		assert.Len(t, names, 7)
+		assert.Equal(t, partition == "aws-cn", strings.Contains(asJSON(t, find(t, result, "Role", "node").Inputs), "ec2.amazonaws.com.cn"))
+		assert.Len(t, result.Outputs["labels"].(map[string]string)["cluster_name"], 63)
+	}
+}
+
+func TestEveryResourceThatTakesTagsHasThem(t *testing.T) {
+	untaggable := []string{"Route", "RouteTableAssociation", "SecurityGroupRule", "RolePolicy", "RolePolicyAttachment", "AccessPolicyAssociation"}
+	result := run(t, "tags: {Owner: me}\nidentity: pod-identity\nnetwork: {flowLogs: true}\nroles: {a: {namespace: a, serviceAccount: a}}")
+	for _, r := range awsResources(result) {
+		if tags, _ := r.Inputs["tags"].(object); tags["Owner"] != "me" {
+			assert.Contains(t, untaggable, r.Type[strings.LastIndex(r.Type, ":")+1:], r.Name)
+		}
+	}
+}
+
+func TestProtectionIsTheFirstThingThatADestroyMeets(t *testing.T) {
+	result := run(t, "protect: true\nroles: {a: {namespace: a, serviceAccount: a}}\naddons: {karpenter: true}")
+	drain := result.OfType("gitops-bridge:index:Drain")[0]
+	for _, r := range result.Resources {
+		assert.Equal(t, r.Parent == drain.URN, r.Protect, r.Name)
+		if r.Custom {
+			assert.True(t, result.Waits(drain, r) || result.Waits(drain, bridgetest.Resource{URN: r.Parent}), r.Name)
+		}
+	}
+	assert.False(t, run(t, "").OfType("gitops-bridge:index:Protection")[0].Protect)
+}
+
+func TestAnUnsupportedVersionIsNamed(t *testing.T) {
+	c := cloud(t, "")
+	c.Mocks = failing{token: "aws:eks/getAddonVersion:getAddonVersion"}
+	_, err := c.Run(platform.Program)
+	assert.ErrorContains(t, err, "cluster.version: found no vpc-cni for Kubernetes 1.35")
+}
