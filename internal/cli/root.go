@@ -43,7 +43,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		newPlanCommand(g),
 		newConfigCommand(g),
+		newAddonsCommand(g),
 		newInitCommand(g),
+		newSandboxCommand(g),
 	)
 	for _, command := range root.Commands() {
 		needSubcommand(command)
