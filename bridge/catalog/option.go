@@ -43,6 +43,11 @@ type Option struct {
 
 const typeObject = "object"
 
+// Late reports whether the option's value may be unknown in a preview, since it does not decide which resources exist.
+func (o Option) Late() bool {
+	return len(o.Choices) == 0 && !slices.Contains([]string{"integer", "boolean", "namespace", "serviceAccount", typeObject}, o.Type)
+}
+
 // values are checked options in their canonical text, by name. A field's name is option.field.
 type values map[string][]string
 

@@ -12,6 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
@@ -20,7 +21,7 @@ var clusterNamePattern = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
 
 // Args are the inputs of New.
 type Args struct {
-	Spec Spec
+	Spec Spec `late:"true"`
 	// Catalog holds the add-ons that Spec names. The default is catalog.Builtin().
 	Catalog *catalog.Catalog
 	Cluster iam.Cluster
@@ -32,8 +33,8 @@ type Args struct {
 	// the two would undo each other.
 	SubnetIDs []pulumi.StringInput
 	// PermissionsBoundary is the ARN of the policy that limits every role.
-	PermissionsBoundary string
-	Tags                map[string]string
+	PermissionsBoundary string            `late:"true"`
+	Tags                map[string]string `late:"true"`
 }
 
 // Addons is the AWS side of a cluster's add-ons.
@@ -91,8 +92,9 @@ func (a *Args) clusterExists() pulumi.StringInput {
 
 // New creates the AWS resources of the add-ons that args turn on.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Addons, error) {
-	if args == nil {
-		args = &Args{}
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
 	a := &Addons{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Addons", name, a, opts...); err != nil {
@@ -130,7 +132,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		return selection.Annotations(facts)
 	}).(pulumi.StringMapOutput)
 	a.Labels = pulumi.ToStringMap(selection.Labels()).ToStringMapOutput()
-	a.Annotations = outputs.After(ctx, annotations, resources...)
+	a.Annotations = outputs.After(ctx, pending.Hide[map[string]string](annotations), resources...)
 	return a, ctx.RegisterResourceOutputs(a, pulumi.Map{"labels": a.Labels, "annotations": a.Annotations})
 }
 

@@ -25,5 +25,7 @@ func (s Spec) Select(from *catalog.Catalog, region, engineNamespace string) (cat
 	if region != "" {
 		scope.Partition = bridge.Partition(region)
 	}
-	return from.Select(catalog.Settings(s), scope)
+	shape := shaper{partition: bridge.Partition(region)}
+	selection, problems := from.Select(shape.settings(s, from), scope)
+	return selection, append(shape.problems, problems...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -62,7 +63,10 @@ func checkPlace(ps *bridge.Problems, t *target.Target, namespace string) {
 
 // New installs Argo CD, gives it the credentials, and creates the root ApplicationSet.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Installation, error) {
-	args = cmp.Or(args, &Args{})
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
+	}
 	spec, namespace := args.WithDefaults(), cmp.Or(args.Namespace, defaultNamespace)
 	if err := args.validate(namespace); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -38,7 +39,10 @@ type Cluster struct {
 
 // NewCluster registers the target cluster with the Argo CD that runs in it. Argo CD need not be there yet.
 func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pulumi.ResourceOption) (*Cluster, error) {
-	args = cmp.Or(args, &ClusterArgs{})
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
+	}
 	namespace := cmp.Or(args.Namespace, defaultNamespace)
 	var ps bridge.Problems
 	checkPlace(&ps, args.Target, namespace)

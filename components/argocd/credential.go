@@ -14,6 +14,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // Credential lets Argo CD read a private repository. It holds one of a token, an SSH key and a GitHub App.
@@ -50,6 +51,9 @@ func (c Credential) Validate(url string) bridge.Problems {
 		}
 	}
 	checkKey := func(path, key string) {
+		if pending.Unknown(key) {
+			return
+		}
 		if !strings.Contains(key, "PRIVATE KEY-----") || !strings.Contains(strings.TrimSpace(key), "\n") {
 			ps.Addf(path, "is not a private key with its line breaks; pipe the key's file into `pulumi config set --secret --path`")
 		}
@@ -57,7 +61,7 @@ func (c Credential) Validate(url string) bridge.Problems {
 	switch web := strings.HasPrefix(url, "http"); {
 	case given != 1:
 		ps.Addf("", "give exactly one of token, sshPrivateKey and githubApp")
-	case c.SSHPrivateKey != "" && web:
+	case c.SSHPrivateKey != "" && web && !pending.Unknown(url):
 		ps.Addf("sshPrivateKey", "does not work with an HTTP URL; use the repository's SSH URL, or a token")
 	case c.SSHPrivateKey != "":
 		checkKey("sshPrivateKey", c.SSHPrivateKey)
@@ -103,7 +107,7 @@ func repository(ctx *pulumi.Context, name, namespace, key, url string, credentia
 			Namespace: pulumi.String(namespace),
 			Labels:    pulumi.StringMap{bridge.SecretTypeLabel: pulumi.String("repository")},
 		},
-		Data: encoded(pulumix.Cast[pulumi.StringMapOutput](data)),
+		Data: encoded(pending.Hide[map[string]string](pulumix.Cast[pulumi.StringMapOutput](data))),
 	}, opts...)
 }
 

@@ -22,7 +22,7 @@ type Spec struct {
 	// The chart's version. The default is the catalog's.
 	Version string `json:"version,omitempty"`
 	// Helm values.
-	Values map[string]any `json:"values,omitempty"`
+	Values map[string]any `json:"values,omitempty" late:"true"`
 	// Applies later changes of the chart, version and values, over whatever Git has installed since.
 	Upgrade bool `json:"upgrade,omitempty"`
 }

@@ -32,7 +32,7 @@ var accessPolicies = map[string]string{
 // Access grants one EKS access policy to one role or user.
 type Access struct {
 	// The role's or user's ARN. Required.
-	Principal string `json:"principal,omitempty"`
+	Principal string `json:"principal,omitempty" late:"true"`
 	// view, edit, admin, admin-view or cluster-admin; or EKS's name for one of those; or any access policy's ARN. Required.
 	Policy string `json:"policy,omitempty"`
 	// The namespaces in which it applies; a name may end in *. The default is the whole cluster.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
@@ -30,8 +31,8 @@ type Args struct {
 	// the kubeconfig starts from the same identity. The default provider's is read from the stack's config.
 	ProviderRole AssumeRole
 	// PermissionsBoundary is the ARN of the policy that limits the cluster's roles.
-	PermissionsBoundary string
-	Tags                map[string]string
+	PermissionsBoundary string            `late:"true"`
+	Tags                map[string]string `late:"true"`
 }
 
 // Cluster is an EKS cluster with its nodes.
@@ -83,12 +84,15 @@ func (a Args) validate(region string) error {
 
 // New builds the cluster.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Cluster, error) {
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
+	}
 	c := &Cluster{}
-	b := &builder{ctx: ctx, component: c, parent: pulumi.Parent(c), name: name, args: *cmp.Or(args, &Args{})}
+	b := &builder{ctx: ctx, component: c, parent: pulumi.Parent(c), name: name, args: *args}
 	b.args.Spec = b.args.WithDefaults()
 	b.args.Name = cmp.Or(b.args.Name, ctx.Stack())
-	err := ctx.RegisterComponentResource("gitops-bridge:index:Cluster", name, c, opts...)
-	if err != nil {
+	if err := ctx.RegisterComponentResource("gitops-bridge:index:Cluster", name, c, opts...); err != nil {
 		return nil, err
 	}
 	if b.account, err = account.Lookup(ctx, c); err != nil {

@@ -21,7 +21,7 @@ type Spec struct {
 	// The Kubernetes version, such as "1.35". Raise it by one at a time. Required.
 	Version string `json:"version,omitempty"`
 	// IAM roles and users with full access to the cluster.
-	Admins []string `json:"admins,omitempty"`
+	Admins []string `json:"admins,omitempty" late:"true"`
 	// IAM roles and users that may deploy the stack, by assuming its access role. The default is whoever created the stack.
 	Deployers []string `json:"deployers,omitempty"`
 	// Narrower access for other roles and users.
@@ -35,7 +35,7 @@ type Spec struct {
 	// The range of Service addresses. The default is EKS's choice. It cannot change later.
 	ServiceCIDR string `json:"serviceCidr,omitempty"`
 	// The KMS key that encrypts Secrets. The default is a new one. It cannot change later.
-	KMSKeyARN string `json:"kmsKeyArn,omitempty"`
+	KMSKeyARN string `json:"kmsKeyArn,omitempty" late:"true"`
 	// The control plane logs to keep; an empty list keeps none.
 	LogTypes []string `json:"logTypes,omitzero" default:"[\"api\",\"audit\",\"authenticator\"]" enum:"api,audit,authenticator,controllerManager,scheduler"`
 	// How long they are kept, in days.

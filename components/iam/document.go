@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 var (
@@ -23,6 +24,9 @@ func checkDocument(text, region string) bridge.Problems {
 		ps.Addf("", "is not a JSON object; write an IAM policy document")
 		return ps
 	}
+	if pending.Unknown(slices.Collect(maps.Keys(document))) {
+		return nil
+	}
 	if compact, _ := json.Marshal(document); len(compact) > maxInlineSize {
 		ps.Addf("", "has %d characters and IAM allows %d; move statements to a managed policy under policyArns", len(compact), maxInlineSize)
 	}
@@ -33,9 +37,12 @@ func checkDocument(text, region string) bridge.Problems {
 	}
 	for i, entry := range statements {
 		path := fmt.Sprintf("Statement[%d]", i)
-		statement, _ := entry.(map[string]any)
+		statement, isMap := entry.(map[string]any)
+		if !isMap && pending.Unknown(entry) {
+			continue
+		}
 		checkKeys(&ps, path+".", statement, statementKeys)
-		if effect := statement["Effect"]; effect != "Allow" && effect != "Deny" {
+		if effect := statement["Effect"]; effect != "Allow" && effect != "Deny" && !pending.Unknown(effect) {
 			ps.Addf(path+".Effect", "must be Allow or Deny")
 		}
 		for _, key := range []string{"Action", "Resource"} {

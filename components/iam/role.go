@@ -16,6 +16,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
@@ -53,8 +54,8 @@ type Args struct {
 	// InlinePolicies are further policy documents, by name. They may come from other resources.
 	InlinePolicies map[string]pulumi.StringInput
 	// PermissionsBoundary is the ARN of the policy that limits the role.
-	PermissionsBoundary string
-	Tags                map[string]string
+	PermissionsBoundary string            `late:"true"`
+	Tags                map[string]string `late:"true"`
 }
 
 // Role is an IAM role for service accounts.
@@ -95,8 +96,9 @@ func (a *Args) validate(purpose, region string) error {
 
 // New creates the role, its policies and, under Pod Identity, an association for each service account.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Role, error) {
-	if args == nil {
-		args = &Args{}
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
 	r := &Role{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Role", name, r, opts...); err != nil {

@@ -26,9 +26,9 @@ type Spec struct {
 	// The service account's name. Required.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Managed policies to attach.
-	PolicyARNs []string `json:"policyArns,omitempty"`
+	PolicyARNs []string `json:"policyArns,omitempty" late:"true"`
 	// An inline IAM policy document.
-	Policy map[string]any `json:"policy,omitempty"`
+	Policy map[string]any `json:"policy,omitempty" late:"true"`
 }
 
 // Validate reports what is wrong with s for a role used in region. An empty region skips the checks that need one.

@@ -1,6 +1,3 @@
-// Package metadata publishes the cluster-metadata ConfigMap, from which workloads and Flux read a cluster's facts.
-//
-// It needs no AWS provider. ApplicationSets cannot read ConfigMaps: for them, use argocd.NewCluster.
 package metadata
 
 import (
@@ -11,6 +8,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -34,8 +32,9 @@ type ConfigMap struct {
 
 // New publishes the ConfigMap. A change updates it in place.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*ConfigMap, error) {
-	if args == nil {
-		args = &Args{}
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
 	var ps bridge.Problems
 	if args.Target == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // adopt checks an existing VPC's subnets, and picks the control plane's.
@@ -19,6 +20,11 @@ func (n *Network) adopt(ctx *pulumi.Context, e Existing, region string) error {
 		subnetOf = map[string]string{}
 	)
 	for i, id := range slices.Concat(e.PrivateSubnetIDs, e.PublicSubnetIDs) {
+		if pending.Unknown(e) { // Nothing can be looked up yet, so each subnet stands for a zone of its own.
+			zone := pending.StandIn(pending.Text, id)
+			zones, subnetOf[zone] = append(zones, zone), zone
+			continue
+		}
 		subnet, err := ec2.LookupSubnet(ctx, &ec2.LookupSubnetArgs{Id: &id}, pulumi.Parent(n))
 		switch {
 		case err != nil:
@@ -44,9 +50,11 @@ func (n *Network) adopt(ctx *pulumi.Context, e Existing, region string) error {
 	if err != nil {
 		return err
 	}
-	n.VPCID = pulumi.String(e.VPCID).ToStringOutput()
-	n.ControlPlaneSubnetIDs = pulumi.ToStringArray([]string{subnetOf[zones[0]], subnetOf[zones[1]]}).ToStringArrayOutput()
-	n.PrivateSubnetIDs = pulumi.ToStringArray(e.PrivateSubnetIDs).ToStringArrayOutput()
-	n.PublicSubnetIDs = pulumi.ToStringArray(e.PublicSubnetIDs).ToStringArrayOutput()
+	list := func(ids ...string) pulumi.StringArrayOutput {
+		return pending.Hide[[]string](pulumi.ToStringArray(ids).ToStringArrayOutput())
+	}
+	n.VPCID = pending.Hide[string](pulumi.String(e.VPCID).ToStringOutput())
+	n.ControlPlaneSubnetIDs = list(subnetOf[zones[0]], subnetOf[zones[1]])
+	n.PrivateSubnetIDs, n.PublicSubnetIDs = list(e.PrivateSubnetIDs...), list(e.PublicSubnetIDs...)
 	return nil
 }

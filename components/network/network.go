@@ -9,6 +9,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
@@ -18,8 +19,8 @@ type Args struct {
 	// ClusterName names the resources, and tags the private subnets for Karpenter. The default is the component's name.
 	ClusterName string
 	// PermissionsBoundary is the ARN of the policy that limits the role that writes flow logs.
-	PermissionsBoundary string
-	Tags                map[string]string
+	PermissionsBoundary string            `late:"true"`
+	Tags                map[string]string `late:"true"`
 }
 
 // Network is a VPC with subnets for a cluster.
@@ -38,10 +39,11 @@ type Network struct {
 
 // New builds the VPC or, with Existing, checks it.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Network, error) {
-	var a Args
-	if args != nil {
-		a = *args
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
+	a := *args
 	a.Spec, a.ClusterName = fields.Default(a.Spec), cmp.Or(a.ClusterName, name)
 	n := &Network{name: name}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Network", name, n, opts...); err != nil {

@@ -30,11 +30,11 @@ type Spec struct {
 // Existing names a VPC that someone else manages.
 type Existing struct {
 	// The VPC's ID. Required.
-	VPCID string `json:"vpcId,omitempty"`
+	VPCID string `json:"vpcId,omitempty" late:"vpc-%s"`
 	// Subnets for nodes, in two zones or more, with a route out. The first two zones hold the control plane. Required.
-	PrivateSubnetIDs []string `json:"privateSubnetIds,omitempty"`
+	PrivateSubnetIDs []string `json:"privateSubnetIds,omitempty" late:"subnet-%s,list"`
 	// Subnets for internet-facing load balancers.
-	PublicSubnetIDs []string `json:"publicSubnetIds,omitempty"`
+	PublicSubnetIDs []string `json:"publicSubnetIds,omitempty" late:"subnet-%s,list"`
 }
 
 // Validate reports what is wrong with s in region. An empty region skips the checks that need one.

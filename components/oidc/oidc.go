@@ -1,6 +1,3 @@
-// Package oidc registers a cluster's OIDC issuer with IAM, which IRSA needs.
-//
-// An account holds one provider for each issuer, so do not use it for a cluster that has one already.
 package oidc
 
 import (
@@ -10,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
@@ -17,7 +15,7 @@ import (
 type Args struct {
 	// Issuer is the cluster's issuer URL, with https://. Required.
 	Issuer pulumi.StringInput
-	Tags   map[string]string
+	Tags   map[string]string `late:"true"`
 }
 
 // Provider is an IAM OIDC provider for a cluster.
@@ -29,8 +27,9 @@ type Provider struct {
 
 // New creates the provider. It gives no thumbprint: IAM fetches its own, so a preview opens no connection to the issuer.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Provider, error) {
-	if args == nil {
-		args = &Args{}
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
 	problems := tags.Check(args.Tags)
 	if args.Issuer == nil {

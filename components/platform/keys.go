@@ -33,11 +33,11 @@ func (s Spec) describe(f facts) bridge.Cluster {
 	return c
 }
 
-// metadata is all that is published: the bridge's own keys, the settings' labels and annotations, and more.
+// metadata is all that is published: the bridge's own keys, and more.
 func (s Spec) metadata(f facts, more ...bridge.Metadata) (bridge.Metadata, error) {
 	var all bridge.Problems
 	m := s.describe(f).Metadata()
-	for _, part := range append(more, bridge.Metadata{Labels: s.Labels, Annotations: s.Annotations}) {
+	for _, part := range more {
 		var ps bridge.Problems
 		m, ps = m.Add(part)
 		all = append(all, ps...)

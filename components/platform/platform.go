@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -9,6 +8,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
@@ -64,6 +64,10 @@ type builder struct {
 
 // New builds the cluster and publishes its bridge.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Platform, error) {
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
+	}
 	p := &Platform{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Platform", name, p, opts...); err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Platform: p, ctx: acct.Share(ctx), parent: pulumi.Parent(p), name: name, args: *cmp.Or(args, &Args{}), account: acct}
+	b := &builder{Platform: p, ctx: acct.Share(ctx), parent: pulumi.Parent(p), name: name, args: *args, account: acct}
 	b.args.Spec, b.args.Catalog = b.args.withDefaults(ctx.Stack()), orBuiltin(b.args.Catalog)
 
 	selection, problems := b.args.validate(acct.Region, b.args.Catalog)

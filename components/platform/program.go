@@ -1,14 +1,15 @@
 package platform
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 )
 
@@ -51,10 +52,10 @@ func Settings(ctx *pulumi.Context, from *catalog.Catalog) (Spec, error) {
 func Load(config stackconfig.Config, from *catalog.Catalog) (Spec, stackconfig.Result, error) {
 	var spec Spec
 	result := stackconfig.Decode(config, &spec)
+	spec, ps := pending.Resolve(context.Background(), spec)
 	spec.Environment = result.Environment
 	spec = spec.withDefaults(config.Stack)
 
-	var ps bridge.Problems
 	region := config.Values[regionKey]
 	if !regionPattern.MatchString(region) {
 		ps.Addf(regionKey, "%q is not a region; set one on the stack, with `pulumi config set aws:region us-west-2`", region)

@@ -9,6 +9,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
 )
@@ -57,17 +58,21 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	b.parts = append(b.parts, provider, wired)
 
 	// Each waits only for what it holds, so that a preview shows the labels while a new role's ARN is unknown.
-	labels := pulumi.All(b.Cluster.Version, wired.Labels, outputs.Public("MoreLabels", b.args.MoreLabels)).
+	labels := pulumi.All(b.Cluster.Version, wired.Labels, outputs.Public("MoreLabels", b.args.MoreLabels),
+		outputs.Public("labels", pending.Lazy("labels", s.Labels))).
 		ApplyT(func(v []any) (map[string]string, error) {
 			m, err := s.metadata(facts{version: v[0].(string)},
-				bridge.Metadata{Labels: v[1].(map[string]string)}, bridge.Metadata{Labels: v[2].(map[string]string)})
+				bridge.Metadata{Labels: v[1].(map[string]string)}, bridge.Metadata{Labels: v[2].(map[string]string)},
+				bridge.Metadata{Labels: v[3].(map[string]string)})
 			return m.Labels, err
 		})
-	annotations := pulumi.All(b.Network.VPCID, provider.ARN, roleARNs, wired.Annotations, outputs.Public("MoreAnnotations", b.args.MoreAnnotations)).
+	annotations := pulumi.All(b.Network.VPCID, provider.ARN, roleARNs, wired.Annotations, outputs.Public("MoreAnnotations", b.args.MoreAnnotations),
+		outputs.Public("annotations", pending.Lazy("annotations", s.Annotations))).
 		ApplyT(func(v []any) (map[string]string, error) {
 			m, err := s.metadata(
 				facts{region: b.account.Region, accountID: b.account.ID, vpcID: v[0].(string), oidcProviderARN: v[1].(string), roleARNs: v[2].(map[string]string)},
-				bridge.Metadata{Annotations: v[3].(map[string]string)}, bridge.Metadata{Annotations: v[4].(map[string]string)})
+				bridge.Metadata{Annotations: v[3].(map[string]string)}, bridge.Metadata{Annotations: v[4].(map[string]string)},
+				bridge.Metadata{Annotations: v[5].(map[string]string)})
 			return m.Annotations, err
 		})
 	return lateMetadata{labels.(pulumi.StringMapOutput), annotations.(pulumi.StringMapOutput)}, nil

@@ -29,7 +29,7 @@ type Spec struct {
 	// How pods get IAM roles.
 	Identity string `json:"identity,omitempty" default:"irsa" enum:"irsa,pod-identity"`
 	// Add-ons from the catalog, each true, false or its options.
-	Addons addons.Spec `json:"addons,omitempty"`
+	Addons addons.Spec `json:"addons,omitempty" late:"true"`
 	// IAM roles for workloads, published as NAME_iam_role_arn. The one called default is also published as iam_role_arn.
 	Roles map[string]iam.Spec `json:"roles,omitempty"`
 	// Argo CD and the repositories.
@@ -37,15 +37,15 @@ type Spec struct {
 	// The environment ConfigMap.
 	Contract environment.Spec `json:"contract"`
 	// Further labels of the cluster Secret.
-	Labels map[string]string `json:"labels,omitempty"`
+	Labels map[string]string `json:"labels,omitempty" late:"lazy"`
 	// Further annotations of the cluster Secret, which are in the cluster-metadata ConfigMap too.
-	Annotations map[string]string `json:"annotations,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty" late:"lazy"`
 	// Tags of every AWS resource.
-	Tags map[string]string `json:"tags,omitempty"`
+	Tags map[string]string `json:"tags,omitempty" late:"true"`
 	// The ARN of a policy that limits every IAM role of the stack.
-	PermissionsBoundary string `json:"permissionsBoundary,omitempty"`
+	PermissionsBoundary string `json:"permissionsBoundary,omitempty" late:"true"`
 	// Secrets. They are set on the stack, with --secret, and are not layered.
-	Credentials Credentials `json:"credentials,omitzero" secret:"true"`
+	Credentials Credentials `json:"credentials,omitzero" secret:"true" late:"true"`
 }
 
 // GitOps says who reads what is published, and from which repositories it deploys.

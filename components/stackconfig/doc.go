@@ -11,6 +11,7 @@
 //	enum:"a,b"      the values that a string may take
 //	only:"built"    it applies only while its sibling `existing` is unset
 //	secret:"true"   a top-level key that holds credentials and is not layered
+//	late:"true"     it may be unknown in a preview; see package late
 //
 // A type with an UnmarshalJSON method gets its layered JSON as it is.
 package stackconfig

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // reader fits the values of one layer to their types. What does not fit is reported, and read as nil.
@@ -18,6 +19,8 @@ type reader struct {
 	problems *bridge.Problems
 	// secret keeps values out of messages.
 	secret bool
+	// late lets values be unknown.
+	late bool
 }
 
 func (r reader) problemf(path, format string, args ...any) *node {
@@ -58,6 +61,15 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	// Only the plugin passes tokens, and only for what a preview does not know.
+	if token, _ := raw.(string); pending.HasToken(token) {
+		switch {
+		case !r.late || !holdsText(t):
+			return r.problemf(path, pending.Structural)
+		case t.Kind() == reflect.Map:
+			raw = map[string]any{token: token}
+		}
+	}
 	switch {
 	case raw == nil:
 		return r.leaf(nil)
@@ -78,6 +90,14 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 		return r.section(path, fields.Of(t), entries)
 	}
 	return r.entries(path, entries, func(path string, raw any) *node { return r.read(path, t.Elem(), nil, raw) })
+}
+
+// holdsText reports whether t is text, or a list or map of text.
+func holdsText(t reflect.Type) bool {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.String || t.Kind() == reflect.Interface
 }
 
 func (r reader) entries(path string, entries map[string]any, read func(path string, raw any) *node) *node {
@@ -108,7 +128,7 @@ func (r reader) section(path string, known []fields.Field, entries map[string]an
 }
 
 func (r reader) setting(path string, f fields.Field, raw any) *node {
-	r.secret = r.secret || f.Secret
+	r.secret, r.late = r.secret || f.Secret, r.late || f.Tag.Get("late") != ""
 	if text, ok := raw.(string); ok && !r.secret {
 		raw = strings.TrimSpace(text)
 	}

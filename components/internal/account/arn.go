@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 var arnPattern = regexp.MustCompile(`^arn:([a-z-]+):([a-z0-9-]+):([a-z0-9-]*):(\d{12}|aws):([!-)+-~]+)$`)
@@ -26,6 +27,7 @@ func CheckARN(ps *bridge.Problems, path, text, region, service, kind string) {
 	partition := bridge.Partition(region)
 	parsed, ok := parseARN(text)
 	switch {
+	case pending.Unknown(text):
 	case !ok || parsed.service != service || !strings.HasPrefix(parsed.resource, kind+"/"):
 		ps.Addf(path, "%q is not the ARN of one %s; write it as arn:%s:%s:...:%s/NAME", text, kind, partition, service, kind)
 	case region == "":

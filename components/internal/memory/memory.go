@@ -7,20 +7,23 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // First returns the value that the stack first gave under this name; in a new stack that is now.
 // It waits for the engine's answer, because what it keeps decides which resources exist.
+// What a preview does not know yet is returned as it is, and so is held against nothing.
 func First[T any](ctx *pulumi.Context, name string, now T, parent pulumi.Resource) (T, error) {
 	var first T
 	encoded, err := json.Marshal(now)
 	if err != nil {
 		return first, err
 	}
-	stash, err := pulumi.NewStash(ctx, name, &pulumi.StashArgs{Input: pulumi.String(encoded)},
-		pulumi.Parent(parent), pulumi.IgnoreChanges([]string{"input"}))
-	if err != nil {
-		return first, err
+	input := pending.Hide[string](pulumi.String(encoded).ToStringOutput())
+	stash, err := pulumi.NewStash(ctx, name, &pulumi.StashArgs{Input: input}, pulumi.Parent(parent), pulumi.IgnoreChanges([]string{"input"}))
+	if err != nil || pending.Unknown(now) {
+		return now, err
 	}
 	answer, err := internals.UnsafeAwaitOutput(ctx.Context(), stash.Output)
 	if err != nil {

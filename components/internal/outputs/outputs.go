@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // After returns value, such that whoever uses it depends on the resources too. Unlike waiting for their
@@ -19,13 +21,13 @@ func Public(what string, entries pulumi.StringMapInput) pulumi.StringMapOutput {
 		entries = pulumi.StringMap{}
 	}
 	output := entries.ToStringMapOutput()
-	return output.ApplyT(func(resolved map[string]string) (map[string]string, error) {
+	return pending.Hide[map[string]string](output.ApplyT(func(resolved map[string]string) (map[string]string, error) {
 		if pulumi.IsSecret(output) {
 			return nil, fmt.Errorf("%s: a value is a secret, and all that is published can be read by anyone "+
 				"who can see the cluster; publish the name or ARN of the secret instead", what)
 		}
 		return resolved, nil
-	}).(pulumi.StringMapOutput)
+	}).(pulumi.StringMapOutput))
 }
 
 // Optional returns text as an input, leaving the input out when text is empty.
