@@ -4,11 +4,13 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
 )
 
 type initReport struct {
@@ -20,6 +22,7 @@ type initReport struct {
 
 func newInitCommand(g *globals) *cobra.Command {
 	var repoURL string
+	var with []string
 	command := reporting(&cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a platform repository: a Pulumi project and its GitOps tree",
@@ -34,7 +37,7 @@ func newInitCommand(g *globals) *cobra.Command {
 			report.Dir = filepath.Join(g.dir, report.Dir)
 		}
 		repo := scaffold.Origin(cmd.Context(), report.Dir, repoURL)
-		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo}); err != nil {
+		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo, With: with}); err != nil {
 			return report, err
 		}
 		if repo.URL != "" && slices.Contains(report.Created, "Pulumi.yaml") {
@@ -44,6 +47,7 @@ func newInitCommand(g *globals) *cobra.Command {
 		return report, nil
 	}, printInit)
 	command.Flags().StringVar(&repoURL, "repo-url", "", "the `URL` that the repository will be pushed to (default: DIR's Git remote)")
+	command.Flags().StringSliceVar(&with, "with", nil, "`PARTS` to add: "+strings.Join(parts.Names(), ", "))
 	return command
 }
 
@@ -62,4 +66,5 @@ func printInit(p *page, report initReport) {
 	if repo := report.Repo; repo.URL != "" {
 		p.linef("Argo CD will sync %s%s of %s at %s", repo.Basepath, repo.Path, repo.URL, repo.Revision)
 	}
+	printParts(p, report.Parts)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
 )
 
 // Options say what to write. The zero value gives the built-in add-ons, and settings that name no repository.
@@ -22,6 +23,8 @@ type Options struct {
 	Repo bridge.Repo
 	// Catalog has the add-ons. Nil means the built-in ones.
 	Catalog *catalog.Catalog
+	// With names the parts to add.
+	With []string
 }
 
 // A Report says what became of each file, by its slash-separated path in the repository.
@@ -34,6 +37,8 @@ type Report struct {
 	Differing []Difference `json:"differing"`
 	// Next is what is left for the user to do in the repository's folder.
 	Next []string `json:"next"`
+	// Parts are those asked for and those that they need, each with what the user must add for it.
+	Parts []parts.Part `json:"parts,omitempty"`
 }
 
 // A Difference is a file that is not as it would be written.
@@ -60,6 +65,15 @@ func Write(dir string, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	selected, err := parts.Select(opts.With)
+	if err != nil {
+		return Report{}, err
+	}
+	for _, part := range selected {
+		if err := part.AddTo(files, parts.Repository{Repo: repo, Module: modulePath, SelfHealPatch: selfHealPatch}); err != nil {
+			return Report{}, err
+		}
+	}
 	report, err := compare(dir, files)
 	if err != nil {
 		return Report{}, err
@@ -69,7 +83,7 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, fmt.Errorf("%w; once that is put right, run again for the remaining files", err)
 		}
 	}
-	report.Next = nextSteps(report.Created, repo)
+	report.Next, report.Parts = nextSteps(report.Created, repo), selected
 	return report, nil
 }
 

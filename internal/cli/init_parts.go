@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
+)
+
+// printParts says what each part needs in the user's own files, which init does not change.
+func printParts(p *page, selected []parts.Part) {
+	for _, part := range selected {
+		for _, settings := range part.Settings {
+			p.linef("\n%s needs these under config in %s, with your values for the examples:", part.Name, settings.File)
+			for line := range strings.Lines(settings.Config) {
+				p.linef("  %s", strings.TrimSuffix(line, "\n"))
+			}
+		}
+		if len(part.Next) > 0 {
+			p.linef("\n%s also needs you to:", part.Name)
+		}
+		for _, step := range part.Next {
+			p.linef("  - %s", step)
+		}
+	}
+}
