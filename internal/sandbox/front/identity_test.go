@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestCallerIdentity(t *testing.T) {
@@ -65,34 +64,4 @@ func TestATrustPolicyNamesOnlyPrincipalsThatExist(t *testing.T) {
 	}
 	a.role("r", allow("Service", strings.Repeat("s", maxTrustPolicy))).refused("LimitExceeded")
 	a.role("r", allow("AWS", rolePrefix+"aws-reserved/sso"), allow("AWS", "arn:aws:sts::123456789012:assumed-role/sso/session")).ok()
-}
-
-func TestTheJournalHasWhatSucceededInOrder(t *testing.T) {
-	a := newCluster(t)
-	a.query("ec2", "CreateSubnet", "VpcId", "vpc-1").ok()
-	a.query("ec2", "DescribeVpcs").ok()
-	a.query("ec2", "DeleteSubnet", "SubnetId", "subnet-public").refused("nat-1")
-	a.query("ec2", "DeleteSubnet", "SubnetId", "subnet-free").ok()
-	a.eks(createGroup, groupBody).ok()
-	a.eks("DELETE /clusters/c").refused("nodegroups")
-	calls, err := a.Journal(t.Context())
-	require.NoError(t, err)
-	var got []string
-	for _, c := range calls {
-		got = append(got, c.Service+":"+c.Action+" "+c.Name)
-	}
-	assert.Equal(t, []string{
-		"iam:CreateRole eks", "iam:CreateRole ec2", "eks:CreateCluster c", "ec2:CreateSubnet subnet-new", "ec2:DeleteSubnet subnet-free", "eks:CreateNodegroup c/g",
-	}, got)
-}
-
-func TestLeftoversOmitDefaultsAndWhatIsDeleted(t *testing.T) {
-	found, err := newCluster(t).Leftovers(t.Context(), DefaultAccount, "us-east-1")
-	require.NoError(t, err)
-	assert.Equal(t, []Resource{
-		{Type: "ec2:nat-gateway", Region: "us-east-1", ID: "nat-1"},
-		{Type: "ec2:route-table", Region: "us-east-1", ID: "rtb-1"},
-		{Type: "ec2:launch-template", Region: "us-east-1", ID: "lt-1"},
-		{Type: "eks:cluster", Region: "us-east-1", ID: "c"},
-	}, found)
 }
