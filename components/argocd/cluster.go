@@ -30,8 +30,9 @@ type ClusterArgs struct {
 type Cluster struct {
 	pulumi.ResourceState
 
-	// Labels and Annotations are what was published.
-	Labels      pulumi.StringMapOutput `pulumi:"labels"`
+	// Labels are what was published.
+	Labels pulumi.StringMapOutput `pulumi:"labels"`
+	// Annotations are what was published.
 	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
 
 	name string

@@ -39,18 +39,22 @@ type Args struct {
 type Cluster struct {
 	pulumi.ResourceState
 
+	// Name is the cluster's in EKS.
 	Name pulumi.StringOutput `pulumi:"name"`
 	// ARN waits for the Pod Identity agent, where there is one, but not for nodes.
-	ARN      pulumi.StringOutput `pulumi:"arn"`
+	ARN pulumi.StringOutput `pulumi:"arn"`
+	// Endpoint is the API server's URL.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
 	// CertificateAuthority is PEM, in base64.
 	CertificateAuthority pulumi.StringOutput `pulumi:"certificateAuthority"`
 	// Version is the control plane's, as EKS reports it.
-	Version    pulumi.StringOutput `pulumi:"version"`
+	Version pulumi.StringOutput `pulumi:"version"`
+	// OIDCIssuer is the URL of the issuer of service account tokens.
 	OIDCIssuer pulumi.StringOutput `pulumi:"oidcIssuer"`
 	// SecurityGroupID is the group that EKS puts on the control plane and on the nodes.
 	SecurityGroupID pulumi.StringOutput `pulumi:"securityGroupId"`
-	AccessRoleARN   pulumi.StringOutput `pulumi:"accessRoleArn"`
+	// AccessRoleARN is the role that the deployers assume to reach the cluster.
+	AccessRoleARN pulumi.StringOutput `pulumi:"accessRoleArn"`
 	// Kubeconfig assumes the access role. It is a secret, and waits for all of Ready.
 	Kubeconfig pulumi.StringOutput `pulumi:"kubeconfig"`
 

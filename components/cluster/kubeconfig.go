@@ -11,7 +11,9 @@ import (
 
 // AssumeRole is the role that an AWS provider assumes.
 type AssumeRole struct {
-	RoleARN    string `json:"roleArn"`
+	// The role's ARN.
+	RoleARN string `json:"roleArn"`
+	// The external ID that its trust policy asks for, if any.
 	ExternalID string `json:"externalId"`
 }
 

@@ -63,7 +63,8 @@ type Role struct {
 	pulumi.ResourceState
 
 	// ARN waits for the role's policies and associations too, so that it works once it is published.
-	ARN  pulumi.StringOutput `pulumi:"arn"`
+	ARN pulumi.StringOutput `pulumi:"arn"`
+	// Name is the role's in IAM.
 	Name pulumi.StringOutput `pulumi:"name"`
 }
 

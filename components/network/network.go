@@ -27,12 +27,14 @@ type Args struct {
 type Network struct {
 	pulumi.ResourceState
 
+	// VPCID is the VPC that was built or named.
 	VPCID pulumi.StringOutput `pulumi:"vpcId"`
 	// ControlPlaneSubnetIDs are the private subnets of the first two zones. They do not wait for NAT gateways.
 	ControlPlaneSubnetIDs pulumi.StringArrayOutput `pulumi:"controlPlaneSubnetIds"`
 	// PrivateSubnetIDs are for nodes. They wait for the routes that nodes need to join.
 	PrivateSubnetIDs pulumi.StringArrayOutput `pulumi:"privateSubnetIds"`
-	PublicSubnetIDs  pulumi.StringArrayOutput `pulumi:"publicSubnetIds"`
+	// PublicSubnetIDs are for internet-facing load balancers.
+	PublicSubnetIDs pulumi.StringArrayOutput `pulumi:"publicSubnetIds"`
 
 	name string
 }

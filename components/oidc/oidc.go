@@ -22,6 +22,7 @@ type Args struct {
 type Provider struct {
 	pulumi.ResourceState
 
+	// ARN is what the trust policies of IRSA roles name.
 	ARN pulumi.StringOutput `pulumi:"arn"`
 }
 
