@@ -1,0 +1,128 @@
+package provider
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
+)
+
+type tagged struct {
+	// Tags of every AWS resource.
+	Tags map[string]string `json:"tags" late:"true"`
+}
+
+type bounded struct {
+	tagged
+	// The ARN of a policy that limits every IAM role.
+	PermissionsBoundary string `json:"permissionsBoundary" late:"true"`
+}
+
+type networkInputs struct {
+	network.Spec
+	bounded
+	// Names the resources, and tags the private subnets for Karpenter. The default is the resource's name.
+	ClusterName string `json:"clusterName"`
+}
+
+func buildNetwork(c *call, in networkInputs) (*network.Network, error) {
+	return network.New(c.ctx, c.name, &network.Args{
+		Spec: in.Spec, ClusterName: in.ClusterName, PermissionsBoundary: in.PermissionsBoundary, Tags: in.Tags,
+	}, c.opts)
+}
+
+type clusterInputs struct {
+	cluster.Spec
+	bounded
+	providerRole
+	// The VPC's ID. Required.
+	VPCID string `json:"vpcId" late:"true"`
+	// Subnets in two zones or more, which cannot change later. Required.
+	ControlPlaneSubnetIDs []string `json:"controlPlaneSubnetIds" late:"true"`
+	// Private subnets with a route out. Required.
+	NodeSubnetIDs []string `json:"nodeSubnetIds" late:"true"`
+	// Installs the EKS Pod Identity agent.
+	PodIdentity bool `json:"podIdentity"`
+	// Says that an autoscaler sizes the node groups, so that desired is only where they start.
+	Autoscaled bool `json:"autoscaled"`
+}
+
+func buildCluster(c *call, in clusterInputs) (*cluster.Cluster, error) {
+	return cluster.New(c.ctx, c.name, &cluster.Args{
+		Spec: in.Spec, VPCID: c.inputs.text(in.VPCID),
+		ControlPlaneSubnetIDs: c.inputs.list(in.ControlPlaneSubnetIDs), NodeSubnetIDs: c.inputs.list(in.NodeSubnetIDs),
+		PodIdentity: in.PodIdentity, Autoscaled: in.Autoscaled, ProviderRole: in.ProviderRole,
+		PermissionsBoundary: in.PermissionsBoundary, Tags: in.Tags,
+	}, c.opts)
+}
+
+type oidcInputs struct {
+	tagged
+	// The cluster's issuer URL, with https://. Required.
+	Issuer string `json:"issuer" late:"true"`
+}
+
+func buildOIDCProvider(c *call, in oidcInputs) (*oidc.Provider, error) {
+	return oidc.New(c.ctx, c.name, &oidc.Args{Issuer: c.inputs.text(in.Issuer), Tags: in.Tags}, c.opts)
+}
+
+// pods says whose pods use a role.
+type pods struct {
+	// The cluster's name in EKS. It is part of the names of roles, so write it out. Required.
+	ClusterName string `json:"clusterName"`
+	// How pods get IAM roles.
+	Identity string `json:"identity" default:"irsa" enum:"irsa,pod-identity"`
+	// The ARN of the cluster's OIDC provider, which IRSA needs.
+	OIDCProviderARN string `json:"oidcProviderArn" late:"true"`
+	// The cluster's ARN, which Pod Identity needs.
+	ClusterARN string `json:"clusterArn" late:"true"`
+}
+
+func (p pods) cluster(c *call) iam.Cluster {
+	return iam.Cluster{Name: p.ClusterName, Identity: p.Identity, OIDCProviderARN: c.inputs.text(p.OIDCProviderARN), ARN: c.inputs.text(p.ClusterARN)}
+}
+
+type roleInputs struct {
+	iam.Spec
+	pods
+	bounded
+	// Ends the role's name, after the cluster and the region. The default is the resource's name.
+	Purpose string `json:"purpose"`
+	// Further service accounts of the same namespace, which share the role.
+	MoreServiceAccounts []string `json:"moreServiceAccounts"`
+}
+
+func buildRole(c *call, in roleInputs) (*iam.Role, error) {
+	return iam.New(c.ctx, c.name, &iam.Args{
+		Spec: in.Spec, Cluster: in.cluster(c), Purpose: in.Purpose, MoreServiceAccounts: in.MoreServiceAccounts,
+		PermissionsBoundary: in.PermissionsBoundary, Tags: in.Tags,
+	}, c.opts)
+}
+
+type addonsInputs struct {
+	pods
+	bounded
+	// Add-ons from the catalog, each true, false or its options.
+	Addons addons.Spec `json:"addons" late:"true"`
+	// The namespace of the GitOps engine.
+	EngineNamespace string `json:"engineNamespace" default:"argocd"`
+	// The security group that EKS made for the cluster, which an add-on that starts nodes needs.
+	ClusterSecurityGroupID string `json:"clusterSecurityGroupId" late:"true"`
+	// Subnets to tag for an add-on that starts nodes. Leave out those of a Network, which tags its own.
+	SubnetIDs []string `json:"subnetIds" late:"true"`
+}
+
+func buildAddons(c *call, in addonsInputs) (*addons.Addons, error) {
+	var subnets []pulumi.StringInput
+	for _, id := range in.SubnetIDs {
+		subnets = append(subnets, c.inputs.text(id))
+	}
+	return addons.New(c.ctx, c.name, &addons.Args{
+		Spec: in.Addons, Cluster: in.cluster(c), EngineNamespace: in.EngineNamespace,
+		ClusterSecurityGroupID: c.inputs.text(in.ClusterSecurityGroupID), SubnetIDs: subnets,
+		PermissionsBoundary: in.PermissionsBoundary, Tags: in.Tags,
+	}, c.opts)
+}

@@ -1,0 +1,136 @@
+package provider
+
+import (
+	"errors"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/argocd"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/environment"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/metadata"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+)
+
+type targetInputs struct {
+	// The text of a kubeconfig, not a path. Required.
+	Kubeconfig string `json:"kubeconfig" late:"true" secret:"true"`
+	// A value that changes when the cluster is made anew and at no other time, such as an EKS cluster's endpoint. Required.
+	ClusterID string `json:"clusterId" late:"true"`
+}
+
+func buildTarget(c *call, in targetInputs) (*target.Target, error) {
+	options, err := pulumi.NewResourceOptions(c.opts)
+	if err != nil {
+		return nil, err
+	}
+	// A Cluster's kubeconfig depends on all of its Ready.
+	return target.New(c.ctx, c.name, &target.Args{
+		Kubeconfig: c.inputs.text(in.Kubeconfig), ClusterID: c.inputs.text(in.ClusterID), Ready: options.DependsOn,
+	}, c.opts)
+}
+
+type targeted struct {
+	// The cluster to write to. Required.
+	Target string `json:"target" resource:"Target"`
+}
+
+func (t targeted) target(c *call) (*target.Target, error) {
+	return other[*target.Target](c, "target", t.Target)
+}
+
+type engine struct {
+	targeted
+	// The namespace of the GitOps engine.
+	Namespace string `json:"namespace" default:"argocd"`
+}
+
+// annotated takes two maps, since YAML cannot merge them.
+type annotated struct {
+	// The cluster's facts, keyed as on the cluster Secret. None may be a secret.
+	Annotations map[string]string `json:"annotations" late:"true"`
+	// Further ones, such as the annotations of Addons.
+	MoreAnnotations map[string]string `json:"moreAnnotations" late:"true"`
+}
+
+type metadataInputs struct {
+	engine
+	annotated
+}
+
+func buildMetadata(c *call, in metadataInputs) (*metadata.ConfigMap, error) {
+	t, err := in.target(c)
+	m, clashes := bridge.Metadata{Annotations: in.MoreAnnotations}.Add(bridge.Metadata{Annotations: in.Annotations})
+	if err := errors.Join(err, clashes.Err()); err != nil {
+		return nil, err
+	}
+	return metadata.New(c.ctx, c.name, &metadata.Args{Target: t, Namespace: in.Namespace, Annotations: c.inputs.entries(m.Annotations)}, c.opts)
+}
+
+type clusterSecretInputs struct {
+	engine
+	annotated
+	// The cluster's name in Argo CD, and the Secret's. Required.
+	Name string `json:"name"`
+	// What ApplicationSets select on. None may be a secret.
+	Labels map[string]string `json:"labels" late:"true"`
+	// Further ones, such as the labels of Addons.
+	MoreLabels map[string]string `json:"moreLabels" late:"true"`
+}
+
+func buildClusterSecret(c *call, in clusterSecretInputs) (*argocd.Cluster, error) {
+	t, err := in.target(c)
+	m, clashes := bridge.Metadata{Labels: in.MoreLabels, Annotations: in.MoreAnnotations}.
+		Add(bridge.Metadata{Labels: in.Labels, Annotations: in.Annotations})
+	if err := errors.Join(err, clashes.Err()); err != nil {
+		return nil, err
+	}
+	return argocd.NewCluster(c.ctx, c.name, &argocd.ClusterArgs{
+		Target: t, Namespace: in.Namespace, Name: in.Name, Labels: c.inputs.entries(m.Labels), Annotations: c.inputs.entries(m.Annotations),
+	}, c.opts)
+}
+
+type environmentInputs struct {
+	environment.Spec
+	targeted
+	// The environment's name, such as prod. Required.
+	Name string `json:"name"`
+}
+
+func buildEnvironment(c *call, in environmentInputs) (*environment.Contract, error) {
+	t, err := in.target(c)
+	if err != nil {
+		return nil, err
+	}
+	return environment.New(c.ctx, c.name, &environment.Args{Spec: in.Spec, Target: t, Name: in.Name}, c.opts)
+}
+
+type argoCDInputs struct {
+	argocd.Spec
+	engine
+	// The Secret of the cluster where Argo CD runs, which repos.addons needs. The root ApplicationSet reads its label
+	// cluster_name, and its annotations addons_repo_url, _revision, _basepath and _path.
+	Cluster string `json:"cluster" resource:"ClusterSecret"`
+	// Git repositories, by name. Without addons there is no root ApplicationSet.
+	Repos map[string]bridge.Repo `json:"repos"`
+	// What lets Argo CD read the private ones of repos, by the same names.
+	Credentials map[string]argocd.Credential `json:"credentials" late:"true" secret:"true"`
+}
+
+func buildArgoCD(c *call, in argoCDInputs) (*argocd.Installation, error) {
+	t, targetErr := in.target(c)
+	secret, secretErr := other[*argocd.Cluster](c, "cluster", in.Cluster)
+	if err := errors.Join(targetErr, secretErr); err != nil {
+		return nil, err
+	}
+	credentials := map[string]pulumix.Input[argocd.Credential]{}
+	for name, credential := range in.Credentials {
+		if credentials[name] = pulumix.Val(credential); c.inputs.holdsUnknown(credential) {
+			credentials[name] = pulumix.Apply(unknown[string]().(pulumi.StringOutput), func(string) argocd.Credential { return credential })
+		}
+	}
+	return argocd.New(c.ctx, c.name, &argocd.Args{
+		Spec: in.Spec, Target: t, Namespace: in.Namespace, Cluster: secret, Repos: in.Repos, Credentials: credentials,
+	}, c.opts)
+}

@@ -1,0 +1,172 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/provider"
+)
+
+// The kinds of shape. Those that JSON Schema has go by its names.
+const (
+	kindText     = "string"
+	kindInteger  = "integer"
+	kindBoolean  = "boolean"
+	kindList     = "array"
+	kindSection  = "object"
+	kindMap      = "map"
+	kindEither   = "either"
+	kindFree     = "free"
+	kindResource = "resource"
+)
+
+// A shape is the type of a setting.
+type shape struct {
+	kind string
+	// name is a section's or a resource's, in the plugin's schema.
+	name string
+	// of holds a list's or map's element, or the alternatives.
+	of      []shape
+	keys    []key
+	choices []any
+}
+
+// A key is one setting of a section.
+type key struct {
+	shape
+	key, doc string
+	// fallback is the default, or nil.
+	fallback     any
+	late, secret bool
+}
+
+func (k key) required() bool { return strings.HasSuffix(k.doc, "Required.") }
+
+// A resource is one of the plugin's.
+type resource struct {
+	name, doc       string
+	inputs, outputs []key
+	// layered says that any input may come from another layer, so that none is required.
+	layered bool
+}
+
+// reader turns Go types into shapes.
+type reader struct{ comments }
+
+func one(kind string, of ...shape) shape { return shape{kind: kind, of: of} }
+
+// settings returns all the keys of a stack.
+func (r *reader) settings() []key {
+	keys := r.keys(reflect.TypeFor[platform.Spec](), false)
+	layer := shape{kind: kindSection, name: "Layer", keys: slices.DeleteFunc(slices.Clone(keys), func(k key) bool { return k.secret })}
+	// As JSON text, a layer can bring its nulls through a plugin's inputs.
+	layer = one(kindEither, layer, one(kindText))
+	return append([]key{
+		{key: "defaults", shape: layer, doc: "Settings for every stack: any key but credentials."},
+		{key: "environments", shape: one(kindMap, layer), doc: "Settings for the stacks of each environment, over defaults: any key but credentials and environment."},
+	}, keys...)
+}
+
+func (r *reader) resources(settings []key) []resource {
+	var all []resource
+	for _, c := range provider.Components {
+		res := resource{name: c.Name, doc: r.comment(c.Outputs, ""), inputs: r.keys(c.Inputs, false), layered: c.Name == provider.Platform.Name}
+		if rest, ok := strings.CutPrefix(res.doc, c.Outputs.Name()+" is "); ok {
+			res.doc = capital(rest)
+		}
+		if res.layered {
+			res.inputs = slices.Concat(settings, res.inputs)
+		}
+		for f := range c.Outputs.Fields() {
+			if name := f.Tag.Get("pulumi"); name != "" {
+				element := reflect.Zero(f.Type).Interface().(interface{ ElementType() reflect.Type }).ElementType()
+				doc := r.comment(c.Outputs, f.Name)
+				if rest, ok := strings.CutPrefix(doc, f.Name+" "); ok {
+					doc = name + " " + rest
+				}
+				res.outputs = append(res.outputs, key{key: name, doc: doc, shape: r.shape(element, nil, false)})
+			}
+		}
+		all = append(all, res)
+	}
+	return all
+}
+
+// keys reads the tags that package stackconfig describes. A late section's keys are late too.
+func (r *reader) keys(t reflect.Type, late bool) []key {
+	var keys []key
+	for f := range t.Fields() {
+		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if f.Anonymous {
+			keys = append(keys, r.keys(f.Type, late)...)
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+		var choices []any
+		for choice := range strings.FieldsFuncSeq(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }) {
+			choices = append(choices, choice)
+		}
+		k := key{key: name, doc: r.comment(t, f.Name), late: late || f.Tag.Get("late") != "", secret: f.Tag.Get("secret") == "true"}
+		k.shape = r.shape(f.Type, choices, k.late)
+		k.late = k.late && k.holdsText()
+		if other := f.Tag.Get("resource"); other != "" {
+			k.shape = shape{kind: kindResource, name: other}
+		}
+		if text := f.Tag.Get("default"); text != "" && (k.kind == kindText || json.Unmarshal([]byte(text), &k.fallback) != nil) {
+			k.fallback = text
+		}
+		if f.Tag.Get("only") == "built" {
+			k.doc += " Not with existing."
+		}
+		keys = append(keys, k)
+	}
+	return keys
+}
+
+func (s shape) holdsText() bool {
+	if s.kind == kindList || s.kind == kindMap {
+		s = s.of[0]
+	}
+	return s.kind == kindText || s.kind == kindFree
+}
+
+func (r *reader) shape(t reflect.Type, choices []any, late bool) shape {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[addons.Spec]():
+		return addonsShape()
+	case t == reflect.TypeFor[network.Zones]():
+		return one(kindEither, one(kindInteger), one(kindList, one(kindText)))
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
+	case kind == reflect.String:
+		return shape{kind: kindText, choices: choices}
+	case kind == reflect.Int:
+		return one(kindInteger)
+	case kind == reflect.Bool:
+		return one(kindBoolean)
+	case kind == reflect.Pointer:
+		return r.shape(t.Elem(), choices, late)
+	case kind == reflect.Slice:
+		return one(kindList, r.shape(t.Elem(), choices, late))
+	case kind == reflect.Map && t.Elem().Kind() == reflect.Interface:
+		return one(kindFree)
+	case kind == reflect.Map:
+		return one(kindMap, r.shape(t.Elem(), nil, late))
+	case kind == reflect.Struct:
+		return shape{kind: kindSection, name: capital(path.Base(t.PkgPath())) + t.Name(), keys: r.keys(t, late)}
+	}
+	r.errs = append(r.errs, fmt.Errorf("%s: has no known shape; add a case for it", t))
+	return one(kindFree)
+}
+
+func capital(text string) string {
+	return string(unicode.ToUpper(rune(text[0]))) + text[1:]
+}
