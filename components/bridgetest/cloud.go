@@ -22,6 +22,8 @@ type Cloud struct {
 	Caller string
 	// VPCID is the VPC of every subnet that the program looks up. Those are in zones a, b and c in turn.
 	VPCID string
+	// ConfigMaps are the data of those that the program may read, by namespace/name.
+	ConfigMaps map[string]map[string]string
 	// Mocks, if set, is asked first. Where it returns no properties, the stand-in answers.
 	Mocks pulumi.MockResourceMonitor
 }

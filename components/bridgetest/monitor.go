@@ -95,6 +95,13 @@ func (m *monitor) NewResource(args pulumi.MockResourceArgs) (string, resource.Pr
 			return "", nil, err
 		}
 	}
+	if own == nil && args.ReadRPC != nil && r.Type == "kubernetes:core/v1:ConfigMap" {
+		data, exists := m.cloud.ConfigMaps[args.ID]
+		if !exists {
+			return "", nil, fmt.Errorf("ConfigMap %s does not exist; give it in Cloud.ConfigMaps", args.ID)
+		}
+		return args.ID, resource.NewPropertyMapFromMap(object{"data": data}), nil
+	}
 	computed, err := m.record(r, plain(own))
 	switch {
 	case err != nil || own != nil:

@@ -6,7 +6,7 @@ import "slices"
 type Result struct {
 	// Resources are in order of URN. They include components and the children of pulumi-eks's cluster.
 	Resources []Resource
-	// Outputs are the stack's, with secrets in the open.
+	// Outputs are the stack's, in the Go types that the program gave them, with secrets in the open.
 	Outputs map[string]any
 	// Warnings are those that the program logged.
 	Warnings []string

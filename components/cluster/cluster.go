@@ -75,6 +75,11 @@ type builder struct {
 
 func (b *builder) tags(pairs ...string) pulumi.StringMap { return tags.With(b.args.Tags, pairs...) }
 
+// awsProvider returns the caller's explicit provider, or nil for the default one.
+func (b *builder) awsProvider() pulumi.ProviderResource {
+	return b.component.GetProvider("aws:eks/cluster:Cluster")
+}
+
 func (a Args) validate(region string) error {
 	ps := append(a.Validate(region), tags.Check(a.Tags)...)
 	if a.VPCID == nil || a.ControlPlaneSubnetIDs == nil || a.NodeSubnetIDs == nil {

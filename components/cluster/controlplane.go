@@ -71,8 +71,15 @@ func (b *builder) controlPlane(accessRole pulumi.StringInput) (awseks.ClusterOut
 	} else {
 		args.EndpointPublicAccess = pulumi.Bool(false)
 	}
-	cluster, err := eks.NewCluster(b.ctx, b.name, args, b.parent, pulumi.Version(eksPluginVersion),
-		pulumi.DependsOn(append(needs, grant, logs)), pulumi.Transforms([]pulumi.ResourceTransform{adjustChild}))
+	opts := []pulumi.ResourceOption{
+		b.parent, pulumi.Version(eksPluginVersion), pulumi.DependsOn(append(needs, grant, logs)),
+		pulumi.Transforms([]pulumi.ResourceTransform{adjustChild}),
+	}
+	// The SDK does not hand a parent's providers on to a remote component.
+	if provider := b.awsProvider(); provider != nil {
+		opts = append(opts, pulumi.Providers(provider))
+	}
+	cluster, err := eks.NewCluster(b.ctx, b.name, args, opts...)
 	if err != nil {
 		return none, err
 	}

@@ -33,7 +33,7 @@ printf '%s\n' "$keys" | {
 // only what the provider was told explicitly: whatever is ambient reaches the command by itself, and stays out of state.
 func (b *builder) credentials() (pulumi.StringMap, AssumeRole, error) {
 	first := b.args.ProviderRole
-	if p, ok := b.component.GetProvider("aws:eks/cluster:Cluster").(*aws.Provider); ok {
+	if p, ok := b.awsProvider().(*aws.Provider); ok {
 		return pulumi.StringMap{
 			"AWS_PROFILE":           p.Profile.Elem(),
 			"AWS_ACCESS_KEY_ID":     p.AccessKey.Elem(),

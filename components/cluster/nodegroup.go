@@ -32,7 +32,7 @@ type NodeGroup struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	// Kubernetes taints of the nodes.
 	Taints []Taint `json:"taints,omitempty"`
-	// Holds the nodes at this Kubernetes version while the cluster moves on. The default is the cluster's.
+	// Holds the nodes at this Kubernetes version while the cluster goes up by one. The default is the cluster's.
 	Version string `json:"version,omitempty"`
 	// Holds the nodes at this image release. It needs version.
 	ReleaseVersion string `json:"releaseVersion,omitempty"`
@@ -124,8 +124,8 @@ func (g NodeGroup) validate(clusterVersion string) bridge.Problems {
 		ps.Addf("releaseVersion", "belongs to one Kubernetes version; set the group's version too")
 	}
 	if g.Version != "" && checkVersion(&ps, "version", g.Version) && minor(clusterVersion) >= 10 {
-		if lag := minor(clusterVersion) - minor(g.Version); lag < 0 || lag > maxSkew {
-			ps.Addf("version", "nodes of a %s cluster run 1.%d to %[1]s, not %[3]s; change it or remove it", clusterVersion, minor(clusterVersion)-maxSkew, g.Version)
+		if lag := minor(clusterVersion) - minor(g.Version); lag < 0 || lag > 1 {
+			ps.Addf("version", "nodes of a %s cluster run 1.%d or %[1]s, not %[3]s; change it or remove it", clusterVersion, minor(clusterVersion)-1, g.Version)
 		}
 	}
 	return ps

@@ -1,9 +1,7 @@
 package cluster
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -37,11 +35,8 @@ func (b *builder) nodeGroup(key string, g NodeGroup, plane eks.ClusterOutput, ro
 	if err != nil {
 		return nil, err
 	}
-	live, err := b.liveGroup(key)
-	if err != nil {
-		return nil, err
-	}
 	opts := []pulumi.ResourceOption{b.parent, pulumi.DependsOn(after)}
+	live := b.liveGroups[key]
 	size, ignore := g.size(live, b.args.Autoscaled)
 	if ignore {
 		opts = append(opts, pulumi.IgnoreChanges([]string{"scalingConfig.desiredSize"}))
@@ -85,9 +80,13 @@ func (g NodeGroup) size(live *eks.LookupNodeGroupResult, autoscaled bool) (size 
 		return g.initialSize(), true
 	}
 	now := live.ScalingConfigs[0]
-	unchanged := now.MinSize == *g.Min && now.MaxSize == *g.Max && slices.Equal(live.InstanceTypes, g.InstanceTypes) &&
+	return min(max(now.DesiredSize, *g.Min), *g.Max), now.MinSize == *g.Min && now.MaxSize == *g.Max && g.keeps(live)
+}
+
+// keeps reports whether the live group can become g without being replaced.
+func (g NodeGroup) keeps(live *eks.LookupNodeGroupResult) bool {
+	return live != nil && slices.Equal(live.InstanceTypes, g.InstanceTypes) &&
 		live.CapacityType == g.capacityType() && live.AmiType == g.amiType(g.InstanceTypes[0])
-	return min(max(now.DesiredSize, *g.Min), *g.Max), unchanged
 }
 
 func (b *builder) launchTemplate(name, key string, g NodeGroup) (*ec2.LaunchTemplate, error) {
@@ -122,21 +121,4 @@ func (b *builder) launchTemplate(name, key string, g NodeGroup) (*ec2.LaunchTemp
 		TagSpecifications: tagged,
 		Tags:              b.tags(),
 	}, b.parent)
-}
-
-// liveGroup returns the group as it runs now, or nil.
-func (b *builder) liveGroup(key string) (*eks.LookupNodeGroupResult, error) {
-	prefix := groupPrefix(key)
-	// The suffix starts with the time, so the first is the oldest: the one in use while a replacement is unfinished.
-	i := slices.IndexFunc(b.liveGroups, func(name string) bool {
-		return strings.HasPrefix(name, prefix) && len(name) == len(prefix)+suffixLength
-	})
-	if i < 0 {
-		return nil, nil
-	}
-	group, err := eks.LookupNodeGroup(b.ctx, &eks.LookupNodeGroupArgs{ClusterName: b.args.Name, NodeGroupName: b.liveGroups[i]}, b.parent)
-	if err != nil {
-		return nil, fmt.Errorf("reading node group %s: %w", b.liveGroups[i], err)
-	}
-	return group, nil
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/cloudwatch"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 const wouldReplace = "which would replace the cluster and all that runs in it; put it back, then make a new stack or destroy this one"
@@ -31,7 +33,7 @@ type survey struct {
 	origin         origin
 	deployers      []string
 	live           *eks.LookupClusterResult
-	liveGroups     []string
+	liveGroups     map[string]*eks.LookupNodeGroupResult
 	importLogGroup bool
 }
 
@@ -83,18 +85,38 @@ func (b *builder) findLive() error {
 	if b.live, err = eks.LookupCluster(b.ctx, &eks.LookupClusterArgs{Name: b.args.Name}, b.parent); err != nil {
 		return fmt.Errorf("reading cluster %s: %w", b.args.Name, err)
 	}
+	return b.findLiveGroups()
+}
+
+// findLiveGroups looks up each node group of the settings that runs already.
+func (b *builder) findLiveGroups() error {
 	groups, err := eks.GetNodeGroups(b.ctx, &eks.GetNodeGroupsArgs{ClusterName: b.args.Name}, b.parent)
 	if err != nil {
 		return fmt.Errorf("listing the node groups of %s: %w", b.args.Name, err)
 	}
-	b.liveGroups = distinct(groups.Names)
+	// The suffix starts with the time, so the first is the oldest: the one in use while a replacement is unfinished.
+	running := distinct(groups.Names)
+	b.liveGroups = map[string]*eks.LookupNodeGroupResult{}
+	for key := range b.args.NodeGroups {
+		prefix := groupPrefix(key)
+		i := slices.IndexFunc(running, func(name string) bool {
+			return strings.HasPrefix(name, prefix) && len(name) == len(prefix)+suffixLength
+		})
+		if i < 0 {
+			continue
+		}
+		args := &eks.LookupNodeGroupArgs{ClusterName: b.args.Name, NodeGroupName: running[i]}
+		if b.liveGroups[key], err = eks.LookupNodeGroup(b.ctx, args, b.parent); err != nil {
+			return fmt.Errorf("reading node group %s: %w", running[i], err)
+		}
+	}
 	return nil
 }
 
 func (b *builder) checkEdits() bridge.Problems {
 	var ps bridge.Problems
 	fixed := func(path, was, now string) {
-		if was != now {
+		if was != now && !pending.Unknown(now) {
 			ps.Addf(path, "changed from %s to %s, %s", was, now, wouldReplace)
 		}
 	}
@@ -103,7 +125,10 @@ func (b *builder) checkEdits() bridge.Problems {
 	}
 	fixed("aws:region", b.origin.Region, b.account.Region)
 	fixed("cluster.name", b.origin.Name, b.args.Name)
-	if len(ps) > 0 || b.live == nil {
+	if len(ps) > 0 {
+		return ps
+	}
+	if b.checkGroupVersions(&ps); b.live == nil {
 		return ps
 	}
 	checkUpgrade(&ps, b.live.Version, b.args.Version)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -8,9 +9,6 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
-
-// How many minor versions a kubelet may be behind its control plane.
-const maxSkew = 3
 
 var versionPattern = regexp.MustCompile(`^1\.([1-9]\d?)(\.\d+.*)?$`)
 
@@ -52,5 +50,23 @@ func checkUpgrade(ps *bridge.Problems, live, wanted string) {
 	case to > from+1:
 		ps.Addf("cluster.version", `the cluster runs %s, and EKS upgrades one minor version at a time; `+
 			`set it to "1.%d", run pulumi up, and go on from there`, live, from+1)
+	}
+}
+
+// checkGroupVersions applies EKS's rules for node groups: a new one starts at the cluster's version, none goes
+// back, and the cluster goes up only when all have caught up with it.
+func (b *builder) checkGroupVersions(ps *bridge.Problems) {
+	for _, key := range sortedKeys(b.args.NodeGroups) {
+		path, group, live := "cluster.nodeGroups."+key+".version", b.args.NodeGroups[key], b.liveGroups[key]
+		wanted := cmp.Or(group.Version, b.args.Version)
+		switch {
+		case wanted != b.args.Version && !group.keeps(live):
+			ps.Addf(path, "the group would be created anew, which EKS does only at the cluster's version; remove it, or set it to %q", b.args.Version)
+		case live == nil:
+		case minor(group.Version) > 0 && minor(group.Version) < minor(live.Version):
+			ps.Addf(path, "the nodes run %s, and EKS cannot go back to %s; set it to %[1]q", live.Version, wanted)
+		case minor(b.args.Version) > minor(b.live.Version) && minor(live.Version) < minor(b.live.Version):
+			ps.Addf("cluster.version", "node group %s still runs %s; keep the cluster at %q until the group has caught up", key, live.Version, b.live.Version)
+		}
 	}
 }

@@ -1,10 +1,8 @@
-// Package environment publishes the environment ConfigMap, from which an application learns where it runs.
-//
-// It needs no AWS provider. Cloud identifiers do not belong here: they are in the cluster-metadata ConfigMap.
 package environment
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -23,13 +22,15 @@ type Spec struct {
 	// The namespaces that get the ConfigMap. Missing ones are created, and none is ever deleted.
 	Namespaces []string `json:"namespaces,omitzero" default:"[\"default\"]"`
 	// The domain under which applications name their hosts.
-	BaseDomain string `json:"baseDomain,omitempty"`
+	BaseDomain string `json:"baseDomain,omitempty" late:"true"`
 	// The namespace in which applications put their services. The default is the one that each ConfigMap is in.
 	ServiceNamespace string `json:"serviceNamespace,omitempty"`
 	// Tells applications that the cluster serves Ingresses. It installs nothing.
 	IngressEnabled bool `json:"ingressEnabled"`
 	// Tells applications that the cluster enforces NetworkPolicies. It turns nothing on.
 	NetworkPoliciesEnforced bool `json:"networkPoliciesEnforced"`
+	// Your organisation's own fields, published beside the others.
+	Extra map[string]any `json:"extra,omitempty"`
 }
 
 // Validate reports what is wrong with s.
@@ -43,6 +44,10 @@ func (s Spec) Validate() bridge.Problems {
 	}
 	if s.ServiceNamespace != "" {
 		kubename.CheckLabel(&ps, "serviceNamespace", s.ServiceNamespace)
+	}
+	var extra bridge.Problems
+	if _, err := (bridge.Environment{Extra: s.Extra}).Data(); errors.As(err, &extra) {
+		ps.Nest("extra", extra)
 	}
 	return ps
 }
@@ -63,8 +68,9 @@ type Contract struct {
 
 // New publishes the ConfigMap in each namespace. A change updates them in place.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Contract, error) {
-	if args == nil {
-		args = &Args{}
+	args, opts, err := pending.Args(ctx, args, opts)
+	if err != nil {
+		return nil, err
 	}
 	spec := fields.Default(args.Spec)
 	ps := spec.Validate()
@@ -86,15 +92,20 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		if err != nil {
 			return nil, err
 		}
+		data, err := bridge.Environment{
+			Name:                    args.Name,
+			BaseDomain:              spec.BaseDomain,
+			ServiceNamespace:        cmp.Or(spec.ServiceNamespace, namespace),
+			IngressEnabled:          spec.IngressEnabled,
+			NetworkPoliciesEnforced: spec.NetworkPoliciesEnforced,
+			Extra:                   spec.Extra,
+		}.Data()
+		if err != nil {
+			return nil, err
+		}
 		if _, err := corev1.NewConfigMap(ctx, name+"-"+namespace, &corev1.ConfigMapArgs{
 			Metadata: metav1.ObjectMetaArgs{Name: pulumi.String(bridge.EnvironmentName), Namespace: pulumi.String(namespace)},
-			Data: pulumi.ToStringMap(bridge.Environment{
-				Name:                    args.Name,
-				BaseDomain:              spec.BaseDomain,
-				ServiceNamespace:        cmp.Or(spec.ServiceNamespace, namespace),
-				IngressEnabled:          spec.IngressEnabled,
-				NetworkPoliciesEnforced: spec.NetworkPoliciesEnforced,
-			}.Data()),
+			Data:     pulumi.ToStringMap(data),
 		}, pulumi.Parent(c), in); err != nil {
 			return nil, err
 		}

@@ -66,7 +66,7 @@ cluster:
   nodeGroups:
     x86: {}
     gpu: {instanceTypes: [g6.xlarge]}
-    arm: {instanceTypes: [m7g.large, c7gn.large], version: "1.34", releaseVersion: 1.34.1-20260101}
+    arm: {instanceTypes: [m7g.large, c7gn.large], version: "1.35", releaseVersion: 1.35.1-20260101}
     rocket: {instanceTypes: [t4g.large], os: bottlerocket, spot: true, diskSize: 80, labels: {pool: batch}, taints: [{key: batch, effect: NoExecute}]}`)
 	for name, want := range map[string]string{"x86": "AL2023_x86_64_STANDARD", "gpu": "AL2023_x86_64_NVIDIA", "arm": "AL2023_ARM_64_STANDARD", "rocket": "BOTTLEROCKET_ARM_64"} {
 		group, template := find(t, result, "NodeGroup", name).Inputs, find(t, result, "LaunchTemplate", name).Inputs
@@ -79,21 +79,44 @@ cluster:
 		assert.Contains(t, asJSON(t, template["tagSpecifications"]), `"Owner":"me"`)
 	}
 	assert.Equal(t, "1.35", find(t, result, "NodeGroup", "x86").Inputs["version"])
-	assert.Subset(t, find(t, result, "NodeGroup", "arm").Inputs, object{"version": "1.34", "releaseVersion": "1.34.1-20260101"})
+	assert.Subset(t, find(t, result, "NodeGroup", "arm").Inputs, object{"version": "1.35", "releaseVersion": "1.35.1-20260101"})
 	assert.Subset(t, find(t, result, "NodeGroup", "rocket").Inputs, object{
 		"capacityType": "SPOT", "labels": object{"pool": "batch"}, "taints": []any{object{"key": "batch", "effect": "NO_EXECUTE"}},
 	})
 	assert.Contains(t, asJSON(t, find(t, result, "LaunchTemplate", "rocket").Inputs), `"/dev/xvdb","ebs":{"deleteOnTermination":"true","encrypted":"true","volumeSize":80`)
 }
 
-func TestWhoOwnsANodeGroupsSize(t *testing.T) {
-	a := deployed(t, "", map[string]object{
+// withGroup is a deployed cluster whose node group g runs five nodes of a version.
+func withGroup(t *testing.T, version string) account {
+	return deployed(t, "", map[string]object{
 		"getNodeGroups": {"names": []any{"g-big-" + strings.Repeat("1", 26), "g-" + strings.Repeat("2", 26)}},
 		"getNodeGroup": {
-			"instanceTypes": []any{"m6i.large"}, "capacityType": "ON_DEMAND", "amiType": "AL2023_x86_64_STANDARD",
+			"instanceTypes": []any{"m6i.large"}, "capacityType": "ON_DEMAND", "amiType": "AL2023_x86_64_STANDARD", "version": version,
+			"subnetIds":      find(t, run(t, ""), "NodeGroup", "").Inputs["subnetIds"],
 			"scalingConfigs": []any{object{"minSize": 2, "maxSize": 9, "desiredSize": 5}},
 		},
 	})
+}
+
+func TestANodeGroupCanHoldItsVersionForOneUpgrade(t *testing.T) {
+	result, err := withGroup(t, "1.35").run(t, `cluster: {version: "1.36", nodeGroups: {g: {version: "1.35"}}}`)
+	require.NoError(t, err)
+	assert.Equal(t, "1.35", find(t, result, "NodeGroup", "").Inputs["version"])
+	assert.Equal(t, "1.36", result.Outputs["labels"].(map[string]string)["kubernetes_version"])
+
+	for _, tc := range [][3]string{
+		{"1.34", `version: "1.36", nodeGroups: {g: {}}`, "node group g still runs 1.34"},
+		{"1.35", `nodeGroups: {g: {version: "1.34"}}`, "the nodes run 1.35, and EKS cannot go back"},
+		{"1.34", `nodeGroups: {g: {version: "1.34", spot: true}}`, "g.version: the group would be created anew"},
+		{"1.35", `nodeGroups: {other: {version: "1.34"}}`, "other.version: the group would be created anew"},
+	} {
+		_, err := withGroup(t, tc[0]).run(t, "cluster: {"+tc[1]+"}")
+		assert.ErrorContains(t, err, tc[2])
+	}
+}
+
+func TestWhoOwnsANodeGroupsSize(t *testing.T) {
+	a := withGroup(t, "1.35")
 	for name, tc := range map[string]struct {
 		group, more string
 		size        int
@@ -104,6 +127,7 @@ func TestWhoOwnsANodeGroupsSize(t *testing.T) {
 		"max falls below the size":   {"min: 2, max: 3", "", 3, false},
 		"max rises":                  {"min: 2, max: 20", "", 5, false},
 		"the group is replaced":      {"min: 2, max: 9, instanceTypes: [m7i.large]", "", 5, false},
+		"a zone is added":            {"min: 2, max: 9", "network: {zones: 3}", 5, false},
 		"desired is set":             {"min: 2, max: 9, desired: 3", "", 3, false},
 		"desired, and an autoscaler": {"min: 2, max: 9, desired: 3", "addons: {cluster-autoscaler: true}", 5, true},
 	} {

@@ -78,7 +78,7 @@ func TestEachBadSettingIsOneProblemWithItsWayOut(t *testing.T) {
 		{group(`{instanceTypes: "m7i.large,m6i.large"}`), "cluster.nodeGroups.g.instanceTypes[0]", "one to an entry"},
 		{group(`{labels: {node-role.kubernetes.io/worker: "yes"}}`), "cluster.nodeGroups.g.labels.node-role.kubernetes.io/worker", "prefix of your own"},
 		{group(`{taints: [{key: a, effect: Never}]}`), "cluster.nodeGroups.g.taints[0].effect", "NoSchedule"},
-		{group(`{version: "1.36"}`), "cluster.nodeGroups.g.version", "1.32 to 1.35"},
+		{group(`{version: "1.36"}`), "cluster.nodeGroups.g.version", "1.34 or 1.35"},
 		{group(`{releaseVersion: 1.35.0-1}`), "cluster.nodeGroups.g.releaseVersion", "version too"},
 
 		{`addons: {karpentr: true}`, "addons.karpentr", "did you mean karpenter?"},
@@ -143,7 +143,7 @@ func TestOrdinarySpellingsGiveTheSamePlan(t *testing.T) {
 accountId: "123456789012"
 protect: true
 network: {zones: 3, natGateways: per-zone}
-cluster: {version: "1.35", admins: ["`+role+`a"], nodeGroups: {g: {min: 2, version: "1.34", taints: [{key: CriticalAddonsOnly, effect: NoSchedule}]}}}
+cluster: {version: "1.35", admins: ["`+role+`a"], nodeGroups: {g: {min: 2, version: "1.35", taints: [{key: CriticalAddonsOnly, effect: NoSchedule}]}}}
 addons: {keda: true}
 labels: {cost: "42"}
 `)
@@ -151,7 +151,7 @@ labels: {cost: "42"}
 accountId: 123456789012
 protect: "True"
 network: '{"zones": "3", "natGateways": "Per-Zone"}'
-cluster: {version: 1.35, admins: "`+role+`a", nodeGroups: {g: {min: "2", version: v1.34, taints: [{key: CriticalAddonsOnly, effect: NO_SCHEDULE}]}}}
+cluster: {version: 1.35, admins: "`+role+`a", nodeGroups: {g: {min: "2", version: v1.35, taints: [{key: CriticalAddonsOnly, effect: NO_SCHEDULE}]}}}
 addons: '{"keda": "True"}'
 labels: {cost: 42}
 `)

@@ -1,0 +1,43 @@
+// Package configmap reads a published ConfigMap from within a Pulumi program.
+package configmap
+
+import (
+	"errors"
+	"fmt"
+
+	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+)
+
+// Source is a ConfigMap that the platform publishes.
+type Source struct {
+	Namespace, Name string
+	// Remedy says what to do if it is missing.
+	Remedy string
+}
+
+// Read waits for the ConfigMap's data and parses it. Being plain, the result can decide which resources exist.
+func Read[T any](ctx *pulumi.Context, name string, s Source, parse func(map[string]string) (T, error), opts ...pulumi.ResourceOption) (T, error) {
+	var none T
+	id := s.Namespace + "/" + s.Name
+	configMap, err := corev1.GetConfigMap(ctx, name, pulumi.ID(id), nil, opts...)
+	if err != nil {
+		return none, err
+	}
+	answer, err := internals.UnsafeAwaitOutput(ctx.Context(), configMap.Data)
+	if err != nil {
+		// The engine ends the run at a failed read, and then shows the log but not the program's error.
+		missing := fmt.Errorf("ConfigMap %s cannot be read; if it does not exist, %s", id, s.Remedy)
+		return none, errors.Join(missing, ctx.Log.Error(missing.Error(), nil))
+	}
+	if !answer.Known {
+		return none, fmt.Errorf("ConfigMap %s cannot be read yet; deploy the cluster first, in a stack of its own", id)
+	}
+	data, _ := answer.Value.(map[string]string)
+	parsed, err := parse(data)
+	if err != nil {
+		return none, fmt.Errorf("ConfigMap %s: %w", id, err)
+	}
+	return parsed, nil
+}

@@ -1,0 +1,4 @@
+config:
+  aws:region: us-west-2
+  extend:cluster:
+    version: "1.35"

@@ -1,0 +1,2 @@
+name: extend
+runtime: go

@@ -1,0 +1,2 @@
+name: minimal
+runtime: go
