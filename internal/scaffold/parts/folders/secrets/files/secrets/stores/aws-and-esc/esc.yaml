@@ -33,7 +33,3 @@ spec:
     - secretKey: apiKey
       remoteRef:
         key: sample.apiKey
-        # The API server's defaults, which inside a list would show as drift.
-        conversionStrategy: Default
-        decodingStrategy: None
-        metadataPolicy: None

@@ -27,7 +27,3 @@ spec:
       remoteRef:
         key: shop/sample
         property: password
-        # The API server's defaults, which inside a list would show as drift.
-        conversionStrategy: Default
-        decodingStrategy: None
-        metadataPolicy: None
