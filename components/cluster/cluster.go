@@ -27,6 +27,8 @@ type Args struct {
 	PodIdentity bool
 	// Autoscaled says that an autoscaler sizes the node groups, so that Desired is only where they start.
 	Autoscaled bool
+	// Protect protects the control plane and its security groups, and leaves node groups and add-ons free to change.
+	Protect bool
 	// ProviderRole repeats the assumeRole of an explicit AWS provider, which cannot be read from it, so that
 	// the kubeconfig starts from the same identity. The default provider's is read from the stack's config.
 	ProviderRole AssumeRole

@@ -75,6 +75,9 @@ func (b *builder) controlPlane(accessRole pulumi.StringInput) (awseks.ClusterOut
 		b.parent, pulumi.Version(eksPluginVersion), pulumi.DependsOn(append(needs, grant, logs)),
 		pulumi.Transforms([]pulumi.ResourceTransform{adjustChild}),
 	}
+	if b.args.Protect {
+		opts = append(opts, pulumi.Protect(true))
+	}
 	// The SDK does not hand a parent's providers on to a remote component.
 	if provider := b.awsProvider(); provider != nil {
 		opts = append(opts, pulumi.Providers(provider))

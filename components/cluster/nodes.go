@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
@@ -38,6 +39,11 @@ func (b *builder) nodeGroup(key string, g NodeGroup, plane eks.ClusterOutput, ro
 	opts := []pulumi.ResourceOption{b.parent, pulumi.DependsOn(after)}
 	live := b.liveGroups[key]
 	size, ignore := g.size(live, b.args.Autoscaled)
+	if ignore && live != nil {
+		if ignore, err = b.keepsSubnets(live); err != nil {
+			return nil, err
+		}
+	}
 	if ignore {
 		opts = append(opts, pulumi.IgnoreChanges([]string{"scalingConfig.desiredSize"}))
 	}
@@ -87,6 +93,14 @@ func (g NodeGroup) size(live *eks.LookupNodeGroupResult, autoscaled bool) (size 
 func (g NodeGroup) keeps(live *eks.LookupNodeGroupResult) bool {
 	return live != nil && slices.Equal(live.InstanceTypes, g.InstanceTypes) &&
 		live.CapacityType == g.capacityType() && live.AmiType == g.amiType(g.InstanceTypes[0])
+}
+
+// keepsSubnets reports whether a group stays in its subnets; other ones replace it. It waits for them,
+// since the answer decides a resource option.
+func (b *builder) keepsSubnets(live *eks.LookupNodeGroupResult) (bool, error) {
+	subnets, err := internals.UnsafeAwaitOutput(b.ctx.Context(), b.args.NodeSubnetIDs.ToStringArrayOutput())
+	ids, _ := subnets.Value.([]string)
+	return subnets.Known && slices.Equal(distinct(ids), distinct(live.SubnetIds)), err
 }
 
 func (b *builder) launchTemplate(name, key string, g NodeGroup) (*ec2.LaunchTemplate, error) {

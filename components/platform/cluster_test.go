@@ -217,7 +217,7 @@ func TestProtectionIsTheFirstThingThatADestroyMeets(t *testing.T) {
 	result := run(t, "protect: true\nroles: {a: {namespace: a, serviceAccount: a}}\naddons: {karpenter: true}")
 	drain := result.OfType("gitops-bridge:index:Drain")[0]
 	for _, r := range result.Resources {
-		assert.Equal(t, r.Parent == drain.URN, r.Protect, r.Name)
+		assert.Equal(t, r.Parent == drain.URN || r.Type == "eks:index:Cluster", r.Protect, r.Name)
 		if r.Custom {
 			assert.True(t, result.Waits(drain, r) || result.Waits(drain, bridgetest.Resource{URN: r.Parent}), r.Name)
 		}

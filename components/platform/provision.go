@@ -93,6 +93,7 @@ func (b *builder) provisionCluster(autoscaled bool) (err error) {
 		NodeSubnetIDs:         b.Network.PrivateSubnetIDs,
 		PodIdentity:           s.Identity == iam.PodIdentity,
 		Autoscaled:            autoscaled,
+		Protect:               s.Protect,
 		ProviderRole:          b.args.ProviderRole,
 		PermissionsBoundary:   s.PermissionsBoundary,
 		Tags:                  s.Tags,
