@@ -5,30 +5,23 @@ import (
 	"strings"
 )
 
-const modulePath = "github.com/gitopsbridge/pulumi-gitops-bridge"
+const (
+	modulePath = "github.com/gitopsbridge/pulumi-gitops-bridge"
+	sdkPath    = "github.com/pulumi/pulumi/sdk/v3"
+)
 
-// A module is the bridge as the new project's go.mod requires it.
-type module struct {
-	Path string
-	// Version is empty when the running program does not know one that could be downloaded.
-	Version string
-}
-
-func runningModule() module {
-	info, _ := debug.ReadBuildInfo()
-	return moduleIn(info)
-}
-
-func moduleIn(info *debug.BuildInfo) module {
-	found := module{Path: modulePath}
+// requirements returns the versions, by module, of what the new project's main.go imports, as far as the build
+// knows ones that could be downloaded. Left to itself, `go mod tidy` would take a Pulumi SDK that we never tested.
+func requirements(info *debug.BuildInfo) map[string]string {
+	versions := map[string]string{}
 	if info == nil {
-		return found
+		return versions
 	}
 	for _, built := range append([]*debug.Module{&info.Main}, info.Deps...) {
-		if built.Path == modulePath && built.Replace == nil && strings.HasPrefix(built.Version, "v") {
+		if (built.Path == modulePath || built.Path == sdkPath) && built.Replace == nil && strings.HasPrefix(built.Version, "v") {
 			// A checkout with edits is nearest to the commit under them.
-			found.Version = strings.TrimSuffix(built.Version, "+dirty")
+			versions[built.Path] = strings.TrimSuffix(built.Version, "+dirty")
 		}
 	}
-	return found
+	return versions
 }

@@ -58,7 +58,7 @@ func generate(addons *catalog.Catalog, data templateData) (tree, error) {
 // templateData is what the fixed files' templates see.
 type templateData struct {
 	Repo          bridge.Repo
-	Module        module
+	Requirements  map[string]string
 	SelfHealPatch string
 }
 

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -60,8 +61,9 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, problems
 		}
 	}
+	build, _ := debug.ReadBuildInfo()
 	files, err := generate(cmp.Or(opts.Catalog, catalog.Builtin()),
-		templateData{Repo: repo, Module: runningModule(), SelfHealPatch: selfHealPatch})
+		templateData{Repo: repo, Requirements: requirements(build), SelfHealPatch: selfHealPatch})
 	if err != nil {
 		return Report{}, err
 	}

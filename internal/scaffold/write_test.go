@@ -98,6 +98,11 @@ func TestTheRepositoryStaysTextInTheSettings(t *testing.T) {
 	}
 }
 
+func TestThePulumiSDKIsTheOneThatWasTested(t *testing.T) {
+	info := debug.BuildInfo{Deps: []*debug.Module{{Path: sdkPath, Version: "v3.1.0"}, {Path: "example.com/x", Version: "v1.0.0"}}}
+	assert.Equal(t, map[string]string{sdkPath: "v3.1.0"}, requirements(&info))
+}
+
 func TestTheRequiredVersionComesFromTheBuild(t *testing.T) {
 	const pseudo = "v0.0.0-20260102030405-0123456789ab"
 	for name, c := range map[string]struct {
@@ -112,7 +117,7 @@ func TestTheRequiredVersionComesFromTheBuild(t *testing.T) {
 		}, "v1.2.3"},
 	} {
 		files := tree{}
-		require.NoError(t, files.addFixed(templateData{Module: moduleIn(&c.info)}))
+		require.NoError(t, files.addFixed(templateData{Requirements: requirements(&c.info)}))
 		if c.want == "" {
 			assert.NotContains(t, string(files["go.mod"]), "require", name)
 		} else {
