@@ -101,19 +101,22 @@ func sandboxUp(ctx context.Context, cmd *cobra.Command, dir string, options sand
 	if err != nil {
 		return nil, err
 	}
-	result, err := stack.Up(ctx)
+	var result sandbox.Result
+	if argoCD {
+		// On a first run Argo CD takes minutes to build, and the cluster can be used meanwhile.
+		result, err = stack.UpWithArgoCD(ctx, func() {
+			cmd.PrintErrf("Published. The kubeconfig is %s\nWaiting for Argo CD\n", stack.Cluster.Kubeconfig)
+		})
+	} else {
+		result, err = stack.Up(ctx)
+	}
+	note(cmd, "warning", result.Warnings)
 	if err != nil {
 		return nil, err
 	}
 	report = &sandboxReport{Stack: options.Name, Changes: len(result.Changes), Kubeconfig: stack.Cluster.Kubeconfig, Kubectl: box.Program("kubectl"), Dir: dir}
 	if report.Published, err = stack.Published(ctx); err != nil || !argoCD || !stack.InstallsArgoCD() {
 		return report, err
-	}
-
-	// On a first run Argo CD takes minutes to build, and the cluster can be used meanwhile.
-	cmd.PrintErrf("Published. The kubeconfig is %s\nStarting Argo CD\n", report.Kubeconfig)
-	if err := stack.StartArgoCD(ctx); err != nil {
-		return nil, err
 	}
 	gitOps, err := stack.AwaitGitOps(ctx, gitOpsPatience)
 	report.GitOps = &gitOps
@@ -124,7 +127,7 @@ func printSandboxReport(p *page, r *sandboxReport) {
 	if r.Changes == 0 {
 		p.linef("Stack %s is up; nothing had changed.", r.Stack)
 	} else {
-		p.linef("Stack %s is up, after %d changes.", r.Stack, r.Changes)
+		p.linef("Stack %s is up.", r.Stack)
 	}
 	for _, object := range r.Published {
 		name := object.Kind + " " + object.Metadata.Namespace + "/" + object.Metadata.Name

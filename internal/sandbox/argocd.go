@@ -6,7 +6,10 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 )
@@ -32,6 +35,24 @@ func (s *Stack) StartArgoCD(ctx context.Context) error {
 		return err
 	}
 	return supervisor.NewClient(s.sandbox.tmp).StartArgoCD(ctx, s.Cluster.Ref, s.settings.namespace)
+}
+
+// UpWithArgoCD is [Stack.Up] and then [Stack.StartArgoCD], if the stack installs it, with a call of published between them.
+// An Argo CD that is built already starts as soon as its chart is in, which saves some seconds.
+func (s *Stack) UpWithArgoCD(ctx context.Context, published func()) (Result, error) {
+	var early sync.WaitGroup
+	defer early.Wait()
+	result, err := s.up(ctx, func(step apitype.StepEventMetadata) {
+		s.show(step)
+		if step.Type == "kubernetes:helm.sh/v3:Release" && s.sandbox.cache.HasArgoCD() {
+			early.Go(func() { _ = s.StartArgoCD(ctx) }) // The call below reports any failure.
+		}
+	})
+	if err != nil || !s.InstallsArgoCD() {
+		return result, err
+	}
+	published()
+	return result, s.StartArgoCD(ctx)
 }
 
 // GitOps is what Argo CD has made of a cluster's repositories.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
 // What a sandbox's folder holds, besides the supervisor's files.
@@ -28,14 +29,6 @@ const (
 	tmpLink = "tmp"
 )
 
-func cacheDir(elem ...string) (string, error) {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("the sandbox needs a cache folder: %w", err)
-	}
-	return filepath.Join(append([]string{dir, "gitops-bridge"}, elem...)...), nil
-}
-
 // DirFor returns the folder of the sandbox that belongs to a Pulumi project. It is outside the project.
 func DirFor(projectDir string) (string, error) {
 	path, err := filepath.Abs(projectDir)
@@ -46,7 +39,7 @@ func DirFor(projectDir string) (string, error) {
 		path = resolved
 	}
 	sum := sha256.Sum256([]byte(path))
-	return cacheDir("sandboxes", fmt.Sprintf("%x", sum[:5]))
+	return tools.UserDir("sandboxes", fmt.Sprintf("%x", sum[:5]))
 }
 
 // createFolders makes a sandbox's folder, and returns its temporary folder.

@@ -30,8 +30,12 @@ type Result struct {
 
 // Up is pulumi up.
 func (s *Stack) Up(ctx context.Context, opts ...optup.Option) (Result, error) {
+	return s.up(ctx, s.show, opts...)
+}
+
+func (s *Stack) up(ctx context.Context, changed func(apitype.StepEventMetadata), opts ...optup.Option) (Result, error) {
 	var up auto.UpResult
-	result, err := s.operate(ctx, true, func(stream chan<- events.EngineEvent) (err error) {
+	result, err := s.operate(ctx, changed, func(stream chan<- events.EngineEvent) (err error) {
 		up, err = s.Pulumi.Up(ctx, append(opts, optup.EventStreams(stream), optup.ShowSecrets(false))...)
 		return err
 	})
@@ -41,7 +45,7 @@ func (s *Stack) Up(ctx context.Context, opts ...optup.Option) (Result, error) {
 
 // Preview is pulumi preview.
 func (s *Stack) Preview(ctx context.Context, opts ...optpreview.Option) (Result, error) {
-	return s.operate(ctx, false, func(stream chan<- events.EngineEvent) error {
+	return s.operate(ctx, func(apitype.StepEventMetadata) {}, func(stream chan<- events.EngineEvent) error {
 		_, err := s.Pulumi.Preview(ctx, append(opts, optpreview.EventStreams(stream))...)
 		return err
 	})
@@ -49,7 +53,7 @@ func (s *Stack) Preview(ctx context.Context, opts ...optpreview.Option) (Result,
 
 // Refresh is pulumi refresh.
 func (s *Stack) Refresh(ctx context.Context, opts ...optrefresh.Option) (Result, error) {
-	return s.operate(ctx, true, func(stream chan<- events.EngineEvent) error {
+	return s.operate(ctx, s.show, func(stream chan<- events.EngineEvent) error {
 		_, err := s.Pulumi.Refresh(ctx, append(opts, optrefresh.EventStreams(stream), optrefresh.ShowSecrets(false))...)
 		return err
 	})
@@ -57,14 +61,22 @@ func (s *Stack) Refresh(ctx context.Context, opts ...optrefresh.Option) (Result,
 
 // Destroy is pulumi destroy.
 func (s *Stack) Destroy(ctx context.Context, opts ...optdestroy.Option) (Result, error) {
-	return s.operate(ctx, true, func(stream chan<- events.EngineEvent) error {
+	return s.operate(ctx, s.show, func(stream chan<- events.EngineEvent) error {
 		_, err := s.Pulumi.Destroy(ctx, append(opts, optdestroy.EventStreams(stream), optdestroy.ShowSecrets(false))...)
 		return err
 	})
 }
 
-// operate gathers the events of an operation and, if it changes things, shows them as progress.
-func (s *Stack) operate(ctx context.Context, show bool, operation func(chan<- events.EngineEvent) error) (Result, error) {
+// show reports a change as progress, unless it is to a component, a provider or a stash.
+func (s *Stack) show(step apitype.StepEventMetadata) {
+	custom := step.New != nil && step.New.Custom || step.Old != nil && step.Old.Custom
+	if custom && !strings.HasPrefix(step.Type, "pulumi:") && step.Op != apitype.OpReplace {
+		s.sandbox.sayf("  %s %s", step.Op, describe(step.URN))
+	}
+}
+
+// operate gathers the events of an operation, and calls changed as each change ends.
+func (s *Stack) operate(ctx context.Context, changed func(apitype.StepEventMetadata), operation func(chan<- events.EngineEvent) error) (Result, error) {
 	stream, ended := make(chan events.EngineEvent), make(chan error)
 	go func() { ended <- operation(stream) }()
 	var result Result
@@ -73,8 +85,8 @@ func (s *Stack) operate(ctx context.Context, show bool, operation func(chan<- ev
 		case event, open := <-from:
 			if !open {
 				from = nil
-			} else if line := result.add(event.EngineEvent); show && line != "" {
-				s.sandbox.sayf("  %s", line)
+			} else {
+				result.add(event.EngineEvent, changed)
 			}
 		case err := <-ended:
 			switch {
@@ -89,18 +101,15 @@ func (s *Stack) operate(ctx context.Context, show bool, operation func(chan<- ev
 	}
 }
 
-// add records an event, and returns the line of progress for it, if any.
-func (r *Result) add(event apitype.EngineEvent) string {
+func (r *Result) add(event apitype.EngineEvent, changed func(apitype.StepEventMetadata)) {
 	r.Events = append(r.Events, event)
 	if done := event.ResOutputsEvent; done != nil && isChange(done.Metadata.Op) {
 		r.Changes = append(r.Changes, done.Metadata)
-		if isReal(done.Metadata) && done.Metadata.Op != apitype.OpReplace {
-			return string(done.Metadata.Op) + " " + describe(done.Metadata.URN)
-		}
+		changed(done.Metadata)
 	}
 	d := event.DiagnosticEvent
 	if d == nil || d.Ephemeral || aboutPlugins(d.Message) {
-		return ""
+		return
 	}
 	message := strings.TrimSpace(colors.Never.Colorize(d.Message))
 	if urn := resource.URN(d.URN); urn.IsValid() && urn.Type() != resource.RootStackType {
@@ -111,9 +120,7 @@ func (r *Result) add(event apitype.EngineEvent) string {
 		r.Errors = append(r.Errors, message)
 	case "warning":
 		r.Warnings = append(r.Warnings, message)
-		return "warning: " + message
 	}
-	return ""
 }
 
 func isChange(op apitype.OpType) bool {
@@ -123,11 +130,6 @@ func isChange(op apitype.OpType) bool {
 	default:
 		return true
 	}
-}
-
-// isReal tells a step on something outside Pulumi from one on a component, a provider or a stash.
-func isReal(step apitype.StepEventMetadata) bool {
-	return !strings.HasPrefix(step.Type, "pulumi:") && (step.New != nil && step.New.Custom || step.Old != nil && step.Old.Custom)
 }
 
 func describe(urn string) string {

@@ -47,12 +47,10 @@ func Start(ctx context.Context, o Options) (*Sandbox, error) {
 	if err != nil || o.Dir == "" {
 		return nil, cmp.Or(err, errors.New("a sandbox needs a folder of its own"))
 	}
-	toolsDir, err := cacheDir("tools")
-	if err != nil {
+	s := &Sandbox{dir: supervisor.Dir(dir), progress: cmp.Or(o.Progress, io.Discard)}
+	if s.cache, err = tools.UserCache(s.progress); err != nil {
 		return nil, err
 	}
-	s := &Sandbox{dir: supervisor.Dir(dir), progress: cmp.Or(o.Progress, io.Discard)}
-	s.cache = tools.NewCache(toolsDir, s.progress)
 	if s.tools, err = s.cache.Install(ctx); err != nil {
 		return nil, err
 	}

@@ -20,17 +20,27 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
-// Start starts a sandbox that ends with the test, or with the process if that is killed.
-// It skips the test under -short, and, unless CI is true, where a prerequisite is missing.
-func Start(t testing.TB) *sandbox.Sandbox {
+// NeedTools installs the sandbox's tools. It skips the test under -short and, unless CI is true,
+// where a prerequisite is missing.
+func NeedTools(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs the sandbox")
 	}
-	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: filepath.Join(t.TempDir(), "sandbox"), Progress: t.Output()})
+	cache, err := tools.UserCache(t.Output())
+	require.NoError(t, err)
+	_, err = cache.Install(t.Context())
 	if _, missing := errors.AsType[*tools.MissingError](err); missing && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
+	require.NoError(t, err)
+}
+
+// Start calls [NeedTools], and starts a sandbox that ends with the test, or with the process if that is killed.
+func Start(t testing.TB) *sandbox.Sandbox {
+	t.Helper()
+	NeedTools(t)
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: filepath.Join(t.TempDir(), "sandbox"), Progress: t.Output()})
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {

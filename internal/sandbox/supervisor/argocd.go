@@ -70,6 +70,10 @@ func (c *controlPlane) runArgoCD(namespace, aws string) error {
 		"REDIS_SERVER=" + address(redisPort), "AWS_ENDPOINT_URL=" + aws,
 		// No webhook can announce a commit to a local repository, so poll often.
 		"ARGOCD_RECONCILIATION_TIMEOUT=15s", "ARGOCD_RECONCILIATION_JITTER=0s",
+		// No pod runs, so nothing needs time between sync waves.
+		"ARGOCD_SYNC_WAVE_DELAY=0",
+		// The first sync parses the cluster's OpenAPI document over and over: trade memory for time.
+		"GOGC=400",
 		// The git program does not send SSH through a proxy.
 		"GIT_ALLOW_PROTOCOL=file",
 	}

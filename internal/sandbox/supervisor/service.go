@@ -76,7 +76,7 @@ func (g *group) start(name string, env []string, args ...string) {
 			case <-g.ctx.Done():
 				return
 			case <-time.After(pause):
-				log.Printf("restarting after: %v", err)
+				log.Printf("%s ended, and is started again; see %s", name, s.log)
 			}
 		}
 	})

@@ -16,9 +16,14 @@ const argoCDModule = "github.com/argoproj/argo-cd/v3"
 // ArgoCD builds Argo CD and returns the program's path. A release of Argo CD would not do:
 // its application controller cannot be kept from listening on every interface.
 func (c *Cache) ArgoCD(ctx context.Context) (string, error) {
-	dir, err := c.ensure(ctx, goEntry("argocd", "building Argo CD", 6, "", "./argocd"))
+	dir, err := c.ensure(ctx, builtArgoCD())
 	return filepath.Join(dir, "argocd"), err
 }
+
+// HasArgoCD reports whether [Cache.ArgoCD] would return at once.
+func (c *Cache) HasArgoCD() bool { return c.has(builtArgoCD()) }
+
+func builtArgoCD() entry { return goEntry("argocd", "building Argo CD", 6, "", "./argocd") }
 
 // The chart's own files. Of the real chart's values it reads configs.cm, which changes how Argo CD behaves.
 const (

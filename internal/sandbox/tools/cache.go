@@ -31,6 +31,21 @@ func NewCache(dir string, progress io.Writer) *Cache {
 	return &Cache{dir: dir, progress: progress}
 }
 
+// UserCache returns the cache in [UserDir].
+func UserCache(progress io.Writer) (*Cache, error) {
+	dir, err := UserDir("tools")
+	return NewCache(dir, progress), err
+}
+
+// UserDir returns a path in our part of the user's cache folder.
+func UserDir(elem ...string) (string, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("the sandbox needs a cache folder: %w", err)
+	}
+	return filepath.Join(append([]string{dir, "gitops-bridge"}, elem...)...), nil
+}
+
 // An entry is one folder of the cache, and the way to fill it.
 type entry struct {
 	name string

@@ -45,17 +45,10 @@ func (r release) accepts(v semver.Version) bool {
 // own returns the path of the user's own copy, or "".
 func (r release) own(ctx context.Context) string {
 	if r.plugin == "" {
-		path, err := exec.LookPath("pulumi")
-		if err != nil {
-			return ""
+		if path, err := exec.LookPath("pulumi"); err == nil && r.accepts(cliVersionOf(ctx, path)) {
+			return path
 		}
-		cmd := exec.CommandContext(ctx, path, "version")
-		cmd.Env = append(cmd.Environ(), "PULUMI_SKIP_UPDATE_CHECK=true")
-		out, _ := cmd.Output() // A CLI that fails prints no version.
-		if v, err := semver.ParseTolerant(string(out)); err != nil || !r.accepts(v) {
-			return ""
-		}
-		return path
+		return ""
 	}
 	plugins, _ := workspace.GetPlugins() // Plugins that cannot be read are as good as none.
 	for _, p := range plugins {
@@ -66,6 +59,20 @@ func (r release) own(ctx context.Context) string {
 		}
 	}
 	return ""
+}
+
+// cliVersionOf returns zero for a CLI that does not work without the user's environment, as a version manager's shim may not.
+func cliVersionOf(ctx context.Context, cli string) semver.Version {
+	home, err := os.MkdirTemp("", "")
+	if err != nil {
+		return semver.Version{}
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	cmd := exec.CommandContext(ctx, cli, "version")
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + home, "PULUMI_SKIP_UPDATE_CHECK=true"}
+	text, _ := cmd.Output()
+	version, _ := semver.ParseTolerant(string(text))
+	return version
 }
 
 // download returns the entry for the official download, and the program's path in it. cli is the Pulumi CLI.

@@ -21,8 +21,9 @@ var (
 		"to install Kubernetes and the AWS emulator from conda-forge",
 		"`brew install micromamba`, or https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
 	}
-	needGo  = prerequisite{[]string{"go"}, "to build Argo CD and Pulumi", "https://go.dev/dl/"}
-	needGit = prerequisite{[]string{"git"}, "for the repository that Argo CD syncs from", "your package manager, or https://git-scm.com/downloads"}
+	needGo   = prerequisite{[]string{"go"}, "to build Argo CD and Pulumi", "https://go.dev/dl/"}
+	needEtcd = prerequisite{[]string{"etcd"}, "for the Kubernetes API server", "`brew install etcd`"}
+	needGit  = prerequisite{[]string{"git"}, "for the repository that Argo CD syncs from", "your package manager, or https://git-scm.com/downloads"}
 )
 
 // find returns the program's path, or "".
@@ -45,6 +46,9 @@ func (e *MissingError) Error() string {
 // check names at once all that is missing to use the cache and to fill those entries.
 func (c *Cache) check(entries ...entry) error {
 	needs := []prerequisite{needGit}
+	if ownEtcd {
+		needs = append(needs, needEtcd)
+	}
 	for _, e := range entries {
 		if !c.has(e) {
 			needs = append(needs, e.needs...)

@@ -42,6 +42,9 @@ func (c *Cache) Install(ctx context.Context) (Set, error) {
 		set.Programs[name] = filepath.Join(serversDir, "bin", name)
 	}
 	set.Programs["git"] = needGit.find()
+	if ownEtcd {
+		set.Programs["etcd"] = needEtcd.find()
+	}
 	return set, nil
 }
 

@@ -24,10 +24,11 @@ func writeScript(t *testing.T, path, script string) string {
 	return path
 }
 
-// bareMachine has only git on PATH, and no Pulumi plugins. It returns the folder that is PATH.
+// bareMachine has only git and etcd on PATH, and no Pulumi plugins. It returns the folder that is PATH.
 func bareMachine(t *testing.T) string {
 	bin := t.TempDir()
 	writeScript(t, filepath.Join(bin, "git"), "")
+	writeScript(t, filepath.Join(bin, "etcd"), "")
 	t.Setenv("PATH", bin)
 	t.Setenv("PULUMI_HOME", t.TempDir())
 	t.Setenv(BuildVariable, "")
@@ -79,6 +80,7 @@ func TestTheUsersOwnPulumiIsUsedOnlyIfItFits(t *testing.T) {
 		{name: "new enough", cli: "v3.230.1", aws: "6.83.4", ownCLI: true, ownAWS: true},
 		{name: "too old", cli: "v3.100.0", aws: "6.45.0"},
 		{name: "another major version", cli: "v3.218.0", aws: "7.1.0", ownCLI: true},
+		{name: "needs the user's environment", cli: "${PULUMI_HOME:+v3.230.1}", aws: "6.83.4", ownAWS: true},
 		{name: "told to build", cli: "v3.230.1", aws: "6.83.4", build: "1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
