@@ -1,6 +1,10 @@
 package platform
 
-import "github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+import (
+	"errors"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
 
 // protect declares the first two things that a destroy deletes.
 //
@@ -23,8 +27,9 @@ func (b *builder) protect() error {
 	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Protection", b.name+"-protection", &protection, opts...); err != nil {
 		return err
 	}
-	if err := b.ctx.RegisterResourceOutputs(&protection, pulumi.Map{}); err != nil {
-		return err
-	}
-	return b.ctx.RegisterResourceOutputs(&drain, pulumi.Map{})
+	// Called here, these would block until the whole platform exists, and for ever if it waits for the caller.
+	protection.URN().ApplyT(func(pulumi.URN) (any, error) {
+		return nil, errors.Join(b.ctx.RegisterResourceOutputs(&protection, pulumi.Map{}), b.ctx.RegisterResourceOutputs(&drain, pulumi.Map{}))
+	})
+	return nil
 }
