@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
 // The keys that belong to layering, not to a spec.
@@ -118,7 +119,9 @@ func misspelt(namespace, project string) bool {
 // environmentLayer reads every environment, so that a fault in one is found from any stack, and returns the stack's.
 func (r *Result) environmentLayer(t reflect.Type, raw any) *node {
 	entries, ok := asMap(raw)
-	if !ok && raw != nil {
+	if _, unknown := asUnknown(raw); unknown {
+		r.problems.Addf(environmentsKey, pending.Structural)
+	} else if !ok && raw != nil {
 		r.problems.Addf(environmentsKey, "must be a map from each environment's name to its settings")
 	}
 	var chosen *node

@@ -32,6 +32,9 @@ func (r reader) leaf(value any) *node { return &node{layer: r.layer, value: valu
 
 // top reads a whole layer, whose keys have rules of their own.
 func (r reader) top(t reflect.Type, raw any) *node {
+	if _, unknown := asUnknown(raw); unknown {
+		return r.problemf(r.layer.name, pending.Structural)
+	}
 	entries, ok := asMap(raw)
 	if !ok {
 		return r.problemf(r.layer.name, "must be a map of settings")
@@ -61,8 +64,7 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	// Only the plugin passes tokens, and only for what a preview does not know.
-	if token, _ := raw.(string); pending.HasToken(token) {
+	if token, ok := asUnknown(raw); ok {
 		switch {
 		case !r.late || !holdsText(t):
 			return r.problemf(path, pending.Structural)
@@ -90,6 +92,12 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 		return r.section(path, fields.Of(t), entries)
 	}
 	return r.entries(path, entries, func(path string, raw any) *node { return r.read(path, t.Elem(), nil, raw) })
+}
+
+// asUnknown returns raw if it is a token. Only the plugin passes those, and only for what a preview does not know.
+func asUnknown(raw any) (string, bool) {
+	text, _ := parsed(raw).(string)
+	return text, pending.HasToken(text)
 }
 
 // holdsText reports whether t is text, or a list or map of text.

@@ -91,7 +91,7 @@ func (r *resolver) value(p place, v reflect.Value) reflect.Value {
 		out.Set(reflect.New(t.Elem()))
 		out.Elem().Set(r.value(p, v.Elem()))
 	case kind == reflect.Interface && t.NumMethod() == 0:
-		out.Set(r.value(p, v.Elem()))
+		out.Set(r.free(p, v.Elem()))
 	case kind == reflect.Slice:
 		return r.items(p, v)
 	case kind == reflect.Map && t.Key().Kind() == reflect.String:
@@ -137,6 +137,18 @@ func (r *resolver) opaque(p place, v reflect.Value) reflect.Value {
 	return out.Elem()
 }
 
+// free resolves a value of any shape, such as part of a policy. A list that is unknown as a whole becomes one stand-in.
+func (r *resolver) free(p place, v reflect.Value) reflect.Value {
+	p.list = true
+	out := r.value(p, v)
+	if v.Kind() == reflect.Slice && v.Len() == 1 && out.Len() > 0 {
+		if token, _ := v.Index(0).Interface().(string); isList(token) && Unknown(out.Interface()) {
+			return out.Index(0)
+		}
+	}
+	return out
+}
+
 func (r *resolver) items(p place, v reflect.Value) reflect.Value {
 	out := reflect.MakeSlice(v.Type(), 0, v.Len())
 	for i := range v.Len() {
@@ -145,8 +157,7 @@ func (r *resolver) items(p place, v reflect.Value) reflect.Value {
 			out = reflect.Append(out, r.value(p.at(fmt.Sprintf("%s[%d]", p.path, i)), v.Index(i)))
 			continue
 		}
-		// In a list of any values, such as a policy's resources, no resource is made for each item.
-		if !p.list && v.Type().Elem().Kind() != reflect.Interface {
+		if !p.list {
 			p.form = ""
 		}
 		value, known := r.await(p, token)
