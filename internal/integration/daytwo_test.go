@@ -89,4 +89,5 @@ func TestDayTwo(t *testing.T) {
 		d.requireNoChange(t)
 	})
 	secondRegion(t, d)
+	t.Run("destroy leaves only the key", d.requireCleanDestroy)
 }
