@@ -132,6 +132,9 @@ func TestWhatYAMLWouldSilentlyChangeIsRefused(t *testing.T) {
 		"  annotations: {day: 2026-01-02}": `annotations.day (Pulumi.dev.yaml): was read as a time`,
 		"gitops-bridge:protect: true":      "gitops-bridge:protect (Pulumi.dev.yaml): is outside config",
 		"  gitops_bridge:protect: true":    "did you mean gitops-bridge:protect?",
+		"\tprotect: true":                  "line 3 is indented with a tab",
+		"  zones:\u00a03\n  protect: true": "line 3 has a non-breaking space",
+		"```":                              "line 3 is a Markdown fence",
 		"  labels: {a: 1}\n  labels: {}":   "Pulumi.dev.yaml cannot be read",
 	} {
 		got := invoke(t, "plan", "--stack", "dev", "-C", withStack(t, stackHead+text))

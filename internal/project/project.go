@@ -49,7 +49,7 @@ func open(dir string) (files, error) {
 	}
 	var err error
 	if f.project, err = workspace.LoadProject(f.path); err != nil {
-		return f, err
+		return f, unreadable(f.path, err)
 	}
 	folder := filepath.Join(dir, f.project.StackConfigDir)
 	entries, err := os.ReadDir(folder)
@@ -83,7 +83,7 @@ func Load(dir, stack string) (*Stack, error) {
 	}
 	file, err := workspace.LoadProjectStack(nil, f.project, path)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", filepath.Base(path), err)
+		return nil, unreadable(path, err)
 	}
 	s := &Stack{}
 	if err := s.readConfig(f.project, stack, file); err != nil {
