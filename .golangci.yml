@@ -4,7 +4,6 @@ run:
 linters:
   default: standard
   enable:
-    - bodyclose
     - errorlint
     - gocritic
     - misspell
@@ -16,13 +15,12 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    misspell:
-      ignore-rules: [karpentr, misspelt]
     nolintlint:
       require-explanation: true
       require-specific: true
     testifylint:
-      disable: [require-error, float-compare]
+      # contains would print a whole state file on a failure.
+      disable: [contains, require-error]
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// EngineNamespace, as an add-on's NamespaceOf, means the namespace of the GitOps engine. The platform publishes that
-// one itself.
+// EngineNamespace is the NamespaceOf an add-on that shares the GitOps engine's namespace. The platform publishes
+// that one itself.
 const EngineNamespace = "gitops"
 
 // An Addon is one entry of a catalog. Entries are shared: read them, and do not change them.

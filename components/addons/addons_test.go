@@ -249,7 +249,7 @@ func TestKarpentersNodesCanJoinAndBeFound(t *testing.T) {
 	const node = "prod-us-west-2-addon-karpenter-node"
 	assert.Equal(t, node, d.annotations["karpenter_node_iam_role_name"])
 	assert.Equal(t, node, d.one(t, typeProfile, "a-karpenter-node").Inputs["role"])
-	assert.Equal(t, d.inputs(typeProfile, "name"), []any{d.annotations["karpenter_node_instance_profile_name"]})
+	assert.Equal(t, []any{d.annotations["karpenter_node_instance_profile_name"]}, d.inputs(typeProfile, "name"))
 	assert.Subset(t, d.one(t, "aws:eks/accessEntry:AccessEntry", "a-karpenter-node").Inputs, map[string]any{
 		"clusterName": "prod", "type": "EC2_LINUX", "principalArn": "arn:aws:iam::123456789012:role/" + node,
 	})

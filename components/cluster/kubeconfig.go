@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 )
 
 // AssumeRole is the role that an AWS provider assumes.
@@ -31,22 +32,25 @@ printf '%s\n' "$keys" | {
 
 // credentials returns the environment and first role that give the aws command the provider's identity. It holds
 // only what the provider was told explicitly: whatever is ambient reaches the command by itself, and stays out of state.
-func (b *builder) credentials() (pulumi.StringMap, AssumeRole, error) {
-	first := b.args.ProviderRole
+func (b *builder) credentials() (map[string]string, AssumeRole, error) {
+	env, first := map[string]string{}, b.args.ProviderRole
 	if p, ok := b.awsProvider().(*aws.Provider); ok {
-		return pulumi.StringMap{
-			"AWS_PROFILE":           p.Profile.Elem(),
-			"AWS_ACCESS_KEY_ID":     p.AccessKey.Elem(),
-			"AWS_SECRET_ACCESS_KEY": p.SecretKey.Elem(),
-			"AWS_SESSION_TOKEN":     p.Token.Elem(),
-		}, first, nil
+		for variable, output := range map[string]pulumi.StringPtrOutput{
+			"AWS_PROFILE": p.Profile, "AWS_ACCESS_KEY_ID": p.AccessKey, "AWS_SECRET_ACCESS_KEY": p.SecretKey, "AWS_SESSION_TOKEN": p.Token,
+		} {
+			// A preview calls an unset output unknown. It cannot truly be, since the provider has answered lookups.
+			resolved, err := internals.UnsafeAwaitOutput(b.ctx.Context(), output.Elem())
+			if err != nil {
+				return nil, first, err
+			}
+			env[variable], _ = resolved.Value.(string)
+		}
+		return env, first, nil
 	}
-	env := pulumi.StringMap{}
 	for variable, key := range map[string]string{
 		"AWS_PROFILE": "profile", "AWS_ACCESS_KEY_ID": "accessKey", "AWS_SECRET_ACCESS_KEY": "secretKey", "AWS_SESSION_TOKEN": "token",
 	} {
-		value, _ := b.ctx.GetConfig("aws:" + key)
-		env[variable] = pulumi.String(value)
+		env[variable], _ = b.ctx.GetConfig("aws:" + key)
 	}
 	if text, set := b.ctx.GetConfig("aws:assumeRole"); set && first.RoleARN == "" {
 		if err := json.Unmarshal([]byte(text), &first); err != nil {
@@ -61,8 +65,8 @@ func (b *builder) kubeconfig(plane eks.ClusterOutput, accessRole pulumi.StringOu
 	if err != nil {
 		return pulumi.StringOutput{}, err
 	}
-	text := pulumi.All(plane.Endpoint(), plane.CertificateAuthority().Data().Elem(), accessRole, env).ApplyT(func(v []any) (string, error) {
-		user := tokenCommand(b.args.Name, b.account.Region, v[2].(string), first, v[3].(map[string]string))
+	text := pulumi.All(plane.Endpoint(), plane.CertificateAuthority().Data().Elem(), accessRole).ApplyT(func(v []any) (string, error) {
+		user := tokenCommand(b.args.Name, b.account.Region, v[2].(string), first, env)
 		return kubeconfigText(b.args.Name, v[0].(string), v[1].(string), user)
 	})
 	return pulumi.ToSecret(text).(pulumi.StringOutput), nil

@@ -1,7 +1,6 @@
 package platform_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -18,7 +17,7 @@ func problemsOf(t *testing.T, settings string) bridge.Problems {
 	t.Helper()
 	result, err := cloud(t, settings).Run(platform.Program)
 	var problems bridge.Problems
-	require.True(t, errors.As(err, &problems), "%s gave %v", settings, err)
+	require.ErrorAs(t, err, &problems, settings)
 	assert.Empty(t, result.Resources, "bad settings create nothing")
 	return problems
 }

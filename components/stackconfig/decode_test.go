@@ -128,7 +128,7 @@ func TestProblemsNamePathLayerAndRemedy(t *testing.T) {
 		`labels.v (Pulumi.prod.yaml): was read as the number 1.3, so it may have`:     {"labels": `{"v":1.3}`},
 		`labels.d (Pulumi.prod.yaml): was read as a time`:                             {"labels": `{"d":"2026-01-02 00:00:00 +0000 UTC"}`},
 		"labels.m (Pulumi.prod.yaml): is a map; write it as text":                     {"labels": `{"m":{}}`},
-		"items[1].nmae (Pulumi.prod.yaml): no such setting":                           {"items": `[{},{"nmae":"a"}]`},
+		"items[1].nome (Pulumi.prod.yaml): no such setting":                           {"items": `[{},{"nome":"a"}]`},
 		"list[0] (Pulumi.prod.yaml): is empty":                                        {"list": `[null]`},
 		`environment (Pulumi.prod.yaml): "prod" is not among environments (dev)`:      {"environments": `{"dev":{}}`},
 		`environment (defaults): "prod-eu" is not among environments (prod)`:          {"environments": `{"prod":{}}`, "defaults": `{"environment":"prod-eu"}`},

@@ -18,7 +18,8 @@ var stackFileKeys = []string{"config", "environment", "secretsprovider", "encryp
 func (s *Stack) misread(path, stackLayer string) bridge.Problems {
 	var document yaml.Node
 	text, _ := os.ReadFile(path) // Pulumi's own loader has just read and parsed it.
-	if yaml.Unmarshal(text, &document) != nil || len(document.Content) == 0 {
+	_ = yaml.Unmarshal(text, &document)
+	if len(document.Content) == 0 {
 		return nil
 	}
 	var ps bridge.Problems

@@ -67,7 +67,7 @@ func replaceable(edition string) pulumi.RunFunc {
 			return err
 		}
 		ctx.Export("rule", group.Ingress.Index(pulumi.Int(0)).Description())
-		ctx.Export("owner", vpc.TagsAll.MapIndex(pulumi.String("Owner")))
+		ctx.Export("owner", vpc.TagsAll.MapIndex(pulumi.String("Owner"))) //nolint:staticcheck // Only TagsAll shows the default tags.
 
 		if _, err := cloudwatch.NewLogGroup(ctx, "adopted", &cloudwatch.LogGroupArgs{Name: pulumi.String("/old"), RetentionInDays: pulumi.Int(7)}, pulumi.Import(pulumi.ID("/old"))); err != nil {
 			return err

@@ -66,7 +66,7 @@ func (p *provider) Configure(ctx context.Context, r *pulumirpc.ConfigureRequest)
 	}
 	delete(r.Args.GetFields(), "version")
 	differencesOf[providerType].toBridge(r.Args)
-	r.Variables = nil
+	r.Variables = nil //nolint:staticcheck // The engine still sends it, untranslated.
 	response, err := bridge.Configure(ctx, r)
 	if err == nil {
 		// The engine then sends a resource's ID in its place, which is how pulumi-aws reads one.

@@ -1,0 +1,23 @@
+package consumer
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestPackagesKeepHeavyImportsFromTheirUsers(t *testing.T) {
+	const aws, eks, own = "github.com/pulumi/pulumi-aws", "github.com/pulumi/pulumi-eks", modulePath + "/"
+	for packages, forbidden := range map[string][]string{
+		"./bridge/...": {"github.com/pulumi/", own + "components"},
+		"./components/target ./components/metadata ./components/environment ./components/argocd ./components/bridgetest ./examples/app": {aws},
+		"./components/network ./components/oidc ./components/iam ./components/addons":                                                   {eks},
+		"./components/...": {own + "internal"},
+	} {
+		imports := release{}.run(t, "../..", "go", append([]string{"list", "-deps"}, strings.Fields(packages)...)...)
+		for _, prefix := range forbidden {
+			assert.False(t, strings.Contains(imports, prefix), "%s imports %s", packages, prefix)
+		}
+	}
+}
