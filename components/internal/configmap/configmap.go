@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
-	"github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/utilities"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 )
@@ -22,8 +21,7 @@ type Source struct {
 func Read[T any](ctx *pulumi.Context, name string, s Source, parse func(map[string]string) (T, error), opts ...pulumi.ResourceOption) (T, error) {
 	var none T
 	id := s.Namespace + "/" + s.Name
-	// The SDK names its version for resources but not for reads, which would get a second default provider.
-	configMap, err := corev1.GetConfigMap(ctx, name, pulumi.ID(id), nil, utilities.PkgResourceDefaultOpts(opts)...)
+	configMap, err := corev1.GetConfigMap(ctx, name, pulumi.ID(id), nil, opts...)
 	if err != nil {
 		return none, err
 	}

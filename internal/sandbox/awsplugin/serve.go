@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -21,8 +23,8 @@ import (
 // Program is the file name under which Pulumi looks for the plugin.
 const Program = "pulumi-resource-aws"
 
-// Serve runs the plugin, with the arguments that Pulumi gave it, until Pulumi kills its process group.
-// The bridge and the provider are in that group too.
+// Serve runs the plugin, with the arguments that Pulumi gave it, until Pulumi interrupts its process group.
+// The bridge and the provider are in that group too. The provider ignores interrupts, so Serve then kills the group.
 func Serve(args []string) error {
 	if len(args) == 0 {
 		return errors.New("this is a Pulumi plugin: only Pulumi can start it")
@@ -36,8 +38,16 @@ func Serve(args []string) error {
 	if err != nil {
 		return err
 	}
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM)
 	fmt.Println(server.Port)
-	return <-server.Done
+	select {
+	case err := <-server.Done:
+		return err
+	case <-interrupted:
+		// By its own ID, so that a group that it does not lead is spared.
+		return syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	}
 }
 
 func startBridge(engine string) (pulumirpc.ResourceProviderClient, error) {

@@ -18,7 +18,10 @@ func Cycle(t testing.TB, stack *sandbox.Stack, check func(up sandbox.Result)) {
 	check(up)
 	again, err := stack.Preview(t.Context())
 	require.NoError(t, err)
-	require.Empty(t, again.Changes)
+	for _, step := range again.Changes {
+		// An inline program cannot tell the engine its plugins' versions, so a read's default provider is renamed once.
+		require.Regexp(t, `::pulumi:providers:\w+::default$`, step.URN, "%s %v", step.Op, step.Diffs)
+	}
 	_, err = stack.Destroy(t.Context())
 	require.NoError(t, err)
 }
