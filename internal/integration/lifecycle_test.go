@@ -21,6 +21,7 @@ func firstDay(t *testing.T, d deployment) deployment {
 		calls.assertOrder(t, "CreateLogGroup /aws/eks/", "CreateCluster", "CreateAddon "+d.name+"/vpc-cni", "CreateNodegroup", "CreateAddon "+d.name+"/coredns")
 		calls.assertOrder(t, "CreateNatGateway", "CreateNodegroup")
 	})
+	t.Run("the plan is what the engine made", d.assertPlanIsTheState)
 	t.Run("a second preview has no change", d.requireNoChange)
 	t.Run("nor has one after a refresh", func(t *testing.T) {
 		_, err := d.open(t).Refresh(t.Context())
@@ -66,7 +67,9 @@ func TestProd(t *testing.T) {
 		o, err := d.destroy(t)
 		require.ErrorContains(t, err, "protect")
 		// A default provider is only a line in state, which the next up writes again.
-		assert.Subset(t, []string{"delete pulumi:providers:eks"}, o.changes())
+		for _, change := range o.Changes {
+			assert.Regexp(t, `::pulumi:providers:(eks::default_2_8_1|aws::default_6_45_0)$`, change.URN)
+		}
 		assert.Empty(t, o.calls)
 		assert.Len(t, d.leftovers(t, region), len(existing))
 		d.published(t).assertSameObjects(t, before)

@@ -31,6 +31,7 @@ const eksLauncher = `#!/bin/sh
 exec node "$(dirname "$(readlink "$0")")/node_modules/@pulumi/eks/cmd/provider" "$@"
 `
 
+// builtEKS pins the SDKs to the versions inside the official plugin, so that it behaves as that one does.
 func (c *Cache) builtEKS() entry {
 	files, text := pinFiles("eks")
 	return entry{
