@@ -95,7 +95,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		before = append(before, secret)
 	}
 	if _, ok := args.Repos[bridge.AddonsRepo]; ok {
-		after := pulumi.DependsOn(append(before, args.Cluster))
+		after := pulumi.DependsOn(append(before, args.Cluster.secret))
 		if err := root(ctx, name+"-root", namespace, args.Cluster.name, pulumi.Parent(i), in, after); err != nil {
 			return nil, err
 		}

@@ -35,7 +35,8 @@ type Cluster struct {
 	// Annotations are what was published.
 	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
 
-	name string
+	name   string
+	secret pulumi.Resource
 }
 
 // NewCluster registers the target cluster with the Argo CD that runs in it. Argo CD need not be there yet.
@@ -68,7 +69,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 		return annotations, bridge.Metadata{Annotations: annotations}.Validate().Err()
 	}).(pulumi.StringMapOutput)
 
-	if _, err := corev1.NewSecret(ctx, name, &corev1.SecretArgs{
+	if c.secret, err = corev1.NewSecret(ctx, name, &corev1.SecretArgs{
 		Metadata: metav1.ObjectMetaArgs{
 			Name:        pulumi.String(args.Name),
 			Namespace:   pulumi.String(namespace),

@@ -1,6 +1,7 @@
 package platform_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -219,7 +220,7 @@ func TestProtectionIsTheFirstThingThatADestroyMeets(t *testing.T) {
 	for _, r := range result.Resources {
 		assert.Equal(t, r.Parent == drain.URN || r.Type == "eks:index:Cluster", r.Protect, r.Name)
 		if r.Custom {
-			assert.True(t, result.Waits(drain, r) || result.Waits(drain, bridgetest.Resource{URN: r.Parent}), r.Name)
+			assert.True(t, slices.Contains(drain.DependsOn, r.URN) || slices.Contains(drain.DependsOn, r.Parent), r.Name)
 		}
 	}
 	assert.False(t, run(t, "").OfType("gitops-bridge:index:Protection")[0].Protect)

@@ -58,7 +58,7 @@ type builder struct {
 	name    string
 	args    Args
 	account account.Account
-	// parts are all the components declared so far.
+	// parts are all the resources declared so far, at any depth.
 	parts []pulumi.Resource
 }
 
@@ -76,7 +76,8 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Platform: p, ctx: acct.Share(ctx), parent: pulumi.Parent(p), name: name, args: *args, account: acct}
+	b := &builder{Platform: p, ctx: acct.Share(ctx), name: name, args: *args, account: acct}
+	b.parent = pulumi.Composite(pulumi.Parent(p), pulumi.Transformations([]pulumi.ResourceTransformation{b.collect}))
 	b.args.Spec, b.args.Catalog = b.args.withDefaults(ctx.Stack()), orBuiltin(b.args.Catalog)
 
 	selection, problems := b.args.validate(acct.Region, b.args.Catalog)

@@ -6,6 +6,13 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+// collect notes each resource as it is declared. To depend on the components instead would miss some children,
+// since the SDK adds a child to its parent in the background.
+func (b *builder) collect(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+	b.parts = append(b.parts, r.Resource)
+	return nil
+}
+
 // protect declares the first two things that a destroy deletes.
 //
 // Pulumi's protect option stops a destroy only when the protected resource's turn comes, so the drain depends on
@@ -17,7 +24,7 @@ import (
 // that depends on by name, and the drain cannot name a remote component's children.
 func (b *builder) protect() error {
 	var drain, protection pulumi.ResourceState
-	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Drain", b.name+"-drain", &drain, b.parent, pulumi.DependsOn(b.parts)); err != nil {
+	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Drain", b.name+"-drain", &drain, pulumi.Parent(b.Platform), pulumi.DependsOn(b.parts)); err != nil {
 		return err
 	}
 	opts := []pulumi.ResourceOption{pulumi.Parent(&drain)}

@@ -40,7 +40,7 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 		if err != nil {
 			return lateMetadata{}, err
 		}
-		b.parts, roleARNs[name] = append(b.parts, role), role.ARN
+		roleARNs[name] = role.ARN
 	}
 
 	var foreignSubnets []pulumi.StringInput
@@ -55,7 +55,6 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	if err != nil {
 		return lateMetadata{}, err
 	}
-	b.parts = append(b.parts, provider, wired)
 
 	// Each waits only for what it holds, so that a preview shows the labels while a new role's ARN is unknown.
 	labels := pulumi.All(b.Cluster.Version, wired.Labels, outputs.Public("MoreLabels", b.args.MoreLabels),
@@ -98,6 +97,5 @@ func (b *builder) provisionCluster(autoscaled bool) (err error) {
 		PermissionsBoundary:   s.PermissionsBoundary,
 		Tags:                  s.Tags,
 	}, b.parent)
-	b.parts = append(b.parts, b.Network, b.Cluster)
 	return err
 }

@@ -30,7 +30,7 @@ func (b *builder) publish(m lateMetadata) (err error) {
 	if err != nil {
 		return err
 	}
-	contract, err := environment.New(b.ctx, b.name+"-environment", &environment.Args{
+	_, err = environment.New(b.ctx, b.name+"-environment", &environment.Args{
 		Spec: s.Contract, Target: b.Target, Name: s.Environment,
 	}, b.parent)
 	if err != nil {
@@ -40,14 +40,13 @@ func (b *builder) publish(m lateMetadata) (err error) {
 	for name, credential := range s.Credentials.Repos {
 		credentials[name] = pulumix.Val(credential)
 	}
-	engine, err := argocd.New(b.ctx, b.name+"-argocd", &argocd.Args{
+	_, err = argocd.New(b.ctx, b.name+"-argocd", &argocd.Args{
 		Spec: s.GitOps.ArgoCD, Target: b.Target, Namespace: s.GitOps.Namespace,
 		Cluster: secret, Repos: s.GitOps.Repos, Credentials: credentials,
 	}, b.parent)
 	if err != nil {
 		return err
 	}
-	b.parts = append(b.parts, b.Target, secret, configMap, contract, engine)
 	b.Labels, b.Annotations, b.Metadata = secret.Labels, secret.Annotations, configMap.Data
 	return nil
 }
