@@ -41,5 +41,5 @@ func TestItDeploysUnchangedToDevAndProd(t *testing.T) {
 		return err
 	}
 	_, err := sandboxtest.Open(t, box, app).Preview(t.Context())
-	assert.ErrorContains(t, err, "add default to contract.namespaces")
+	assert.ErrorContains(t, err, "'default/environment' does not exist")
 }

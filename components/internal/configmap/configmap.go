@@ -2,7 +2,6 @@
 package configmap
 
 import (
-	"errors"
 	"fmt"
 
 	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
@@ -27,9 +26,7 @@ func Read[T any](ctx *pulumi.Context, name string, s Source, parse func(map[stri
 	}
 	answer, err := internals.UnsafeAwaitOutput(ctx.Context(), configMap.Data)
 	if err != nil {
-		// The engine ends the run at a failed read, and then shows the log but not the program's error.
-		missing := fmt.Errorf("ConfigMap %s cannot be read; if it does not exist, %s", id, s.Remedy)
-		return none, errors.Join(missing, ctx.Log.Error(missing.Error(), nil))
+		return none, fmt.Errorf("ConfigMap %s cannot be read; if it does not exist, %s: %w", id, s.Remedy, err)
 	}
 	if !answer.Known {
 		return none, fmt.Errorf("ConfigMap %s cannot be read yet; deploy the cluster first, in a stack of its own", id)
