@@ -168,6 +168,11 @@ func TestSecretsAreNeverShown(t *testing.T) {
 	}
 }
 
+func TestAProjectsOwnCodeIsReportedAsNotChecked(t *testing.T) {
+	assert.Empty(t, planOf(t, "../..", "dev").NotChecked)
+	assert.Contains(t, strings.Join(planOf(t, "../../examples/extend", "dev").NotChecked, ""), "the project's own code")
+}
+
 func TestExitCodes(t *testing.T) {
 	for _, tc := range []struct {
 		args string

@@ -89,6 +89,9 @@ func Load(dir, stack string) (*Stack, error) {
 	if err := s.readConfig(f.project, stack, file); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
+	if f.hasOwnCode() {
+		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings")
+	}
 
 	spec, layers, err := platform.Load(s.Config, nil)
 	var problems bridge.Problems
