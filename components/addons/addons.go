@@ -58,9 +58,7 @@ func (a *Args) selection(region string) (catalog.Selection, error) {
 	if a.EngineNamespace != "" {
 		kubename.CheckLabel(&ps, "EngineNamespace", a.EngineNamespace)
 	}
-	if a.PermissionsBoundary != "" {
-		account.CheckARN(&ps, "PermissionsBoundary", a.PermissionsBoundary, region, "iam", "policy")
-	}
+	account.CheckBoundary(&ps, "PermissionsBoundary", a.PermissionsBoundary, region)
 	if slices.Contains(a.SubnetIDs, nil) {
 		ps.Addf("SubnetIDs", "holds nil; list only subnets' IDs")
 	}

@@ -87,9 +87,7 @@ func (a Args) validate(region string) error {
 	if a.VPCID == nil || a.ControlPlaneSubnetIDs == nil || a.NodeSubnetIDs == nil {
 		ps.Addf("", "VPCID, ControlPlaneSubnetIDs and NodeSubnetIDs are required; pass those of a network.Network")
 	}
-	if a.PermissionsBoundary != "" {
-		account.CheckARN(&ps, "PermissionsBoundary", a.PermissionsBoundary, region, "iam", "policy")
-	}
+	account.CheckBoundary(&ps, "PermissionsBoundary", a.PermissionsBoundary, region)
 	return ps.Err()
 }
 

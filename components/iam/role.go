@@ -89,9 +89,7 @@ func (a *Args) validate(purpose, region string) error {
 	if a.InlinePolicies[specPolicyName] != nil {
 		ps.Addf("InlinePolicies."+specPolicyName, "is the name that Policy takes; choose another")
 	}
-	if a.PermissionsBoundary != "" {
-		account.CheckARN(&ps, "PermissionsBoundary", a.PermissionsBoundary, region, "iam", "policy")
-	}
+	account.CheckBoundary(&ps, "PermissionsBoundary", a.PermissionsBoundary, region)
 	return ps.Err()
 }
 

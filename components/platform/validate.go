@@ -44,9 +44,7 @@ func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection,
 	ps.Nest("contract", s.Contract.Validate())
 	s.checkKeys(&ps, selection, from)
 	ps = append(ps, tags.Check(s.Tags)...)
-	if s.PermissionsBoundary != "" {
-		account.CheckARN(&ps, "permissionsBoundary", s.PermissionsBoundary, region, "iam", "policy")
-	}
+	account.CheckBoundary(&ps, "permissionsBoundary", s.PermissionsBoundary, region)
 	return selection, ps
 }
 

@@ -39,6 +39,13 @@ func CheckARN(ps *bridge.Problems, path, text, region, service, kind string) {
 	}
 }
 
+// CheckBoundary reports a permissions boundary that is set and is not a policy that region can use.
+func CheckBoundary(ps *bridge.Problems, path, text, region string) {
+	if text != "" {
+		CheckARN(ps, path, text, region, "iam", "policy")
+	}
+}
+
 // CheckPrincipal reports an ARN that does not name exactly one IAM role or user.
 func CheckPrincipal(ps *bridge.Problems, path, text, region string) {
 	parsed, _ := parseARN(text)
