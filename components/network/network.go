@@ -55,7 +55,9 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
-	if err := append(a.Validate(acct.Region), tags.Check(a.Tags)...).Err(); err != nil {
+	ps := append(a.Validate(acct.Region), tags.Check(a.Tags)...)
+	account.CheckBoundary(&ps, "PermissionsBoundary", a.PermissionsBoundary, acct.Region)
+	if err := ps.Err(); err != nil {
 		return nil, err
 	}
 	if a.Existing != nil {
