@@ -158,7 +158,7 @@ func (f *Front) provision(ctx context.Context, cl *cluster) error {
 		return err
 	}
 	var plane ControlPlane
-	f.unlocked(func() { plane, err = f.startControlPlane(cl.ref(), f.tokenWebhook(cl)) })
+	f.unlocked(func() { plane, err = f.startControlPlane(cl.ref(), cl.Identity.OIDC.Issuer, f.tokenWebhook(cl)) })
 	if err != nil {
 		return fmt.Errorf("starting the control plane: %w", err)
 	}

@@ -80,6 +80,7 @@ func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // fakePlane is an API server that has namespaces and remembers bindings.
 type fakePlane struct {
 	*httptest.Server
+	issuer     string
 	webhook    http.Handler
 	mu         sync.Mutex
 	namespaces []string
@@ -136,11 +137,11 @@ func newAccount(t *testing.T) account {
 	motoServer := httptest.NewServer(a.moto)
 	motoURL, err := url.Parse(motoServer.URL)
 	require.NoError(t, err)
-	a.front = New(Options{Moto: motoURL, StartControlPlane: func(_ context.Context, ref ClusterRef, webhook http.Handler) (ControlPlane, error) {
+	a.front = New(Options{Moto: motoURL, StartControlPlane: func(_ context.Context, ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
 		if ref.Name == "broken" {
 			return nil, fmt.Errorf("no etcd for %s", ref.Name)
 		}
-		p := &fakePlane{webhook: webhook, bindings: map[string]string{}}
+		p := &fakePlane{issuer: issuer, webhook: webhook, bindings: map[string]string{}}
 		p.Server, a.planes[ref] = httptest.NewTLSServer(p), p
 		return p, nil
 	}})

@@ -31,9 +31,9 @@ type ClusterRef struct{ Account, Region, Name string }
 type Options struct {
 	// Moto is the address of a moto server.
 	Moto *url.URL
-	// StartControlPlane returns once a new API server is ready. That server must use RBAC and send
-	// its TokenReviews (v1) to tokenWebhook. ctx ends with the front.
-	StartControlPlane func(ctx context.Context, c ClusterRef, tokenWebhook http.Handler) (ControlPlane, error)
+	// StartControlPlane returns once a new API server is ready. That server must use RBAC, sign service
+	// accounts' tokens as issuer, and send its TokenReviews (v1) to tokenWebhook. ctx ends with the front.
+	StartControlPlane func(ctx context.Context, c ClusterRef, issuer string, tokenWebhook http.Handler) (ControlPlane, error)
 }
 
 // Front is the handler behind AWS_ENDPOINT_URL.
@@ -44,7 +44,7 @@ type Front struct {
 	control    *http.ServeMux
 	eks        *http.ServeMux
 
-	startControlPlane func(ClusterRef, http.Handler) (ControlPlane, error)
+	startControlPlane func(ClusterRef, string, http.Handler) (ControlPlane, error)
 	cancelStarts      context.CancelFunc
 	starts            sync.WaitGroup
 
@@ -63,8 +63,8 @@ func New(o Options) *Front {
 		identities:   newIdentities(m),
 		clusters:     map[ClusterRef]*cluster{},
 		cancelStarts: cancel,
-		startControlPlane: func(ref ClusterRef, webhook http.Handler) (ControlPlane, error) {
-			return o.StartControlPlane(ctx, ref, webhook)
+		startControlPlane: func(ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
+			return o.StartControlPlane(ctx, ref, issuer, webhook)
 		},
 	}
 	f.control, f.eks = f.controlRoutes(), f.eksRoutes()

@@ -49,9 +49,13 @@ func (c *controlPlane) Stop() error {
 	return errors.Join(os.RemoveAll(c.kubeconfigFile), os.RemoveAll(filepath.Join(c.services.dir, "etcd")))
 }
 
-func (s *supervisor) startControlPlane(ctx context.Context, ref front.ClusterRef, tokenWebhook http.Handler) (front.ControlPlane, error) {
-	c := &controlPlane{services: newGroup(ctx, s.dir.Cluster(ref)), token: rand.Text(), kubeconfigFile: s.dir.AdminKubeconfig(ref)}
-	if err := c.start(ref.Name, tokenWebhook); err != nil {
+func newControlPlane(ctx context.Context, dir string) *controlPlane {
+	return &controlPlane{services: newGroup(ctx, dir), token: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
+}
+
+func (s *supervisor) startControlPlane(ctx context.Context, ref front.ClusterRef, issuer string, tokenWebhook http.Handler) (front.ControlPlane, error) {
+	c := newControlPlane(ctx, s.dir.Cluster(ref))
+	if err := c.start(ref.Name, issuer, tokenWebhook); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	s.mu.Lock()
@@ -60,7 +64,7 @@ func (s *supervisor) startControlPlane(ctx context.Context, ref front.ClusterRef
 	return c, nil
 }
 
-func (c *controlPlane) start(name string, tokenWebhook http.Handler) error {
+func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) error {
 	var etcdPort, peerPort, apiPort int
 	if err := freePorts(&etcdPort, &peerPort, &apiPort); err != nil {
 		return err
@@ -88,7 +92,7 @@ func (c *controlPlane) start(name string, tokenWebhook http.Handler) error {
 		"--bind-address="+loopback, "--secure-port="+strconv.Itoa(apiPort),
 		"--advertise-address="+loopback, "--endpoint-reconciler-type=none",
 		"--tls-cert-file=server.crt", "--tls-private-key-file=server.key",
-		"--service-account-issuer="+c.endpoint, "--service-account-key-file=server.key", "--service-account-signing-key-file=server.key",
+		"--service-account-issuer="+issuer, "--service-account-key-file=server.key", "--service-account-signing-key-file=server.key",
 		"--service-cluster-ip-range=172.20.0.0/16", "--allow-privileged",
 		"--authorization-mode=RBAC", "--token-auth-file=tokens.csv",
 		"--authentication-token-webhook-config-file=webhook.kubeconfig", "--authentication-token-webhook-version=v1",

@@ -24,8 +24,10 @@ func (d Dir) Cluster(c front.ClusterRef) string {
 
 // AdminKubeconfig returns the file that gives full rights on a cluster, whatever its access entries.
 func (d Dir) AdminKubeconfig(c front.ClusterRef) string {
-	return filepath.Join(d.Cluster(c), "admin.kubeconfig")
+	return filepath.Join(d.Cluster(c), adminKubeconfig)
 }
+
+const adminKubeconfig = "admin.kubeconfig"
 
 // socket is in the sandbox's temporary folder, since a socket's path is limited to about 100 bytes.
 func socket(tmp string) string { return filepath.Join(tmp, "supervisor.sock") }

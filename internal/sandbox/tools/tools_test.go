@@ -182,6 +182,6 @@ func TestTheChartHasNoWorkload(t *testing.T) {
 	}, "\n---\n")))
 
 	require.NoError(t, err)
-	assert.Equal(t, []string{"Chart.yaml", "crds/customresourcedefinition-apps.yaml", "templates/argocd-cm.yaml", "templates/secret-argocd-secret.yaml"},
+	assert.Equal(t, []string{"Chart.yaml", "crds/customresourcedefinition-apps.yaml", "templates/accounts.yaml", "templates/argocd-cm.yaml", "templates/secret-argocd-secret.yaml"},
 		slices.Sorted(maps.Keys(files)))
 }

@@ -1,0 +1,16 @@
+package tools
+
+import (
+	"context"
+	"path/filepath"
+)
+
+// Kubernetes provides only what a control plane and kubectl need, and returns the folders that hold them.
+func (c *Cache) Kubernetes(ctx context.Context) (path []string, err error) {
+	dir, err := c.ensure(ctx, servers)
+	path = []string{filepath.Join(dir, "bin")}
+	if ownEtcd {
+		path = append(path, filepath.Dir(needEtcd.find()))
+	}
+	return path, err
+}
