@@ -124,3 +124,20 @@ func TestPoliciesAreBindingsForAsLongAsTheyAreAssociated(t *testing.T) {
 	a.eks("DELETE " + policies + "/" + url.PathEscape(policyPrefix+"AmazonEKSViewPolicy")).ok()
 	assert.Empty(t, a.bindings())
 }
+
+func TestAWSAuthAdmitsUnlessTheModeIsAPI(t *testing.T) {
+	for mode, heeded := range map[string]bool{"CONFIG_MAP": true, "API_AND_CONFIG_MAP": true, "API": false} {
+		a := newCluster(t, `"accessConfig":{"authenticationMode":"`+mode+`"}`)
+		_, sso := a.as(IdentitySpec{Name: "sso", Role: true, Path: "/aws-reserved/"})
+		_, user := a.as(IdentitySpec{Name: "developer"})
+		a.plane().awsAuth = map[string]string{"mapRoles": `[{rolearn: "` + sso.ARN + `", username: with-path}]`}
+		assert.Contains(t, a.review(token(sso, "c", time.Now())), "has no access entry", mode)
+
+		a.plane().awsAuth = map[string]string{
+			"mapRoles": `[{rolearn: "` + rolePrefix + `sso", username: "sso:{{SessionName}}"}]`,
+			"mapUsers": `[{userarn: "` + user.ARN + `", username: developer}]`,
+		}
+		assert.Equal(t, heeded, a.review(token(sso, "c", time.Now())) == "sso:session", mode)
+		assert.Equal(t, heeded, a.review(token(user, "c", time.Now())) == "developer", mode)
+	}
+}

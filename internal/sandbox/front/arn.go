@@ -42,3 +42,6 @@ var (
 	// The groups are partition, account and role name.
 	sessionARN = regexp.MustCompile(`^arn:([a-z-]+):sts::(\d{12}):assumed-role/([\w+=,.@-]+)/[\w+=,.@-]+$`)
 )
+
+// STSHost returns the host name of STS in a region.
+func STSHost(region string) string { return "sts." + region + "." + partitionOf(region).dnsSuffix }

@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-// controlRoutes serves what [Client] calls.
+// controlRoutes serves what [Client] calls, and stands in for the Pod Identity agent.
 func (f *Front) controlRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+controlPrefix+"leftovers", jsonHandler(f.leftovers))
@@ -23,6 +23,7 @@ func (f *Front) controlRoutes() *http.ServeMux {
 		}
 		return f.identities.issue(p), nil
 	}))
+	mux.HandleFunc("GET "+podCredentialsPath, f.servePodCredentials)
 	return mux
 }
 

@@ -4,7 +4,7 @@
 // has no access entries, add-ons or API server, and accepts much that AWS refuses; a deployment
 // that passes against the front has met the rules that AWS would hold it to.
 //
-// The front knows a caller by access key alone. It checks no signature and evaluates no permission
-// policy, so it must listen on loopback only. A key that it did not issue is the IAM user
-// [DefaultUser] of [DefaultAccount], in the partition of the request's region.
+// The front knows a caller by access key alone. It checks no signature, and evaluates permission
+// policies only when a role is assumed, so it must listen on loopback only. A key that it did not
+// issue is the IAM user [DefaultUser] of [DefaultAccount], in the partition of the request's region.
 package front

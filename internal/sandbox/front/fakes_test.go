@@ -2,6 +2,7 @@ package front
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -19,7 +21,9 @@ import (
 // fakeMoto keeps users and roles, and gives fixed answers about one VPC.
 type fakeMoto struct {
 	principals map[string]string
-	calls      []string
+	// documents has policies and OIDC providers' audiences, by ARN. A role's is its one inline policy.
+	documents map[string]string
+	calls     []string
 }
 
 var fakeSubnets = map[string]string{
@@ -39,7 +43,7 @@ var fakeAnswers = map[string]string{
 		<defaultVersionNumber>1</defaultVersionNumber><latestVersionNumber>2</latestVersionNumber></item></launchTemplates>`,
 	"DescribeLaunchTemplateVersions": `<launchTemplateVersionSet><item><versionNumber>1</versionNumber></item><item><versionNumber>2</versionNumber></item></launchTemplateVersionSet>`,
 	"DescribeInstanceTypes":          `<instanceTypeSet><item><processorInfo><supportedArchitectures><item>x86_64</item></supportedArchitectures></processorInfo></item></instanceTypeSet>`,
-	"ListAttachedRolePolicies":       `<ListAttachedRolePoliciesResult><AttachedPolicies><member><PolicyName>AmazonEKSWorkerNodePolicy</PolicyName></member></AttachedPolicies></ListAttachedRolePoliciesResult>`,
+	"ListAttachedRolePolicies":       `<ListAttachedRolePoliciesResult><AttachedPolicies><member><PolicyName>AmazonEKSWorkerNodePolicy</PolicyName><PolicyArn>attached</PolicyArn></member></AttachedPolicies></ListAttachedRolePoliciesResult>`,
 }
 
 func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -60,10 +64,20 @@ func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if path == "" {
 			path = "/"
 		}
-		m.principals[key] = fmt.Sprintf("<Get%[1]sResult><%[1]s><Arn>%s</Arn><%[1]sId>%[3]s</%[1]sId><AssumeRolePolicyDocument>%[4]s</AssumeRolePolicyDocument></%[1]s></Get%[1]sResult>",
-			kind, s.arn("iam", strings.ToLower(kind)+path+r.FormValue(kind+"Name")), randomID(), html.EscapeString(r.FormValue("AssumeRolePolicyDocument")))
+		m.principals[key] = fmt.Sprintf("<Get%[1]sResult><%[1]s><Arn>%s</Arn><%[1]sId>%[3]s</%[1]sId><AssumeRolePolicyDocument>%[4]s</AssumeRolePolicyDocument>"+
+			"<PermissionsBoundary><PermissionsBoundaryArn>%[5]s</PermissionsBoundaryArn></PermissionsBoundary></%[1]s></Get%[1]sResult>",
+			kind, s.arn("iam", strings.ToLower(kind)+path+r.FormValue(kind+"Name")), randomID(), html.EscapeString(r.FormValue("AssumeRolePolicyDocument")), r.FormValue("PermissionsBoundary"))
 	case "GetUser", "GetRole":
 		body, found = m.principals[key]
+	case "ListRolePolicies":
+		body = "<ListRolePoliciesResult><PolicyNames><member>only</member></PolicyNames></ListRolePoliciesResult>"
+	case "GetRolePolicy":
+		body = "<GetRolePolicyResult><PolicyDocument>" + m.documents[s.arn("iam", "role", r.FormValue("RoleName"))] + "</PolicyDocument></GetRolePolicyResult>"
+	case "GetPolicyVersion":
+		body = "<GetPolicyVersionResult><PolicyVersion><Document>" + m.documents[r.FormValue("PolicyArn")] + "</Document></PolicyVersion></GetPolicyVersionResult>"
+	case "GetOpenIDConnectProvider":
+		body, found = m.documents[r.FormValue("OpenIDConnectProviderArn")]
+		body = "<GetOpenIDConnectProviderResult><ClientIDList><member>" + body + "</member></ClientIDList></GetOpenIDConnectProviderResult>"
 	case "DescribeSubnets":
 		if id := r.FormValue("SubnetId.1"); id != "" {
 			_, found = fakeSubnets[id]
@@ -86,7 +100,9 @@ type fakePlane struct {
 	namespaces []string
 	// bindings has "namespace/role" by path.
 	bindings map[string]string
-	stopped  bool
+	// annotations are every service account's, and awsAuth the data of that ConfigMap.
+	annotations, awsAuth map[string]string
+	stopped              bool
 }
 
 func (p *fakePlane) Endpoint() string        { return p.URL }
@@ -105,6 +121,10 @@ func (p *fakePlane) Stop() error {
 func (p *fakePlane) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if out := p.aboutIdentity(r); out != nil {
+		writeJSON(w, http.StatusOK, out)
+		return
+	}
 	var items []answer
 	switch r.Method {
 	case http.MethodGet:
@@ -122,6 +142,31 @@ func (p *fakePlane) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, answer{"items": items})
 }
 
+// aboutIdentity answers for service accounts, their tokens and aws-auth. Its tokens' signature is a fixed word.
+func (p *fakePlane) aboutIdentity(r *http.Request) answer {
+	var in struct {
+		Spec struct {
+			Token     string
+			Audiences []string
+		}
+	}
+	steps := strings.Split(r.URL.Path, "/")
+	switch last := steps[len(steps)-1]; {
+	case last == "configmaps":
+		return answer{"items": []answer{{"data": p.awsAuth}}}
+	case last == "tokenreviews":
+		_ = json.NewDecoder(r.Body).Decode(&in)
+		return answer{"status": answer{"authenticated": strings.HasSuffix(in.Spec.Token, ".signed")}}
+	case last == "token":
+		_ = json.NewDecoder(r.Body).Decode(&in)
+		claims, _ := json.Marshal(answer{"iss": p.issuer, "aud": in.Spec.Audiences, "sub": "system:serviceaccount:" + steps[4] + ":" + steps[6]})
+		return answer{"status": answer{"token": "header." + base64.RawURLEncoding.EncodeToString(claims) + ".signed"}}
+	case strings.Contains(r.URL.Path, "/serviceaccounts/"):
+		return answer{"metadata": answer{"annotations": p.annotations}}
+	}
+	return nil
+}
+
 // account calls a front as one caller in one region.
 type account struct {
 	*Client
@@ -133,7 +178,7 @@ type account struct {
 }
 
 func newAccount(t *testing.T) account {
-	a := account{t: t, moto: &fakeMoto{principals: map[string]string{}}, planes: map[ClusterRef]*fakePlane{}, key: "dummy", region: "us-east-1"}
+	a := account{t: t, moto: &fakeMoto{principals: map[string]string{}, documents: map[string]string{}}, planes: map[ClusterRef]*fakePlane{}, key: "dummy", region: "us-east-1"}
 	motoServer := httptest.NewServer(a.moto)
 	motoURL, err := url.Parse(motoServer.URL)
 	require.NoError(t, err)
@@ -160,6 +205,13 @@ func (a account) as(spec IdentitySpec) (account, Identity) {
 	require.NoError(a.t, err)
 	a.key = id.AccessKeyID
 	return a, id
+}
+
+// in acts in the session whose keys a reply holds.
+func (a account) in(session reply) account {
+	a.t.Helper()
+	a.key = regexp.MustCompile(`ASIA\w{16}`).FindString(session.ok("ASIA"))
+	return a
 }
 
 // reply is an answer from the front.

@@ -22,7 +22,7 @@ func checkSize(what string, limit int, documents ...string) error {
 
 func (f *Front) checkTrustPolicy(r *request) error {
 	document := cmp.Or(r.params.Get("AssumeRolePolicyDocument"), r.params.Get("PolicyDocument"))
-	statements, err := parseTrust(document)
+	statements, err := parsePolicy(document)
 	if err != nil {
 		return refuse("MalformedPolicyDocument", "This policy contains invalid JSON: %v", err)
 	}

@@ -19,8 +19,12 @@ type principal struct {
 	id     string
 	isRole bool
 	trust  string
+	// boundary is the ARN of its permissions boundary.
+	boundary string
 	// session is set on a caller that has assumed the role.
 	session string
+	// tags are the session's. Those in transitive pass on to every role that it assumes.
+	tags, transitive map[string]string
 }
 
 // callerARN is what sts:GetCallerIdentity reports: for a role it has the session and no path.
@@ -130,16 +134,21 @@ func (ids *identities) find(ctx context.Context, region, arn string) (principal,
 }
 
 func (ids *identities) named(ctx context.Context, s scope, isRole bool, name string) (principal, error) {
-	kind := "User"
-	if isRole {
-		kind = "Role"
-	}
+	kind := kindOf(isRole)
 	answer, err := ids.moto.query(ctx, s, "iam", "Get"+kind, kind+"Name", name)
 	e := answer.first("Get" + kind + "Result/" + kind)
 	return principal{
 		account: s.account, name: name, arn: e.text("Arn"), id: e.text(kind + "Id"), isRole: isRole,
-		trust: policyText(e.text("AssumeRolePolicyDocument")),
+		trust: policyText(e.text("AssumeRolePolicyDocument")), boundary: e.text("PermissionsBoundary/PermissionsBoundaryArn"),
 	}, err
+}
+
+// kindOf is the word by which IAM's calls tell users from roles.
+func kindOf(isRole bool) string {
+	if isRole {
+		return "Role"
+	}
+	return "User"
 }
 
 // policyText undoes the URL encoding in which IAM returns policies.

@@ -1,7 +1,6 @@
 package front
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -47,9 +46,7 @@ func TestAssumeRoleFollowsTheTrustPolicy(t *testing.T) {
 			assumed.refused("is not authorized to perform: sts:AssumeRole on resource: " + rolePrefix + name)
 			continue
 		}
-		session := hub
-		session.key = regexp.MustCompile(`ASIA\w{16}`).FindString(assumed.ok())
-		session.query("sts", "GetCallerIdentity").ok("arn:aws:sts::123456789012:assumed-role/" + name + "/test")
+		hub.in(assumed).query("sts", "GetCallerIdentity").ok("arn:aws:sts::123456789012:assumed-role/" + name + "/test")
 	}
 	hub.query("sts", "AssumeRole", "RoleArn", rolePrefix+"gone", "RoleSessionName", "test").refused("AccessDenied")
 }

@@ -136,19 +136,24 @@ func (k *rbac) create(ctx context.Context, b binding) error {
 
 // namespaces returns the UIDs, by name, of those that are not being deleted.
 func (k *rbac) namespaces(ctx context.Context) (map[string]string, error) {
-	body, err := k.send(ctx, http.MethodGet, "/api/v1/namespaces?fieldSelector=status.phase%3DActive", nil)
-	if err != nil {
-		return nil, err
-	}
 	var list struct {
 		Items []struct{ Metadata struct{ Name, UID string } }
 	}
-	err = json.Unmarshal(body, &list)
+	err := k.call(ctx, http.MethodGet, "/api/v1/namespaces?fieldSelector=status.phase%3DActive", nil, &list)
 	uids := map[string]string{}
 	for _, item := range list.Items {
 		uids[item.Metadata.Name] = item.Metadata.UID
 	}
 	return uids, err
+}
+
+// call is send with the answer decoded into out.
+func (k *rbac) call(ctx context.Context, method, path string, in, out any) error {
+	body, err := k.send(ctx, method, path, in)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, out)
 }
 
 // send takes creating what exists, and deleting what does not, as done.

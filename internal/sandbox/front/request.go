@@ -44,6 +44,7 @@ func (f *Front) readRequest(r *http.Request) (req *request, err error) {
 	// These are unsigned. moto would answer them with keys that the front does not know.
 	if strings.HasPrefix(req.action, "AssumeRoleWith") {
 		req.service = "sts"
+		return req, nil
 	}
 	if req.service == "" {
 		req.account = DefaultAccount

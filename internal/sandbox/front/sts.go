@@ -2,6 +2,8 @@ package front
 
 import (
 	"cmp"
+	"encoding/xml"
+	"maps"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -20,13 +22,16 @@ func (f *Front) serveSTS(w http.ResponseWriter, r *request) error {
 		}{r.caller.callerARN(), r.caller.userID(), r.account})
 		return nil
 	case "AssumeRole":
-		return f.assumeRole(w, r)
+		return f.startSession(w, r, f.assumeRole)
+	case "AssumeRoleWithWebIdentity":
+		return f.startSession(w, r, f.assumeRoleWithWebIdentity)
 	}
 	return refuse("InvalidAction", "The sandbox does not serve sts:%s.", r.action)
 }
 
-func (f *Front) assumeRole(w http.ResponseWriter, r *request) error {
-	arn, session := r.params.Get("RoleArn"), r.params.Get("RoleSessionName")
+// startSession answers with keys to the role that assume grants.
+func (f *Front) startSession(w http.ResponseWriter, r *request, assume func(*request) (principal, error)) error {
+	session := r.params.Get("RoleSessionName")
 	if !sessionName.MatchString(session) {
 		return refuse("ValidationError", "roleSessionName %q must match %s", session, sessionName)
 	}
@@ -34,36 +39,65 @@ func (f *Front) assumeRole(w http.ResponseWriter, r *request) error {
 	if err != nil || seconds < 900 || r.caller.isRole && seconds > 3600 {
 		return refuse("ValidationError", "DurationSeconds must be at least 900, and at most 3600 when one role assumes another.")
 	}
-	role, err := f.identities.find(r.Context(), r.region, arn)
-	if err != nil && !refused(err) {
+	role, err := assume(r)
+	if err != nil {
 		return err
-	}
-	actions := []string{"sts:AssumeRole"}
-	if r.params.Has("Tags.member.1.Key") {
-		actions = append(actions, "sts:TagSession")
-	}
-	for _, action := range actions {
-		// A role that does not exist trusts nobody, and AWS does not tell the two apart.
-		allowed, err := role.trustsCaller(r, action)
-		if err != nil {
-			return err
-		}
-		if !allowed {
-			return denied("User: %s is not authorized to perform: %s on resource: %s", r.caller.callerARN(), action, arn)
-		}
 	}
 	role.session = session
 	keys := f.identities.issue(role)
-	writeXML(w, http.StatusOK, "AssumeRoleResponse", struct {
-		AccessKeyID string `xml:"AssumeRoleResult>Credentials>AccessKeyId"`
-		Secret      string `xml:"AssumeRoleResult>Credentials>SecretAccessKey"`
-		Token       string `xml:"AssumeRoleResult>Credentials>SessionToken"`
-		Expiration  string `xml:"AssumeRoleResult>Credentials>Expiration"`
-		ARN         string `xml:"AssumeRoleResult>AssumedRoleUser>Arn"`
-		ID          string `xml:"AssumeRoleResult>AssumedRoleUser>AssumedRoleId"`
-	}{
-		keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken,
-		time.Now().Add(time.Duration(seconds) * time.Second).UTC().Format(time.RFC3339), role.callerARN(), role.userID(),
-	})
+	type result struct {
+		XMLName     xml.Name
+		AccessKeyID string `xml:"Credentials>AccessKeyId"`
+		Secret      string `xml:"Credentials>SecretAccessKey"`
+		Token       string `xml:"Credentials>SessionToken"`
+		Expiration  string `xml:"Credentials>Expiration"`
+		ARN         string `xml:"AssumedRoleUser>Arn"`
+		ID          string `xml:"AssumedRoleUser>AssumedRoleId"`
+	}
+	writeXML(w, http.StatusOK, r.action+"Response", struct{ Result result }{result{
+		xml.Name{Local: r.action + "Result"}, keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken,
+		expiry(time.Duration(seconds) * time.Second), role.callerARN(), role.userID(),
+	}})
 	return nil
+}
+
+func expiry(after time.Duration) string { return time.Now().Add(after).UTC().Format(time.RFC3339) }
+
+func (f *Front) assumeRole(r *request) (principal, error) {
+	// A role that does not exist trusts nobody, and AWS does not tell the two apart.
+	role, err := f.identities.find(r.Context(), r.region, r.params.Get("RoleArn"))
+	if err != nil && !refused(err) {
+		return role, err
+	}
+	role.tags, role.transitive = r.sessionTags()
+	known := facts{
+		"aws:PrincipalArn":     r.caller.arn,
+		"aws:PrincipalAccount": r.account,
+		"aws:ResourceAccount":  role.account,
+		"aws:userid":           r.caller.userID(),
+		"sts:ExternalId":       r.params.Get("ExternalId"),
+		"sts:RoleSessionName":  r.params.Get("RoleSessionName"),
+	}
+	known.addTags("aws:PrincipalTag", r.caller.tags)
+	known.addTags("aws:RequestTag", role.tags)
+	if err = f.authorize(r, "sts:AssumeRole", role, known); err == nil && len(role.tags) > 0 {
+		err = f.authorize(r, "sts:TagSession", role, known)
+	}
+	return role, err
+}
+
+// sessionTags returns the tags that a new session gets: those asked for, and the caller's transitive ones.
+func (r *request) sessionTags() (tags, transitive map[string]string) {
+	tags, transitive = map[string]string{}, map[string]string{}
+	member := func(list string, i int) string { return list + ".member." + strconv.Itoa(i) }
+	for i := 1; r.params.Has(member("Tags", i) + ".Key"); i++ {
+		tags[r.params.Get(member("Tags", i)+".Key")] = r.params.Get(member("Tags", i) + ".Value")
+	}
+	for i := 1; r.params.Has(member("TransitiveTagKeys", i)); i++ {
+		key := r.params.Get(member("TransitiveTagKeys", i))
+		transitive[key] = tags[key]
+	}
+	maps.Copy(tags, r.caller.transitive)
+	maps.Copy(transitive, r.caller.transitive)
+	return tags, transitive
 }

@@ -57,6 +57,9 @@ func (f *Front) authenticate(ctx context.Context, cl *cluster, token string) (us
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	e := cl.entries[caller.arn]
+	if e == nil && cl.Status == active && cl.Access.Mode != "API" {
+		return cl.mapped(ctx, caller)
+	}
 	if e == nil || e.principalID != caller.id || cl.Status != active {
 		return user, fmt.Errorf("%s has no access entry", caller.arn)
 	}
@@ -67,8 +70,12 @@ func (f *Front) authenticate(ctx context.Context, cl *cluster, token string) (us
 			break
 		}
 	}
-	names := strings.NewReplacer("{{SessionName}}", strings.ReplaceAll(caller.session, "@", "-"), "{{SessionNameRaw}}", caller.session)
-	return kubernetesUser{names.Replace(e.Username), slices.Concat(e.Groups, []string{e.group()})}, err
+	return kubernetesUser{caller.fill(e.Username), slices.Concat(e.Groups, []string{e.group()})}, err
+}
+
+// fill puts a session's name into a Kubernetes user name.
+func (p principal) fill(username string) string {
+	return strings.NewReplacer("{{SessionName}}", strings.ReplaceAll(p.session, "@", "-"), "{{SessionNameRaw}}", p.session).Replace(username)
 }
 
 // tokenSigner reads a token, which is a presigned sts:GetCallerIdentity URL. It never fetches it.

@@ -1,100 +1,61 @@
 package front
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 )
 
-// oneOrMany is a list that IAM lets one write without brackets.
-type oneOrMany[T any] []T
-
-func (l *oneOrMany[T]) UnmarshalJSON(data []byte) error {
-	if !bytes.HasPrefix(data, []byte("[")) {
-		data = slices.Concat([]byte("["), data, []byte("]"))
+// trusts reports whether the role's trust policy lets a service or a federated principal take all of some actions.
+func (p principal) trusts(kind, name string, known facts, actions ...string) (bool, error) {
+	trust, err := parsePolicy(p.trust)
+	if err != nil {
+		return false, err
 	}
-	return json.Unmarshal(data, (*[]T)(l))
-}
-
-// principals are listed by kind: AWS, Service or Federated.
-type principals map[string]oneOrMany[string]
-
-func (p *principals) UnmarshalJSON(data []byte) error {
-	if string(data) == `"*"` {
-		data = []byte(`{"AWS":"*"}`)
-	}
-	return json.Unmarshal(data, (*map[string]oneOrMany[string])(p))
-}
-
-type statement struct {
-	Effect    string
-	Principal principals
-	Action    oneOrMany[string]
-	// Condition is by operator, then key. A value may be a string, a number or a Boolean.
-	Condition map[string]map[string]oneOrMany[any]
-}
-
-func parseTrust(document string) ([]statement, error) {
-	var policy struct{ Statement oneOrMany[statement] }
-	err := json.Unmarshal([]byte(cmp.Or(document, "{}")), &policy)
-	return policy.Statement, err
-}
-
-func (s statement) covers(action, kind string, names ...string) bool {
-	return slices.ContainsFunc(s.Action, func(a string) bool { return glob(strings.ToLower(a), strings.ToLower(action)) }) &&
-		slices.ContainsFunc(s.Principal[kind], func(p string) bool { return slices.Contains(names, p) })
-}
-
-// holds evaluates the conditions on facts, whose keys are in lower case.
-func (s statement) holds(facts map[string]string) (bool, error) {
-	for operator, tests := range s.Condition {
-		positive := strings.Replace(operator, "Not", "", 1)
-		if !slices.Contains([]string{"StringEquals", "StringLike", "ArnEquals", "ArnLike", "Bool"}, positive) {
-			return false, fmt.Errorf("the sandbox cannot evaluate the condition operator %s", operator)
-		}
-		for key, values := range tests {
-			fact := facts[strings.ToLower(key)]
-			matched := fact != "" && slices.ContainsFunc(values, func(v any) bool {
-				return fmt.Sprint(v) == fact || positive != "StringEquals" && glob(fmt.Sprint(v), fact)
-			})
-			if matched != (positive == operator) {
-				return false, nil
-			}
+	for _, action := range actions {
+		if v, err := trust.judge(action, known, naming(kind, name)); v != allows {
+			return false, err
 		}
 	}
 	return true, nil
 }
 
-// trustsCaller evaluates the role's trust policy. Callers are taken to have every permission
-// of their own, so trusting an account admits all of it.
-func (p principal) trustsCaller(r *request, action string) (bool, error) {
-	statements, err := parseTrust(p.trust)
+// authorize refuses an action of STS on a role unless its trust policy and the caller's own policies agree to it.
+func (f *Front) authorize(r *request, action string, role principal, known facts) error {
+	caller, arn := r.caller, r.params.Get("RoleArn")
+	refusal := func(why string) error {
+		return denied("User: %s is not authorized to perform: %s on resource: %s%s", caller.callerARN(), action, arn, why)
+	}
+	trust, err := parsePolicy(role.trust)
 	if err != nil {
-		return false, err
+		return err
 	}
-	facts := map[string]string{
-		"aws:principalarn":     r.caller.arn,
-		"aws:principalaccount": r.account,
-		"aws:userid":           r.caller.userID(),
-		"sts:externalid":       r.params.Get("ExternalId"),
-		"sts:rolesessionname":  r.params.Get("RoleSessionName"),
+	itself := []string{"*", caller.arn, caller.callerARN()}
+	if v, err := trust.judge(action, known, naming("AWS", append(itself, r.account, r.arn("iam", "root"))...)); err != nil {
+		return err
+	} else if v != allows {
+		return refusal("")
 	}
-	allowed := false
-	for _, s := range statements {
-		if !s.covers(action, "AWS", "*", r.account, r.arn("iam", "root"), r.caller.arn, r.caller.callerARN()) {
-			continue
-		}
-		holds, err := s.holds(facts)
-		if err != nil || holds && s.Effect != "Allow" {
-			return false, err
-		}
-		allowed = allowed || holds
+	// A trust policy grants by itself only to a caller of its own account that it names. Otherwise it delegates.
+	direct, err := trust.judge(action, known, naming("AWS", itself...))
+	if err != nil {
+		return err
 	}
-	return allowed, nil
+	own, err := f.identities.permissions(r.Context(), r.scope, caller)
+	if err != nil {
+		return err
+	}
+	switch v, err := own.granted.judge(action, known, about(arn)); {
+	case err != nil:
+		return err
+	case v == forbids:
+		return refusal(" with an explicit deny in an identity-based policy")
+	case v == silent && (direct != allows || role.account != caller.account):
+		return refusal(" because no identity-based policy allows the " + action + " action")
+	}
+	v, err := own.boundary.judge(action, known, about(arn))
+	if err == nil && v != allows {
+		err = refusal(" because no permissions boundary allows the " + action + " action")
+	}
+	return err
 }
 
 // requireServiceRole checks that arn is a role of the caller's account that trusts a service.
@@ -108,7 +69,7 @@ func (f *Front) requireServiceRole(r *request, arn, service string, actions ...s
 	case role.account != r.account:
 		return role, invalid("Cross-account pass role is not allowed.")
 	}
-	statements, err := parseTrust(role.trust)
+	statements, err := parsePolicy(role.trust)
 	if err != nil {
 		return role, err
 	}
@@ -117,16 +78,11 @@ func (f *Front) requireServiceRole(r *request, arn, service string, actions ...s
 		names = append(names, "ec2."+partitionOf(r.region).dnsSuffix)
 	}
 	for _, action := range append(actions, "sts:AssumeRole") {
-		if !slices.ContainsFunc(statements, func(s statement) bool { return s.Effect == "Allow" && s.covers(action, "Service", names...) }) {
+		if !slices.ContainsFunc(statements, func(s statement) bool {
+			return s.Effect == "Allow" && s.covers(action) && naming("Service", names...)(s)
+		}) {
 			return role, invalid("The trust policy of %s does not allow %s to %s.", arn, action, names[0])
 		}
 	}
 	return role, nil
-}
-
-// glob matches as IAM does: * is any run of characters and ? is any one.
-func glob(pattern, text string) bool {
-	expr := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))
-	matched, err := regexp.MatchString("^"+expr+"$", text)
-	return err == nil && matched
 }

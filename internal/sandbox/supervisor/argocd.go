@@ -1,38 +1,62 @@
 package supervisor
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strconv"
 )
 
 // ArgoCDPrograms are the names under which Argo CD's one program must be on PATH.
-var ArgoCDPrograms = []string{"argocd", "argocd-application-controller", "argocd-applicationset-controller", "argocd-k8s-auth", "argocd-repo-server"}
+var ArgoCDPrograms = []string{"argocd", applicationController, applicationSetController, "argocd-k8s-auth", "argocd-repo-server"}
 
 // defaultProject allows everything, as the one that Argo CD's API server makes does.
 const defaultProject = `{"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"}, "spec": {
 	"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}], "clusterResourceWhitelist": [{"group": "*", "kind": "*"}]}}`
 
-// startArgoCD runs Argo CD's controllers as the cluster's administrator, in place of the pods that cannot run.
-func (c *controlPlane) startArgoCD(namespace, aws string) error {
+// The controllers, each of which runs under the service account of its name.
+const applicationController, applicationSetController = "argocd-application-controller", "argocd-applicationset-controller"
+
+// argoCDPods is what Argo CD's pods would have been created with.
+type argoCDPods struct {
+	namespace string
+	// env is by controller.
+	env map[string][]string
+}
+
+// startArgoCD runs Argo CD's controllers in place of the pods that cannot run. In their own cluster they are
+// the administrator. In AWS they have what their service accounts have.
+func (s *supervisor) startArgoCD(c *controlPlane, in place) error {
+	if err := c.prepareArgoCD(in.Namespace); err != nil {
+		return err
+	}
+	pods := argoCDPods{in.Namespace, map[string][]string{}}
+	for _, in.ServiceAccount = range []string{applicationController, applicationSetController} {
+		env, err := s.podEnvironment(c, in)
+		if err != nil {
+			return err
+		}
+		for _, name := range slices.Sorted(maps.Keys(env)) {
+			pods.env[in.ServiceAccount] = append(pods.env[in.ServiceAccount], name+"="+env[name])
+		}
+	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.argoCD != nil {
-		if c.argoCDNamespace == namespace && c.argoCD.ctx.Err() == nil {
+		if reflect.DeepEqual(c.argoCDPods, pods) && c.argoCD.ctx.Err() == nil {
 			return nil
 		}
 		c.argoCD.stop()
 	}
-	c.argoCD, c.argoCDNamespace = newGroup(c.services.ctx, c.services.dir), namespace
-	err := c.prepareArgoCD(namespace)
-	if err == nil {
-		err = c.runArgoCD(namespace, aws)
-	}
+	c.argoCD, c.argoCDPods = newGroup(c.services.ctx, c.services.dir), pods
+	err := c.runArgoCD(pods)
 	if err != nil {
 		c.argoCD.stop()
 	}
@@ -41,8 +65,8 @@ func (c *controlPlane) startArgoCD(namespace, aws string) error {
 
 // prepareArgoCD does what Argo CD's API server, which does not run here, does when it first starts.
 func (c *controlPlane) prepareArgoCD(namespace string) error {
-	ctx, in := c.argoCD.ctx, "/namespaces/"+url.PathEscape(namespace)
-	key := fmt.Appendf(nil, `{"stringData": {"server.secretkey": %q}}`, rand.Text())
+	ctx, in := c.services.ctx, "/namespaces/"+url.PathEscape(namespace)
+	key := fmt.Appendf(nil, `{"stringData": {"server.secretkey": %q}}`, c.serverKey)
 	if status, err := c.call(ctx, http.MethodPatch, "/api/v1"+in+"/secrets/argocd-secret", key); status == http.StatusNotFound {
 		return fmt.Errorf("the chart of Argo CD is not installed in the namespace %s", namespace)
 	} else if err != nil {
@@ -54,7 +78,7 @@ func (c *controlPlane) prepareArgoCD(namespace string) error {
 	return nil
 }
 
-func (c *controlPlane) runArgoCD(namespace, aws string) error {
+func (c *controlPlane) runArgoCD(pods argoCDPods) error {
 	var redisPort, repoPort int
 	if err := freePorts(&redisPort, &repoPort); err != nil {
 		return err
@@ -67,7 +91,7 @@ func (c *controlPlane) runArgoCD(namespace, aws string) error {
 	env := []string{
 		"TMPDIR=" + tmp, "ARGOCD_ASK_PASS_SOCK=" + filepath.Join(tmp, "ask.sock"),
 		"KUBECONFIG=" + c.kubeconfigFile, "ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false",
-		"REDIS_SERVER=" + address(redisPort), "AWS_ENDPOINT_URL=" + aws,
+		"REDIS_SERVER=" + address(redisPort),
 		// No webhook can announce a commit to a local repository, so poll often.
 		"ARGOCD_RECONCILIATION_TIMEOUT=15s", "ARGOCD_RECONCILIATION_JITTER=0s",
 		// No pod runs, so nothing needs time between sync waves.
@@ -89,11 +113,11 @@ func (c *controlPlane) runArgoCD(namespace, aws string) error {
 	g.start("redis-server", nil, "--bind", loopback, "--port", strconv.Itoa(redisPort), "--save", "")
 	g.start("argocd-repo-server", env, "--logformat=text", "--disable-tls", "--parallelismlimit=4",
 		"--address="+loopback, "--port="+strconv.Itoa(repoPort), "--metrics-address="+loopback, "--metrics-port=0")
-	g.start("argocd-applicationset-controller", env, "--logformat=text", "--namespace="+namespace,
+	g.start(applicationSetController, slices.Concat(env, pods.env[applicationSetController]), "--logformat=text", "--namespace="+pods.namespace,
 		"--argocd-repo-server="+address(repoPort), "--repo-server-plaintext",
 		"--metrics-addr=0", "--probe-addr=0", "--webhook-addr="+address(0))
 	// The sandbox's build of the controller serves no metrics on port -1.
-	g.start("argocd-application-controller", env, "--logformat=text", "--namespace="+namespace,
+	g.start(applicationController, slices.Concat(env, pods.env[applicationController]), "--logformat=text", "--namespace="+pods.namespace,
 		"--repo-server="+address(repoPort), "--repo-server-plaintext", "--metrics-port=-1")
 	return errors.Join(await(g.ctx, "redis", listening(redisPort)), await(g.ctx, "argocd-repo-server", listening(repoPort)))
 }

@@ -42,16 +42,26 @@ func (c *Client) Endpoints(ctx context.Context) (endpoints Endpoints, err error)
 	return endpoints, err
 }
 
-type argoCDRequest struct {
-	Cluster   front.ClusterRef
-	Namespace string
+// A place is a namespace of a cluster, or a service account in one.
+type place struct {
+	Cluster                   front.ClusterRef
+	Namespace, ServiceAccount string
 }
 
 // StartArgoCD runs Argo CD for a namespace of a cluster, where its chart must have been installed.
-// It does nothing if that has been done.
+// If it is running, it is restarted only when its service accounts' roles have changed.
 func (c *Client) StartArgoCD(ctx context.Context, cluster front.ClusterRef, namespace string) error {
-	_, err := c.post(ctx, "/argocd", argoCDRequest{cluster, namespace})
+	_, err := c.post(ctx, "/argocd", place{Cluster: cluster, Namespace: namespace})
 	return err
+}
+
+// PodEnvironment returns the variables by which a new pod of a service account would get its IAM role.
+func (c *Client) PodEnvironment(ctx context.Context, cluster front.ClusterRef, namespace, serviceAccount string) (env map[string]string, err error) {
+	answer, err := c.post(ctx, "/pod", place{cluster, namespace, serviceAccount})
+	if err == nil {
+		err = json.Unmarshal(answer, &env)
+	}
+	return env, err
 }
 
 func (c *Client) post(ctx context.Context, path string, body any) ([]byte, error) {

@@ -24,14 +24,21 @@ type controlPlane struct {
 	services *group
 	endpoint string
 	// token is the administrator's.
-	token                   string
+	token string
+	// serverKey is the one that Argo CD's API server would make.
+	serverKey               string
 	certificate, kubeconfig []byte
 	kubeconfigFile          string
 	client                  *http.Client
 
-	mu              sync.Mutex // guards the two below
-	argoCD          *group
-	argoCDNamespace string
+	// sts is the environment that leads a pod to the front, once one has needed it.
+	sts     map[string]string
+	stsErr  error
+	stsOnce sync.Once
+
+	mu         sync.Mutex // guards the two below
+	argoCD     *group
+	argoCDPods argoCDPods
 }
 
 func (c *controlPlane) Endpoint() string             { return c.endpoint }
@@ -50,7 +57,7 @@ func (c *controlPlane) Stop() error {
 }
 
 func newControlPlane(ctx context.Context, dir string) *controlPlane {
-	return &controlPlane{services: newGroup(ctx, dir), token: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
+	return &controlPlane{services: newGroup(ctx, dir), token: rand.Text(), serverKey: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
 }
 
 func (s *supervisor) startControlPlane(ctx context.Context, ref front.ClusterRef, issuer string, tokenWebhook http.Handler) (front.ControlPlane, error) {

@@ -13,14 +13,15 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// selfSigned returns, in PEM, a certificate for loopback that is its own authority, and its key.
-func selfSigned() (certificate, key []byte, err error) {
+// selfSigned returns, in PEM, a certificate for loopback and hosts that is its own authority, and its key.
+func selfSigned(hosts ...string) (certificate, key []byte, err error) {
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, nil, err
 	}
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "kubernetes"},
+		DNSNames:    hosts,
 		IPAddresses: []net.IP{net.ParseIP(loopback)},
 		NotBefore:   time.Now().Add(-time.Hour),
 		NotAfter:    time.Now().AddDate(1, 0, 0),

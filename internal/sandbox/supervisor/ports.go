@@ -50,10 +50,14 @@ func serveOnLoopback(ctx context.Context, handler http.Handler) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	serveUntil(ctx, listener, handler)
+	return "http://" + listener.Addr().String(), nil
+}
+
+func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler) {
 	server := &http.Server{Handler: handler}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }()
-	return "http://" + listener.Addr().String(), nil
 }
 
 func listening(port int) func(context.Context) error {

@@ -1,8 +1,10 @@
 package supervisor
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 )
@@ -26,7 +28,8 @@ func (e Endpoints) ProxyEnv() map[string]string {
 }
 
 // serveProxy refuses every connection until ctx ends, and returns its host and port.
-func serveProxy(ctx context.Context) (string, error) {
+// Only a tunnel to a host in standIns is granted, and it leads to that host's stand-in on loopback.
+func serveProxy(ctx context.Context, standIns map[string]string) (string, error) {
 	listener, err := net.Listen("tcp", address(0))
 	if err != nil {
 		return "", err
@@ -38,15 +41,36 @@ func serveProxy(ctx context.Context) (string, error) {
 			if err != nil {
 				return
 			}
-			go refuse(conn)
+			go answer(conn, standIns)
 		}
 	}()
 	return listener.Addr().String(), nil
 }
 
-// refuse puts its reason in the status line, which is all that a client shows of a failed CONNECT.
-func refuse(conn net.Conn) {
-	_, _ = conn.Read(make([]byte, 64<<10)) // To close with the request unread would reset the connection.
+func answer(conn net.Conn, standIns map[string]string) {
+	defer func() { _ = conn.Close() }()
+	request := make([]byte, 64<<10)
+	n, _ := conn.Read(request) // To close with the request unread would reset the connection.
+	for host, standIn := range standIns {
+		if bytes.HasPrefix(request[:n], []byte("CONNECT "+host+":443 ")) {
+			tunnel(conn, standIn)
+			return
+		}
+	}
+	// The status line is all that a client shows of a failed CONNECT.
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 403 %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n", Refusal)
-	_ = conn.Close()
+}
+
+// tunnel reports no error: the client sees its connection close.
+func tunnel(client net.Conn, address string) {
+	server, err := net.Dial("tcp", address)
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(server, client)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(client, server)
 }

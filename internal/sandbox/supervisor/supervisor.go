@@ -29,6 +29,7 @@ const Tethered = "--tethered"
 type supervisor struct {
 	dir       Dir
 	endpoints Endpoints
+	front     *front.Front
 
 	mu       sync.Mutex
 	clusters map[front.ClusterRef]*controlPlane
@@ -53,7 +54,7 @@ func Serve(args []string) error {
 
 	s := &supervisor{dir: Dir(args[0]), clusters: map[front.ClusterRef]*controlPlane{}}
 	var err error
-	if s.endpoints.Proxy, err = serveProxy(ctx); err != nil {
+	if s.endpoints.Proxy, err = serveProxy(ctx, nil); err != nil {
 		return err
 	}
 	for name, value := range s.endpoints.ProxyEnv() {
@@ -65,7 +66,8 @@ func Serve(args []string) error {
 	if err != nil {
 		return err
 	}
-	if s.endpoints.AWS, err = serveOnLoopback(ctx, front.New(front.Options{Moto: moto, StartControlPlane: s.startControlPlane})); err != nil {
+	s.front = front.New(front.Options{Moto: moto, StartControlPlane: s.startControlPlane})
+	if s.endpoints.AWS, err = serveOnLoopback(ctx, s.front); err != nil {
 		return err
 	}
 
@@ -102,25 +104,28 @@ func (s *supervisor) control() http.Handler {
 	mux.HandleFunc("POST /endpoints", func(w http.ResponseWriter, _ *http.Request) {
 		_ = json.NewEncoder(w).Encode(s.endpoints)
 	})
-	mux.HandleFunc("POST /argocd", func(w http.ResponseWriter, r *http.Request) {
-		var request argoCDRequest
-		err := json.NewDecoder(r.Body).Decode(&request)
-		if err == nil {
-			err = s.startArgoCD(request)
-		}
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-		}
-	})
+	mux.Handle("POST /argocd", s.inCluster(func(c *controlPlane, in place) (any, error) { return nil, s.startArgoCD(c, in) }))
+	mux.Handle("POST /pod", s.inCluster(func(c *controlPlane, in place) (any, error) { return s.podEnvironment(c, in) }))
 	return mux
 }
 
-func (s *supervisor) startArgoCD(request argoCDRequest) error {
-	s.mu.Lock()
-	cluster := s.clusters[request.Cluster]
-	s.mu.Unlock()
-	if cluster == nil || cluster.services.ctx.Err() != nil {
-		return fmt.Errorf("the sandbox has no cluster %s in %s", request.Cluster.Name, request.Cluster.Region)
+// inCluster serves a request about a place in a running cluster.
+func (s *supervisor) inCluster(serve func(*controlPlane, place) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var in place
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		s.mu.Lock()
+		cluster := s.clusters[in.Cluster]
+		s.mu.Unlock()
+		if cluster == nil || cluster.services.ctx.Err() != nil {
+			http.Error(w, fmt.Sprintf("the sandbox has no cluster %s in %s", in.Cluster.Name, in.Cluster.Region), http.StatusNotFound)
+		} else if out, err := serve(cluster, in); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		} else {
+			_ = json.NewEncoder(w).Encode(out)
+		}
 	}
-	return cluster.startArgoCD(request.Namespace, s.endpoints.AWS)
 }
