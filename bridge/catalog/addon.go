@@ -26,8 +26,8 @@ type Addon struct {
 	NamespaceOf string `json:"namespaceOf,omitempty"`
 	// ServiceAccounts share the add-on's IAM role. An add-on without any has no role.
 	ServiceAccounts []ServiceAccount `json:"serviceAccounts,omitempty"`
-	// Options are all that a user can set. Those for the namespace, the service accounts and further managed
-	// policies are added to the ones that addon.yaml lists.
+	// Options are all that a user can set. Those for the namespace, the service accounts, further managed
+	// policies and resources that exist already are added to the ones that addon.yaml lists.
 	Options []Option `json:"options,omitempty"`
 	// Requires names the add-ons that must be on with this one.
 	Requires []string `json:"requires,omitempty"`

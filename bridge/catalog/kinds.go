@@ -44,8 +44,11 @@ var kinds = map[string]func(string) (string, error){
 	"domain": func(s string) (string, error) {
 		return domainName(strings.ToLower(strings.TrimSuffix(s, ".")))
 	},
-	"namespace":      kubernetesName(validation.IsDNS1123Label, "is not a namespace's name (at most 63 lower-case letters, digits and -)"),
-	"serviceAccount": kubernetesName(validation.IsDNS1123Subdomain, "is not a service account's name (at most 253 lower-case letters, digits, - and .)"),
+	"queue":           matching(`^[\w-]{1,80}$`, "is not a queue's name (at most 80 letters, digits, - and _; the last part of its URL or ARN)"),
+	"logGroup":        matching(`^[\w./#-]{1,512}$`, "is not a log group's name (letters, digits and _-/.#, and not its ARN)"),
+	"instanceProfile": matching(`^[\w+=,.@-]{1,128}$`, "is not an instance profile's name (the last part of its ARN)"),
+	"namespace":       kubernetesName(validation.IsDNS1123Label, "is not a namespace's name (at most 63 lower-case letters, digits and -)"),
+	"serviceAccount":  kubernetesName(validation.IsDNS1123Subdomain, "is not a service account's name (at most 253 lower-case letters, digits, - and .)"),
 }
 
 var (

@@ -79,6 +79,7 @@ func (a *Addon) addCommonOptions() {
 			Type: typePolicyARN, List: true, Example: []any{"arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"},
 		})
 	}
+	a.Options = append(a.Options, a.keepOptions()...)
 }
 
 func (a Addon) option(name string) *Option {

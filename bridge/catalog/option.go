@@ -19,7 +19,7 @@ type Option struct {
 	// Summary says in a line what the option does.
 	Summary string `json:"summary"`
 	// Type is text, integer, boolean or object, or one of the kinds of text that are checked further: arn,
-	// policyArn, bucket, domain, folder, namespace, serviceAccount and zoneId.
+	// policyArn, bucket, domain, folder, instanceProfile, logGroup, namespace, queue, serviceAccount and zoneId.
 	Type string `json:"type"`
 	// List is set when the option takes a list of values of Type.
 	List bool `json:"list,omitempty"`

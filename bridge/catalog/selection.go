@@ -95,7 +95,10 @@ func enable(addon Addon, setting Setting, scope Scope) (Enabled, bridge.Problems
 		delete(options, optionNamespace)
 		reader.problems.Addf(addon.Name+"."+optionNamespace, "cannot be set here; %s", addon.namespaceAdvice())
 	}
-	reader.object(addon.Name, "", addon.Options, options)
+	reader.object(addon.Name, "", addon.optionsFor(options), options)
+	if options[optionInstanceProfile] != nil && options[optionNodeRoleARN] == nil && addon.AWS.NodeRole != nil {
+		reader.problems.Addf(addon.Name+"."+optionInstanceProfile, "holds a role of its own; name that in %s", optionNodeRoleARN)
+	}
 	enabled := Enabled{Addon: addon, given: reader.values}
 	enabled.Namespace = cmp.Or(enabled.given.first(optionNamespace), addon.Namespace)
 	for _, account := range addon.ServiceAccounts {

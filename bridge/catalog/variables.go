@@ -10,7 +10,7 @@ import (
 var variablePattern = regexp.MustCompile(`\$\{([\w.-]+)\}`)
 
 // factVariables are the variables that are not options.
-var factVariables = []string{"partition", "region", "account", "cluster", "queueName", "logGroupName", "nodeRoleName"}
+var factVariables = []string{"partition", "region", "account", "cluster", "nodeRoleName"}
 
 func (f Facts) variables() values {
 	return values{"partition": {f.Partition}, "region": {f.Region}, "account": {f.AccountID}, "cluster": {f.ClusterName}}

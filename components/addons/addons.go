@@ -32,6 +32,12 @@ type Args struct {
 	// SubnetIDs are tagged for an add-on that starts nodes. Leave out subnets whose own resource sets their tags:
 	// the two would undo each other.
 	SubnetIDs []pulumi.StringInput
+	// ExistingCluster says that the cluster outlives the stack. What its pods and nodes would miss is then retained:
+	// queues with their rules, log groups, discovery tags, and the identity of nodes. The add-ons' own roles are not.
+	ExistingCluster bool
+	// RoleARNs are roles that the caller makes for add-ons, by name, as with the option roleArn. Those of add-ons that
+	// are off are ignored.
+	RoleARNs map[string]pulumi.StringInput
 	// PermissionsBoundary is the ARN of the policy that limits every role.
 	PermissionsBoundary string            `late:"true"`
 	Tags                map[string]string `late:"true"`
@@ -47,7 +53,8 @@ type Addons struct {
 	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
 }
 
-func (a *Args) selection(region string) (catalog.Selection, error) {
+func (a *Args) selection(acct account.Account) (catalog.Selection, error) {
+	region := acct.Region
 	selection, found := a.Spec.Select(a.Catalog, region, a.EngineNamespace)
 	var ps bridge.Problems
 	ps.Nest("addons", found)
@@ -66,6 +73,7 @@ func (a *Args) selection(region string) (catalog.Selection, error) {
 	for _, enabled := range selection.Enabled {
 		addon := enabled.Addon
 		needsCluster = needsCluster || addon.HasRole() || addon.AWS.NodeRole != nil
+		ps.Nest("addons."+addon.Name, a.checkKept(enabled, place{acct, a.Cluster.Name}))
 		if addon.AWS.DiscoveryTag != "" && a.ClusterSecurityGroupID == nil {
 			ps.Addf("ClusterSecurityGroupID", "is required for %s; pass the ID of the security group that EKS made for the cluster", addon.Name)
 		}
@@ -102,18 +110,24 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
-	selection, err := args.selection(acct.Region)
+	selection, err := args.selection(acct)
 	if err != nil {
 		return nil, err
 	}
 
+	here := place{acct, args.Cluster.Name}
 	builders := make([]*builder, len(selection.Enabled))
 	late := pulumi.StringMapMap{}
 	var resources []pulumi.Resource
 	for i, enabled := range selection.Enabled {
 		b := &builder{
 			ctx: acct.Share(ctx), name: name + "-" + enabled.Addon.Name, parent: pulumi.Parent(a),
-			args: args, account: acct, Enabled: enabled, late: pulumi.StringMap{},
+			args: args, place: here, Enabled: enabled, kept: enabled.Kept(), created: here.resourcesOf(enabled), late: pulumi.StringMap{},
+		}
+		for _, warning := range b.warnings() {
+			if err := ctx.Log.Warn("addons."+enabled.Addon.Name+"."+warning, &pulumi.LogArgs{Resource: a}); err != nil {
+				return nil, err
+			}
 		}
 		if err := b.build(); err != nil {
 			return nil, err
@@ -123,7 +137,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	}
 
 	annotations := late.ToStringMapMapOutput().ApplyT(func(resolved map[string]map[string]string) (map[string]string, error) {
-		facts := clusterFacts(acct, args.Cluster.Name)
+		facts := here.facts()
 		for _, b := range builders {
 			facts.Created[b.Addon.Name] = b.resolve(resolved[b.Addon.Name])
 		}
@@ -132,11 +146,4 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	a.Labels = pulumi.ToStringMap(selection.Labels()).ToStringMapOutput()
 	a.Annotations = outputs.After(ctx, pending.Hide[map[string]string](annotations), resources...)
 	return a, ctx.RegisterResourceOutputs(a, pulumi.Map{"labels": a.Labels, "annotations": a.Annotations})
-}
-
-func clusterFacts(acct account.Account, cluster string) catalog.Facts {
-	return catalog.Facts{
-		Partition: acct.Partition, Region: acct.Region, AccountID: acct.ID, ClusterName: cluster,
-		Created: map[string]catalog.Created{},
-	}
 }

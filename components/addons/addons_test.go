@@ -99,6 +99,9 @@ func TestEveryNameAndPolicyFitsWithTheLongestClusterName(t *testing.T) {
 		addon, _ := catalog.Builtin().Lookup(name)
 		options := catalog.Options{}
 		for _, option := range addon.Options {
+			if slices.Contains(keepOptions, option.Name) {
+				continue
+			}
 			text, err := json.Marshal(option.Example)
 			require.NoError(t, err)
 			options[option.Name] = json.RawMessage(strings.ReplaceAll(string(text), "arn:aws:", "arn:aws-us-gov:"))

@@ -1,11 +1,12 @@
 package addons
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
 )
 
 // The keys of builder.late.
@@ -18,13 +19,14 @@ const (
 // A builder creates the resources of one add-on.
 type builder struct {
 	catalog.Enabled
-	ctx     *pulumi.Context
-	name    string
-	parent  pulumi.ResourceOption
-	args    *Args
-	account account.Account
+	ctx    *pulumi.Context
+	name   string
+	parent pulumi.ResourceOption
+	args   *Args
+	place
 
-	// created holds the names that we choose. Policies are made from those alone, so a preview shows them whole.
+	kept catalog.Kept
+	// created holds every name, kept or chosen. Policies are made from those alone, so a preview shows them whole.
 	created catalog.Created
 	// late holds what AWS decides.
 	late      pulumi.StringMap
@@ -33,17 +35,20 @@ type builder struct {
 
 func (b *builder) build() error {
 	needs := b.Addon.AWS
+	if given := b.args.RoleARNs[b.Addon.Name]; given != nil {
+		b.late[lateRoleARN] = given
+	}
 	for _, step := range []struct {
 		needed bool
 		create func() error
 	}{
-		{needs.Queue != nil, b.queue},
-		{needs.LogGroup != nil, b.logGroup},
+		{needs.Queue != nil && b.kept.QueueName == "", b.queue},
+		{needs.LogGroup != nil && b.kept.LogGroupName == "", b.logGroup},
 		{needs.NodeRole != nil, b.nodeRole},
-		{needs.DiscoveryTag != "", b.discoveryTags},
+		{needs.DiscoveryTag != "" && !b.nodesRunAlready(), b.discoveryTags},
 		// These come last, since their policies name the others.
-		{needs.ManagedPolicy, b.managedPolicy},
-		{b.Addon.HasRole(), b.role},
+		{needs.ManagedPolicy && b.kept.PolicyARN == "", b.managedPolicy},
+		{b.Addon.HasRole() && !b.keepsRole(), b.role},
 	} {
 		if step.needed {
 			if err := step.create(); err != nil {
@@ -54,21 +59,25 @@ func (b *builder) build() error {
 	return nil
 }
 
-func (b *builder) facts() catalog.Facts {
-	facts := clusterFacts(b.account, b.args.Cluster.Name)
-	facts.Created[b.Addon.Name] = b.created
+// lasting are the options of a resource that an existing cluster goes on needing.
+func (b *builder) lasting() pulumi.ResourceOption {
+	return pulumi.Composite(b.parent, pulumi.RetainOnDelete(b.args.ExistingCluster))
+}
+
+func (b *builder) policyFacts() catalog.Facts {
+	facts, created := b.facts(), b.created
+	// A policy names a role with its path.
+	if _, name, ok := strings.Cut(b.kept.NodeRoleARN, ":role/"); ok {
+		created.NodeRoleName = name
+	}
+	facts.Created[b.Addon.Name] = created
 	return facts
 }
 
 func (b *builder) resolve(late map[string]string) catalog.Created {
 	created := b.created
-	created.RoleARN, created.QueueURL, created.PolicyARN = late[lateRoleARN], late[lateQueueURL], late[latePolicyARN]
+	created.RoleARN = cmp.Or(late[lateRoleARN], created.RoleARN)
+	created.QueueURL = cmp.Or(late[lateQueueURL], created.QueueURL)
+	created.PolicyARN = cmp.Or(late[latePolicyARN], created.PolicyARN)
 	return created
-}
-
-// purpose keeps the add-on's IAM names apart from the cluster's other roles.
-func (b *builder) purpose() string { return "addon-" + b.Addon.Name }
-
-func (b *builder) iamName(suffix string) string {
-	return names.Role(b.args.Cluster.Name, b.account.Region, b.purpose()+suffix)
 }

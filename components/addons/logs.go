@@ -13,11 +13,10 @@ func (b *builder) logGroup() error {
 		Name:            pulumi.String(name),
 		RetentionInDays: pulumi.Int(days),
 		Tags:            tags.With(b.args.Tags),
-	}, b.parent)
+	}, b.lasting())
 	if err != nil {
 		return err
 	}
-	b.created.LogGroupName = name
 	b.resources = append(b.resources, group)
 	return nil
 }

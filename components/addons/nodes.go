@@ -13,48 +13,66 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
+// nodesRunAlready reports that the add-on starts nodes on this cluster today. Their role is then in the cluster, and
+// one more security group with the discovery tag would make the add-on replace them all.
+func (b *builder) nodesRunAlready() bool { return b.args.ExistingCluster && b.kept.NodeRoleARN != "" }
+
 // nodeRole gives the nodes that the add-on starts an identity, and lets that identity join the cluster.
 func (b *builder) nodeRole() error {
-	name, physical := b.name+"-node", b.iamName("-node")
+	name := b.name + "-node"
+	roleName, roleARN, err := b.nodeIdentity(name)
+	if err != nil {
+		return err
+	}
+	if b.kept.InstanceProfile == "" {
+		profile, err := awsiam.NewInstanceProfile(b.ctx, name, &awsiam.InstanceProfileArgs{
+			Name: pulumi.String(b.created.InstanceProfile),
+			Role: roleName,
+			Tags: tags.With(b.args.Tags),
+		}, b.lasting())
+		if err != nil {
+			return err
+		}
+		b.resources = append(b.resources, profile)
+	}
+	if b.nodesRunAlready() {
+		return nil
+	}
+	entry, err := eks.NewAccessEntry(b.ctx, name, &eks.AccessEntryArgs{
+		ClusterName:  b.args.clusterExists().ToStringOutput().ApplyT(func(string) string { return b.args.Cluster.Name }).(pulumi.StringOutput),
+		PrincipalArn: roleARN,
+		Type:         pulumi.String("EC2_LINUX"),
+		Tags:         tags.With(b.args.Tags),
+	}, b.lasting())
+	b.resources = append(b.resources, entry)
+	return err
+}
+
+// nodeIdentity returns the role that is kept, or declares one.
+func (b *builder) nodeIdentity(name string) (roleName, arn pulumi.StringInput, err error) {
+	if b.kept.NodeRoleARN != "" {
+		return pulumi.String(b.created.NodeRoleName), pulumi.String(b.kept.NodeRoleARN), nil
+	}
 	role, err := awsiam.NewRole(b.ctx, name, &awsiam.RoleArgs{
-		Name:                pulumi.String(physical),
+		Name:                pulumi.String(b.created.NodeRoleName),
 		AssumeRolePolicy:    pulumi.String(policy.Document(policy.Service(b.account.EC2Principal()))),
 		PermissionsBoundary: outputs.Optional(b.args.PermissionsBoundary),
 		Tags:                tags.With(b.args.Tags),
-	}, b.parent)
+	}, b.lasting())
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	for _, managed := range b.Addon.AWS.NodeRole.ManagedPolicies {
 		attachment, err := awsiam.NewRolePolicyAttachment(b.ctx, name+"-"+managed, &awsiam.RolePolicyAttachmentArgs{
 			Role:      role.Name,
 			PolicyArn: pulumi.String(b.account.ManagedPolicy(managed)),
-		}, b.parent)
+		}, b.lasting())
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		b.resources = append(b.resources, attachment)
 	}
-	profile, err := awsiam.NewInstanceProfile(b.ctx, name, &awsiam.InstanceProfileArgs{
-		Name: pulumi.String(physical),
-		Role: role.Name,
-		Tags: tags.With(b.args.Tags),
-	}, b.parent)
-	if err != nil {
-		return err
-	}
-	entry, err := eks.NewAccessEntry(b.ctx, name, &eks.AccessEntryArgs{
-		ClusterName:  b.args.clusterExists().ToStringOutput().ApplyT(func(string) string { return b.args.Cluster.Name }).(pulumi.StringOutput),
-		PrincipalArn: role.Arn,
-		Type:         pulumi.String("EC2_LINUX"),
-		Tags:         tags.With(b.args.Tags),
-	}, b.parent)
-	if err != nil {
-		return err
-	}
-	b.created.NodeRoleName, b.created.InstanceProfile = physical, physical
-	b.resources = append(b.resources, profile, entry)
-	return nil
+	return role.Name, role.Arn, nil
 }
 
 func (b *builder) discoveryTags() error {
@@ -84,7 +102,7 @@ func (b *builder) discoveryTag(name string, resourceID pulumi.StringInput) error
 		ResourceId: resourceID,
 		Key:        pulumi.String(b.Addon.AWS.DiscoveryTag),
 		Value:      pulumi.String(b.args.Cluster.Name),
-	}, b.parent)
+	}, b.lasting())
 	b.resources = append(b.resources, tag)
 	return err
 }

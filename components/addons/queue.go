@@ -14,14 +14,13 @@ import (
 )
 
 const (
-	queueNameLimit = 80
-	ruleNameLimit  = 64
+	ruleNameLimit = 64
 	// A Spot warning gives two minutes, so an older message is of no use.
 	retentionSeconds = 300
 )
 
 func (b *builder) queue() error {
-	name := names.Fit(queueNameLimit, b.args.Cluster.Name, b.Addon.Name)
+	name := b.created.QueueName
 	events := b.Addon.AWS.Queue.Events
 	ruleARNs := make([]string, len(events))
 	for i, event := range events {
@@ -38,11 +37,11 @@ func (b *builder) queue() error {
 		SqsManagedSseEnabled: pulumi.Bool(true),
 		Policy:               pulumi.String(document),
 		Tags:                 tags.With(b.args.Tags),
-	}, b.parent)
+	}, b.lasting())
 	if err != nil {
 		return err
 	}
-	b.created.QueueName, b.late[lateQueueURL] = name, queue.Url
+	b.late[lateQueueURL] = queue.Url
 	for _, event := range events {
 		if err := b.rule(event, queue); err != nil {
 			return err
@@ -64,7 +63,7 @@ func (b *builder) rule(event catalog.Event, queue *sqs.Queue) error {
 		Name:         pulumi.String(b.ruleName(event)),
 		EventPattern: pulumi.String(pattern),
 		Tags:         tags.With(b.args.Tags),
-	}, b.parent)
+	}, b.lasting())
 	if err != nil {
 		return err
 	}
@@ -72,17 +71,13 @@ func (b *builder) rule(event catalog.Event, queue *sqs.Queue) error {
 		Rule:     rule.Name,
 		TargetId: pulumi.String("queue"),
 		Arn:      queue.Arn,
-	}, b.parent)
+	}, b.lasting())
 	b.resources = append(b.resources, target)
 	return err
 }
 
 func (b *builder) ruleName(event catalog.Event) string {
 	return names.Fit(ruleNameLimit, b.args.Cluster.Name, b.Addon.Name, event.Name)
-}
-
-func (b *builder) arn(service, resource string) string {
-	return "arn:" + b.account.Partition + ":" + service + ":" + b.account.Region + ":" + b.account.ID + ":" + resource
 }
 
 // queuePolicy lets only the add-on's own rules write: a message makes the add-on drain a node.

@@ -10,11 +10,11 @@ import (
 )
 
 func (b *builder) role() error {
-	document, err := b.PolicyDocument(b.facts())
+	document, err := b.PolicyDocument(b.policyFacts())
 	if err != nil {
 		return err
 	}
-	managed, err := b.PolicyARNs(b.facts())
+	managed, err := b.PolicyARNs(b.policyFacts())
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (b *builder) role() error {
 		Spec:                iam.Spec{Namespace: b.Namespace, ServiceAccount: b.ServiceAccounts[0], PolicyARNs: managed},
 		MoreServiceAccounts: b.ServiceAccounts[1:],
 		Cluster:             b.args.Cluster,
-		Purpose:             b.purpose(),
+		Purpose:             purpose(b.Addon),
 		InlinePolicies:      inline,
 		PermissionsBoundary: b.args.PermissionsBoundary,
 		Tags:                b.args.Tags,
@@ -39,15 +39,15 @@ func (b *builder) role() error {
 }
 
 func (b *builder) managedPolicy() error {
-	document, err := b.PolicyDocument(b.facts())
+	document, err := b.PolicyDocument(b.policyFacts())
 	if err != nil {
 		return err
 	}
 	policy, err := awsiam.NewPolicy(b.ctx, b.name, &awsiam.PolicyArgs{
-		Name:   pulumi.String(b.iamName("")),
+		Name:   pulumi.String(b.iamName(b.Addon, "")),
 		Policy: b.afterLogGroup(document),
 		Tags:   tags.With(b.args.Tags),
-	}, b.parent)
+	}, b.lasting())
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 )
 
-// Cloud is an empty AWS account and a stack to deploy into it. The zero value works.
+// Cloud is an AWS account, empty but for what is listed, and a stack to deploy into it. The zero value works.
 type Cloud struct {
 	// Config is the stack's. The project's default is gitops-bridge, the stack's dev, and aws:region's us-west-2.
 	stackconfig.Config
@@ -20,10 +20,14 @@ type Cloud struct {
 	AccountID string
 	// Caller is the ARN of the role or user that deploys. The default is the role deployer.
 	Caller string
-	// VPCID is the VPC of every subnet that the program looks up. Those are in zones a, b and c in turn.
+	// VPCID is the VPC of every cluster and subnet that the program looks up. Subnets are in zones a, b and c in turn.
 	VPCID string
 	// ConfigMaps are the data of those that the program may read, by namespace/name.
 	ConfigMaps map[string]map[string]string
+	// Clusters are the EKS clusters that exist already, by name.
+	Clusters map[string]Cluster
+	// Stacks are the outputs of the stacks that the program may refer to, by the name that it gives.
+	Stacks map[string]map[string]any
 	// Mocks, if set, is asked first. Where it returns no properties, the stand-in answers.
 	Mocks pulumi.MockResourceMonitor
 }

@@ -20,7 +20,14 @@ func (m *monitor) Call(args pulumi.MockCallArgs) (resource.PropertyMap, error) {
 			return answer, err
 		}
 	}
-	answer := m.lookup(args.Token, plain(args.Args), m.place(providerURN(args.Provider)))
+	in, where := plain(args.Args), m.place(providerURN(args.Provider))
+	answer, err := m.cloud.lookupExisting(args.Token, in, where)
+	if err != nil {
+		return nil, err
+	}
+	if answer == nil {
+		answer = m.lookup(args.Token, in, where)
+	}
 	if answer == nil {
 		return nil, fmt.Errorf("bridgetest has no answer to %s; give one in Cloud.Mocks", args.Token)
 	}
@@ -47,7 +54,10 @@ func (m *monitor) lookup(token string, args object, p place) object {
 	case "aws:ec2/getSubnet:getSubnet":
 		name, id := p.zone(m.subnetNumber(fmt.Sprint(args["id"])) % 3)
 		return object{"id": args["id"], "vpcId": m.cloud.VPCID, "availabilityZone": name, "availabilityZoneId": id}
-	case "aws:eks/getClusters:getClusters", "aws:cloudwatch/getLogGroups:getLogGroups":
+	case "aws:ec2/getVpc:getVpc":
+		cidr := m.vpcRange(args["id"])
+		return object{"id": args["id"], "cidrBlock": cidr, "cidrBlockAssociations": []any{object{"cidrBlock": cidr, "state": "associated"}}}
+	case "aws:cloudwatch/getLogGroups:getLogGroups":
 		return object{}
 	case "aws:eks/getAddonVersion:getAddonVersion":
 		// Only EKS knows the real one.
@@ -58,6 +68,18 @@ func (m *monitor) lookup(token string, args object, p place) object {
 
 func (p place) zone(i int) (name, id string) {
 	return p.region + zoneLetters[i:i+1], fmt.Sprintf("%s-az%d", p.region, i+1)
+}
+
+// vpcRange returns the range of a VPC that the program declared, and a stand-in for any other.
+func (m *monitor) vpcRange(id any) any {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, state := range m.states {
+		if state["id"] == id {
+			return state["cidrBlock"]
+		}
+	}
+	return "10.0.0.0/16"
 }
 
 // subnetNumber counts subnets in the order in which they are first looked up.

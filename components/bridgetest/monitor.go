@@ -102,6 +102,13 @@ func (m *monitor) NewResource(args pulumi.MockResourceArgs) (string, resource.Pr
 		}
 		return args.ID, resource.NewPropertyMapFromMap(object{"data": data}), nil
 	}
+	if own == nil && r.Type == "pulumi:pulumi:StackReference" {
+		outputs, exists := m.cloud.Stacks[args.ID]
+		if !exists {
+			return "", nil, fmt.Errorf("unknown stack %q; give its outputs in Cloud.Stacks", args.ID)
+		}
+		return args.ID, resource.NewPropertyMapFromMap(object{"name": args.ID, "outputs": outputs}), nil
+	}
 	computed, err := m.record(r, plain(own))
 	switch {
 	case err != nil || own != nil:

@@ -3,13 +3,12 @@ package bridgetest
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/dns"
 )
 
 // place is an account and a region.
@@ -23,14 +22,7 @@ func (p place) arn(service, resource string) string {
 	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", bridge.Partition(p.region), service, region, p.account, resource)
 }
 
-var dnsSuffixes = map[string]string{
-	"aws-cn": "amazonaws.com.cn", "aws-iso": "c2s.ic.gov", "aws-iso-b": "sc2s.sgov.gov",
-	"aws-iso-e": "cloud.adc-e.uk", "aws-iso-f": "csp.hci.ic.gov", "aws-eusc": "amazonaws.eu",
-}
-
-func (p place) dnsSuffix() string {
-	return cmp.Or(dnsSuffixes[bridge.Partition(p.region)], "amazonaws.com")
-}
+func (p place) dnsSuffix() string { return dns.Suffix(p.region) }
 
 // EC2's prefixes for IDs, by the last part of a type's token.
 var idPrefixes = map[string]string{
@@ -38,11 +30,10 @@ var idPrefixes = map[string]string{
 	"Eip": "eipalloc", "RouteTable": "rtb", "VpcEndpoint": "vpce", "LaunchTemplate": "lt", "FlowLog": "fl",
 }
 
-// computed returns the ID and the outputs that the cloud adds to a resource's inputs. They follow from the URN,
+// computed returns the ID and the outputs that the cloud adds to a resource's inputs. They follow from its name or URN,
 // so that two runs agree.
 func (p place) computed(r Resource) object {
-	sum := sha256.Sum256([]byte(r.URN))
-	unique := hex.EncodeToString(sum[:])
+	unique := digest(r.URN)
 	text := func(key string) string { s, _ := r.Inputs[key].(string); return s }
 	name := cmp.Or(text("name"), cmp.Or(text("namePrefix"), r.Name+"-")+unique[:7])
 	named := func(service, prefix string) object {
@@ -75,7 +66,12 @@ func (p place) computed(r Resource) object {
 	case "aws:ec2/launchTemplate:LaunchTemplate":
 		return object{"id": "lt-0" + unique[:16], "name": name, "latestVersion": 1}
 	case eksCluster:
-		return p.cluster(named("eks", "cluster/"), r.Inputs["vpcConfig"], unique)
+		return p.cluster(name, r.Inputs["vpcConfig"])
+	case "aws:ec2/vpc:Vpc":
+		// A network is named as its cluster.
+		if tags, _ := r.Inputs["tags"].(object); tags["Name"] != nil {
+			return object{"id": p.identity(fmt.Sprint(tags["Name"])).VPCID}
+		}
 	}
 	if prefix, ok := idPrefixes[r.Type[strings.LastIndex(r.Type, ":")+1:]]; ok {
 		return object{"id": prefix + "-0" + unique[:16]}
@@ -83,18 +79,7 @@ func (p place) computed(r Resource) object {
 	return object{"id": r.Name + "-" + unique[:7]}
 }
 
-func (p place) cluster(outputs object, vpcInput any, unique string) object {
-	id := strings.ToUpper(unique[:32])
-	vpc := object{"clusterSecurityGroupId": "sg-0" + unique[32:48]}
-	if given, ok := vpcInput.(object); ok {
-		maps.Copy(vpc, given)
-	}
-	pem := "-----BEGIN CERTIFICATE-----\n" + unique + "\n-----END CERTIFICATE-----\n"
-	maps.Copy(outputs, object{
-		"vpcConfig":            vpc,
-		"endpoint":             fmt.Sprintf("https://%s.gr7.%s.eks.%s", id, p.region, p.dnsSuffix()),
-		"certificateAuthority": object{"data": base64.StdEncoding.EncodeToString([]byte(pem))},
-		"identities":           []any{object{"oidcs": []any{object{"issuer": fmt.Sprintf("https://oidc.eks.%s.%s/id/%s", p.region, p.dnsSuffix(), id)}}}},
-	})
-	return outputs
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
 }

@@ -115,9 +115,9 @@ func (s Spec) grants() map[string]scopes {
 }
 
 // accessEntry declares a principal's entry, and returns its policy associations.
-func (b *builder) accessEntry(name string, principal pulumi.StringInput, policies scopes, plane eks.ClusterOutput) ([]pulumi.Resource, error) {
+func (b *builder) accessEntry(name string, principal pulumi.StringInput, policies scopes, cluster pulumi.StringInput) ([]pulumi.Resource, error) {
 	entry, err := eks.NewAccessEntry(b.ctx, name, &eks.AccessEntryArgs{
-		ClusterName:  plane.Name(),
+		ClusterName:  cluster,
 		PrincipalArn: principal,
 		Type:         pulumi.String("STANDARD"),
 		Tags:         b.tags(),
@@ -147,13 +147,17 @@ func (b *builder) accessEntry(name string, principal pulumi.StringInput, policie
 }
 
 // access lets in the listed principals and the access role. It returns what the role needs to get in.
-func (b *builder) access(role pulumi.StringInput, plane eks.ClusterOutput) ([]pulumi.Resource, error) {
+func (b *builder) access(role, cluster pulumi.StringInput) ([]pulumi.Resource, error) {
 	grants := b.args.grants()
 	for _, principal := range sortedKeys(grants) {
 		name := fmt.Sprintf("%s-access-%s-%s", b.name, principal[strings.LastIndex(principal, "/")+1:], names.Hash(principal))
-		if _, err := b.accessEntry(name, pulumi.String(principal), grants[principal], plane); err != nil {
+		foreign, err := b.hasForeignEntry(name, principal)
+		if err == nil && !foreign {
+			_, err = b.accessEntry(name, pulumi.String(principal), grants[principal], cluster)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	return b.accessEntry(b.name+"-access", role, scopes{clusterAdmin: nil}, plane)
+	return b.accessEntry(b.name+"-access", role, scopes{clusterAdmin: nil}, cluster)
 }

@@ -17,14 +17,17 @@ import (
 // Args are the inputs of New.
 type Args struct {
 	Spec
-	// VPCID is required.
+	// VPCID is required, as are the subnets, unless the cluster exists; then all three are left out.
 	VPCID pulumi.StringInput
-	// ControlPlaneSubnetIDs are in two zones or more, which cannot change later. Required.
+	// ControlPlaneSubnetIDs are in two zones or more, which cannot change later.
 	ControlPlaneSubnetIDs pulumi.StringArrayInput
-	// NodeSubnetIDs are private, and should depend on their routes: nodes cannot join without them. Required.
+	// NodeSubnetIDs are private, and should depend on their routes: nodes cannot join without them.
 	NodeSubnetIDs pulumi.StringArrayInput
-	// PodIdentity installs the EKS Pod Identity agent.
+	// PodIdentity installs the EKS Pod Identity agent. An existing cluster gets it if it lacks it, and keeps it.
 	PodIdentity bool
+	// NeedAccessEntries names the settings for which the caller will make access entries. An existing cluster that
+	// takes none is then refused, before anything is created.
+	NeedAccessEntries []string
 	// Autoscaled says that an autoscaler sizes the node groups, so that Desired is only where they start.
 	Autoscaled bool
 	// Protect protects the control plane and its security groups, and leaves node groups and add-ons free to change.
@@ -55,13 +58,23 @@ type Cluster struct {
 	OIDCIssuer pulumi.StringOutput `pulumi:"oidcIssuer"`
 	// SecurityGroupID is the group that EKS puts on the control plane and on the nodes.
 	SecurityGroupID pulumi.StringOutput `pulumi:"securityGroupId"`
-	// AccessRoleARN is the role that the deployers assume to reach the cluster.
+	// EndpointSecurityGroupID is the group in which to open the private endpoint to a range.
+	EndpointSecurityGroupID pulumi.StringOutput `pulumi:"endpointSecurityGroupId"`
+	// VPCID is the cluster's VPC.
+	VPCID pulumi.StringOutput `pulumi:"vpcId"`
+	// AccessRoleARN is the role that the deployers assume to reach the cluster. It is empty without TakesAccessEntries.
 	AccessRoleARN pulumi.StringOutput `pulumi:"accessRoleArn"`
-	// Kubeconfig assumes the access role. It is a secret, and waits for all of Ready.
+	// Kubeconfig assumes the access role, if there is one. It is a secret, and waits for all of Ready.
 	Kubeconfig pulumi.StringOutput `pulumi:"kubeconfig"`
 
 	// Ready is what anything in the cluster needs: access, nodes and DNS.
 	Ready []pulumi.Resource
+	// Deployers are those of the settings, or else whoever created the stack.
+	Deployers []string
+	// TakesAccessEntries is false for an existing cluster that knows only the aws-auth ConfigMap.
+	TakesAccessEntries bool
+
+	credentials credentials
 }
 
 // builder declares the resources of one Cluster.
@@ -84,14 +97,17 @@ func (b *builder) awsProvider() pulumi.ProviderResource {
 
 func (a Args) validate(region string) error {
 	ps := append(a.Validate(region), tags.Check(a.Tags)...)
-	if a.VPCID == nil || a.ControlPlaneSubnetIDs == nil || a.NodeSubnetIDs == nil {
+	switch {
+	case a.Existing && (a.VPCID != nil || a.ControlPlaneSubnetIDs != nil || a.NodeSubnetIDs != nil):
+		ps.Addf("", "an existing cluster has its network; leave out VPCID, ControlPlaneSubnetIDs and NodeSubnetIDs")
+	case !a.Existing && (a.VPCID == nil || a.ControlPlaneSubnetIDs == nil || a.NodeSubnetIDs == nil):
 		ps.Addf("", "VPCID, ControlPlaneSubnetIDs and NodeSubnetIDs are required; pass those of a network.Network")
 	}
 	account.CheckBoundary(&ps, "PermissionsBoundary", a.PermissionsBoundary, region)
 	return ps.Err()
 }
 
-// New builds the cluster.
+// New builds the cluster or, with Existing, looks it up.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Cluster, error) {
 	args, opts, err := pending.Args(ctx, args, opts)
 	if err != nil {
@@ -113,19 +129,34 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := b.takeSurvey(); err != nil {
 		return nil, err
 	}
-	if err := b.build(); err != nil {
+	if c.credentials, err = b.credentials(); err != nil {
 		return nil, err
 	}
+	if b.args.Existing {
+		err = b.adopt()
+	} else {
+		err = b.build()
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.Deployers, c.TakesAccessEntries = b.deployers, b.takesAccessEntries()
+	c.Kubeconfig = outputs.After(ctx, c.KubeconfigFor(Remote{
+		Name: pulumi.String(b.args.Name), Region: pulumi.String(b.account.Region),
+		Endpoint: c.Endpoint, CertificateAuthority: c.CertificateAuthority, RoleARN: c.AccessRoleARN,
+	}), c.Ready...)
 	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{
-		"name":                 c.Name,
-		"arn":                  c.ARN,
-		"endpoint":             c.Endpoint,
-		"certificateAuthority": c.CertificateAuthority,
-		"version":              c.Version,
-		"oidcIssuer":           c.OIDCIssuer,
-		"securityGroupId":      c.SecurityGroupID,
-		"accessRoleArn":        c.AccessRoleARN,
-		"kubeconfig":           c.Kubeconfig,
+		"name":                    c.Name,
+		"arn":                     c.ARN,
+		"endpoint":                c.Endpoint,
+		"certificateAuthority":    c.CertificateAuthority,
+		"version":                 c.Version,
+		"oidcIssuer":              c.OIDCIssuer,
+		"securityGroupId":         c.SecurityGroupID,
+		"endpointSecurityGroupId": c.EndpointSecurityGroupID,
+		"vpcId":                   c.VPCID,
+		"accessRoleArn":           c.AccessRoleARN,
+		"kubeconfig":              c.Kubeconfig,
 	})
 }
 
@@ -142,11 +173,13 @@ func (b *builder) build() error {
 	if err != nil {
 		return err
 	}
-	access, err := b.access(accessRole.Arn, plane)
+	access, err := b.access(accessRole.Arn, plane.Name())
 	if err != nil {
 		return err
 	}
-	rules, err := b.privateAccess(plane)
+	c := b.component
+	c.EndpointSecurityGroupID = plane.VpcConfig().SecurityGroupIds().Index(pulumi.Int(0))
+	rules, err := b.privateAccess()
 	if err != nil {
 		return err
 	}
@@ -154,19 +187,14 @@ func (b *builder) build() error {
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := b.kubeconfig(plane, accessRole.Arn)
-	if err != nil {
-		return err
-	}
 
-	c := b.component
 	c.Ready = slices.Concat(access, rules, compute)
 	c.Name, c.Endpoint, c.Version, c.AccessRoleARN = plane.Name(), plane.Endpoint(), plane.Version(), accessRole.Arn
 	c.ARN = outputs.After(b.ctx, plane.Arn(), agent...)
 	c.CertificateAuthority = plane.CertificateAuthority().Data().Elem()
 	c.OIDCIssuer = plane.Identities().Index(pulumi.Int(0)).Oidcs().Index(pulumi.Int(0)).Issuer().Elem()
 	c.SecurityGroupID = plane.VpcConfig().ClusterSecurityGroupId().Elem()
-	c.Kubeconfig = outputs.After(b.ctx, kubeconfig, c.Ready...)
+	c.VPCID = b.args.VPCID.ToStringOutput()
 	return nil
 }
 

@@ -157,11 +157,11 @@ func (b *builder) logGroup() (pulumi.Resource, error) {
 
 // privateAccess opens the private endpoint to the listed ranges. The rules go on the control plane's
 // additional security group: EKS's own is on the nodes too.
-func (b *builder) privateAccess(plane awseks.ClusterOutput) ([]pulumi.Resource, error) {
+func (b *builder) privateAccess() ([]pulumi.Resource, error) {
 	var rules []pulumi.Resource
 	for _, cidr := range distinct(b.args.PrivateAccessCIDRs) {
 		rule, err := ec2.NewSecurityGroupRule(b.ctx, b.name+"-api-"+cidr, &ec2.SecurityGroupRuleArgs{
-			SecurityGroupId: plane.VpcConfig().SecurityGroupIds().Index(pulumi.Int(0)),
+			SecurityGroupId: b.component.EndpointSecurityGroupID,
 			Type:            pulumi.String("ingress"),
 			Protocol:        pulumi.String("tcp"),
 			FromPort:        pulumi.Int(443),

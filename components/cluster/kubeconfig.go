@@ -2,10 +2,11 @@ package cluster
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
-	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 )
@@ -30,9 +31,14 @@ printf '%s\n' "$keys" | {
   exec aws "$@"
 }`
 
-// credentials returns the environment and first role that give the aws command the provider's identity. It holds
+// credentials are the environment and first role that give the aws command the provider's identity. They hold
 // only what the provider was told explicitly: whatever is ambient reaches the command by itself, and stays out of state.
-func (b *builder) credentials() (map[string]string, AssumeRole, error) {
+type credentials struct {
+	env   map[string]string
+	first AssumeRole
+}
+
+func (b *builder) credentials() (credentials, error) {
 	env, first := map[string]string{}, b.args.ProviderRole
 	if p, ok := b.awsProvider().(*aws.Provider); ok {
 		for variable, output := range map[string]pulumi.StringPtrOutput{
@@ -41,11 +47,11 @@ func (b *builder) credentials() (map[string]string, AssumeRole, error) {
 			// A preview calls an unset output unknown. It cannot truly be, since the provider has answered lookups.
 			resolved, err := internals.UnsafeAwaitOutput(b.ctx.Context(), output.Elem())
 			if err != nil {
-				return nil, first, err
+				return credentials{}, err
 			}
 			env[variable], _ = resolved.Value.(string)
 		}
-		return env, first, nil
+		return credentials{env, first}, nil
 	}
 	for variable, key := range map[string]string{
 		"AWS_PROFILE": "profile", "AWS_ACCESS_KEY_ID": "accessKey", "AWS_SECRET_ACCESS_KEY": "secretKey", "AWS_SESSION_TOKEN": "token",
@@ -54,22 +60,34 @@ func (b *builder) credentials() (map[string]string, AssumeRole, error) {
 	}
 	if text, set := b.ctx.GetConfig("aws:assumeRole"); set && first.RoleARN == "" {
 		if err := json.Unmarshal([]byte(text), &first); err != nil {
-			return nil, first, fmt.Errorf("aws:assumeRole: write it as a map whose roleArn and externalId are quoted text: %w", err)
+			return credentials{}, fmt.Errorf("aws:assumeRole: write it as a map whose roleArn and externalId are quoted text: %w", err)
 		}
 	}
-	return env, first, nil
+	return credentials{env, first}, nil
 }
 
-func (b *builder) kubeconfig(plane eks.ClusterOutput, accessRole pulumi.StringOutput) (pulumi.StringOutput, error) {
-	env, first, err := b.credentials()
-	if err != nil {
-		return pulumi.StringOutput{}, err
+// Remote is an EKS cluster to reach, in any account and region. All but RoleARN is required.
+type Remote struct {
+	Name, Region, Endpoint pulumi.StringInput
+	// CertificateAuthority is PEM, in base64.
+	CertificateAuthority pulumi.StringInput
+	// RoleARN is the role to assume. Without one, the cluster sees the AWS provider's own identity.
+	RoleARN pulumi.StringInput
+}
+
+// KubeconfigFor returns a secret kubeconfig for another cluster, which starts from the same credentials as c's own.
+func (c *Cluster) KubeconfigFor(r Remote) pulumi.StringOutput {
+	if r.RoleARN == nil {
+		r.RoleARN = pulumi.String("")
 	}
-	text := pulumi.All(plane.Endpoint(), plane.CertificateAuthority().Data().Elem(), accessRole).ApplyT(func(v []any) (string, error) {
-		user := tokenCommand(b.args.Name, b.account.Region, v[2].(string), first, env)
-		return kubeconfigText(b.args.Name, v[0].(string), v[1].(string), user)
-	})
-	return pulumi.ToSecret(text).(pulumi.StringOutput), nil
+	text := pulumi.StringArray{r.Name, r.Region, r.Endpoint, r.CertificateAuthority, r.RoleARN}.ToStringArrayOutput().
+		ApplyT(func(v []string) (string, error) {
+			if slices.Contains(v[:4], "") {
+				return "", errors.New("a kubeconfig needs the cluster's Name, Region, Endpoint and CertificateAuthority; give all four")
+			}
+			return kubeconfigText(v[0], v[2], v[3], tokenCommand(v[0], v[1], v[4], c.credentials.first, c.credentials.env))
+		})
+	return pulumi.ToSecret(text).(pulumi.StringOutput)
 }
 
 type execConfig struct {
@@ -88,8 +106,12 @@ func tokenCommand(cluster, region, role string, first AssumeRole, env map[string
 	exec := execConfig{
 		APIVersion: "client.authentication.k8s.io/v1beta1",
 		Command:    "aws",
-		Args:       []string{"eks", "get-token", "--cluster-name", cluster, "--region", region, "--role-arn", role, "--output", "json"},
+		Args:       []string{"eks", "get-token", "--cluster-name", cluster, "--region", region},
 	}
+	if role != "" {
+		exec.Args = append(exec.Args, "--role-arn", role)
+	}
+	exec.Args = append(exec.Args, "--output", "json")
 	if first.RoleARN != "" {
 		exec.Command, exec.Args = "sh", append([]string{"-c", assumeFirst, "sh", region, first.RoleARN, first.ExternalID}, exec.Args...)
 	}

@@ -18,8 +18,12 @@ import (
 type Spec struct {
 	// The cluster's name in EKS. The default is the stack's name. It cannot change later.
 	Name string `json:"name,omitempty"`
-	// The Kubernetes version, such as "1.35". Raise it by one at a time. Required.
-	Version string `json:"version,omitempty"`
+	// Bridges the EKS cluster of that name, which something else manages, and builds no network or cluster. It cannot change later.
+	Existing bool `json:"existing,omitempty"`
+	// Whether an existing cluster has an IAM OIDC provider to reuse, or needs one created. Required with existing.
+	OIDCProvider string `json:"oidcProvider,omitempty" enum:"create,reuse"`
+	// The Kubernetes version, such as "1.35". Raise it by one at a time. Needed unless the cluster exists.
+	Version string `json:"version,omitempty" only:"built"`
 	// IAM roles and users with full access to the cluster.
 	Admins []string `json:"admins,omitempty" late:"true"`
 	// IAM roles and users that may deploy the stack, by assuming its access role. The default is whoever created the stack.
@@ -27,32 +31,35 @@ type Spec struct {
 	// Narrower access for other roles and users.
 	Access []Access `json:"access,omitempty"`
 	// Serves the API from the internet too. The private endpoint is always on.
-	PublicEndpoint *bool `json:"publicEndpoint,omitempty" default:"true"`
+	PublicEndpoint *bool `json:"publicEndpoint,omitempty" default:"true" only:"built"`
 	// The ranges that may reach the public endpoint. The default is all of them.
-	PublicAccessCIDRs []string `json:"publicAccessCidrs,omitempty"`
+	PublicAccessCIDRs []string `json:"publicAccessCidrs,omitempty" only:"built"`
 	// Ranges, beside the nodes, that may reach the private endpoint: a VPN's or a CI runner's.
 	PrivateAccessCIDRs []string `json:"privateAccessCidrs,omitempty"`
 	// The range of Service addresses. The default is EKS's choice. It cannot change later.
-	ServiceCIDR string `json:"serviceCidr,omitempty"`
+	ServiceCIDR string `json:"serviceCidr,omitempty" only:"built"`
 	// The KMS key that encrypts Secrets. The default is a new one. It cannot change later.
-	KMSKeyARN string `json:"kmsKeyArn,omitempty" late:"true"`
+	KMSKeyARN string `json:"kmsKeyArn,omitempty" late:"true" only:"built"`
 	// The control plane logs to keep; an empty list keeps none.
-	LogTypes []string `json:"logTypes,omitzero" default:"[\"api\",\"audit\",\"authenticator\"]" enum:"api,audit,authenticator,controllerManager,scheduler"`
+	LogTypes []string `json:"logTypes,omitzero" default:"[\"api\",\"audit\",\"authenticator\"]" enum:"api,audit,authenticator,controllerManager,scheduler" only:"built"`
 	// How long they are kept, in days.
-	LogRetentionDays int `json:"logRetentionDays,omitempty" default:"90"`
+	LogRetentionDays int `json:"logRetentionDays,omitempty" default:"90" only:"built"`
 	// Versions and configuration of vpc-cni, kube-proxy, coredns and eks-pod-identity-agent.
-	ManagedAddons map[string]ManagedAddon `json:"managedAddons,omitempty"`
+	ManagedAddons map[string]ManagedAddon `json:"managedAddons,omitempty" only:"built"`
 	// Managed node groups. With none, there is one called system, of two nodes.
-	NodeGroups map[string]NodeGroup `json:"nodeGroups,omitempty"`
+	NodeGroups map[string]NodeGroup `json:"nodeGroups,omitempty" only:"built"`
 }
 
 // WithDefaults returns s with every default filled in, and each value in its usual spelling.
 func (s Spec) WithDefaults() Spec {
-	if len(s.NodeGroups) == 0 {
+	if len(s.NodeGroups) == 0 && !s.Existing {
 		s.NodeGroups = map[string]NodeGroup{"system": {Min: new(2)}}
 	}
 	s = fields.Default(s)
 	s.Version = trimVersion(s.Version)
+	if s.Existing {
+		return s
+	}
 	for name, group := range s.NodeGroups {
 		s.NodeGroups[name] = group.withDefaults()
 	}
@@ -75,8 +82,15 @@ func (s Spec) Validate(region string) bridge.Problems {
 	if s.Name != "" {
 		checkName(&ps, "name", s.Name, 100)
 	}
-	checkVersion(&ps, "version", s.Version)
 	s.validateAccess(&ps, region)
+	s.validateOIDCProvider(&ps)
+	for i, text := range s.PrivateAccessCIDRs {
+		ranges.Parse(&ps, fmt.Sprintf("privateAccessCidrs[%d]", i), text)
+	}
+	if s.Existing {
+		return ps
+	}
+	checkVersion(&ps, "version", s.Version)
 	s.validateRanges(&ps)
 	if s.KMSKeyARN != "" {
 		account.CheckARN(&ps, "kmsKeyArn", s.KMSKeyARN, region, "kms", "key")
@@ -96,6 +110,20 @@ func (s Spec) Validate(region string) bridge.Problems {
 		ps.Addf("nodeGroups", "has no node on which CoreDNS could run; give one group a min of 1 or more, and no taint but CriticalAddonsOnly")
 	}
 	return ps
+}
+
+// ReusesOIDCProvider reports whether the cluster's IAM OIDC provider is to be looked up.
+func (s Spec) ReusesOIDCProvider() bool { return s.OIDCProvider == "reuse" }
+
+// The choice is never made by a lookup, which on its second run would find the stack's own provider and delete it.
+func (s Spec) validateOIDCProvider(ps *bridge.Problems) {
+	switch {
+	case s.Existing && s.OIDCProvider == "":
+		ps.Addf("oidcProvider", "is required for an existing cluster; set it to reuse if `aws iam list-open-id-connect-providers` "+
+			"shows the cluster's issuer, and to create if not")
+	case !s.Existing && s.ReusesOIDCProvider():
+		ps.Addf("oidcProvider", "a new cluster has no provider to reuse; set it to null, or set existing to true")
+	}
 }
 
 var privateRanges = []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"}
@@ -122,9 +150,6 @@ func (s Spec) validateRanges(ps *bridge.Problems) {
 		if r, ok := ranges.Parse(ps, path, text); ok && isPrivate(r) {
 			ps.Addf(path, "%s is a private range, which never reaches the public endpoint; move it to privateAccessCidrs", r)
 		}
-	}
-	for i, text := range s.PrivateAccessCIDRs {
-		ranges.Parse(ps, fmt.Sprintf("privateAccessCidrs[%d]", i), text)
 	}
 	if s.ServiceCIDR != "" {
 		if r, ok := ranges.Parse(ps, "serviceCidr", s.ServiceCIDR); ok && (!isPrivate(r) || r.Bits() < 12 || r.Bits() > 24) {

@@ -16,7 +16,10 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
-const wouldReplace = "which would replace the cluster and all that runs in it; put it back, then make a new stack or destroy this one"
+const (
+	wouldReplace    = "which would replace the cluster and all that runs in it; put it back, then make a new stack or destroy this one"
+	wouldUnregister = "which would take this stack's roles and metadata from the first cluster; put it back, and make a new stack for the other"
+)
 
 // origin is what was so when the stack was created. It is kept in state.
 type origin struct {
@@ -26,6 +29,8 @@ type origin struct {
 	Creator string `json:"creator"`
 	// FoundLogGroup says that the log group was there before the stack, which therefore never deletes it.
 	FoundLogGroup bool `json:"foundLogGroup"`
+	// Foreign says that the cluster is not the stack's own.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 // survey is what exists already, in AWS and in state.
@@ -54,14 +59,16 @@ func (b *builder) takeSurvey() error {
 	if err := b.findLive(); err != nil {
 		return err
 	}
-	now := origin{b.args.Name, b.account.Region, b.account.ID, creator, b.importLogGroup}
+	// A stack that only forgot to say existing must stay free to say it.
+	foreign := b.args.Existing || b.live != nil && b.live.Tags[keyTag] == ""
+	now := origin{b.args.Name, b.account.Region, b.account.ID, creator, b.importLogGroup, foreign}
 	if b.origin, err = memory.First(b.ctx, b.name+"-origin", now, b.component); err != nil {
 		return err
 	}
 	if b.deployers = b.args.Deployers; len(b.deployers) == 0 {
 		b.deployers = []string{b.origin.Creator}
 	}
-	if err := b.checkEdits().Err(); err != nil {
+	if err := b.checkEdits().Err(); err != nil || !b.takesAccessEntries() {
 		return err
 	}
 	_, err = b.account.Deployer(b.deployers)
@@ -74,6 +81,9 @@ func (b *builder) findLive() error {
 		return fmt.Errorf("listing the region's EKS clusters: %w", err)
 	}
 	if !slices.Contains(clusters.Names, b.args.Name) {
+		if b.args.Existing {
+			return b.missing(clusters.Names)
+		}
 		// EKS writes its last records after a cluster is gone, and so brings the group back.
 		groups, err := cloudwatch.GetLogGroups(b.ctx, &cloudwatch.GetLogGroupsArgs{LogGroupNamePrefix: new(b.logGroupName())}, b.parent)
 		if err != nil {
@@ -84,6 +94,9 @@ func (b *builder) findLive() error {
 	}
 	if b.live, err = eks.LookupCluster(b.ctx, &eks.LookupClusterArgs{Name: b.args.Name}, b.parent); err != nil {
 		return fmt.Errorf("reading cluster %s: %w", b.args.Name, err)
+	}
+	if b.args.Existing {
+		return b.checkUsable().Err()
 	}
 	return b.findLiveGroups()
 }
@@ -115,9 +128,13 @@ func (b *builder) findLiveGroups() error {
 
 func (b *builder) checkEdits() bridge.Problems {
 	var ps bridge.Problems
+	remedy := wouldReplace
+	if b.origin.Foreign {
+		remedy = wouldUnregister
+	}
 	fixed := func(path, was, now string) {
 		if was != now && !pending.Unknown(now) {
-			ps.Addf(path, "changed from %s to %s, %s", was, now, wouldReplace)
+			ps.Addf(path, "changed from %s to %s, %s", was, now, remedy)
 		}
 	}
 	if b.origin.Account != b.account.ID {
@@ -125,7 +142,8 @@ func (b *builder) checkEdits() bridge.Problems {
 	}
 	fixed("aws:region", b.origin.Region, b.account.Region)
 	fixed("cluster.name", b.origin.Name, b.args.Name)
-	if len(ps) > 0 {
+	b.checkOwnership(&ps)
+	if len(ps) > 0 || b.args.Existing {
 		return ps
 	}
 	if b.checkGroupVersions(&ps); b.live == nil {

@@ -11,10 +11,18 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
 )
 
+// The audience of the tokens that EKS gives to pods.
+const audience = "sts.amazonaws.com"
+
 // Args are the inputs of New.
 type Args struct {
 	// Issuer is the cluster's issuer URL, with https://. Required.
 	Issuer pulumi.StringInput
+	// Reuse looks up the provider that the issuer has already, and creates nothing.
+	Reuse bool
+	// Retain leaves the provider when the stack goes. It is for a cluster that outlives the stack, where other roles
+	// may come to trust it.
+	Retain bool
 	Tags   map[string]string `late:"true"`
 }
 
@@ -26,7 +34,7 @@ type Provider struct {
 	ARN pulumi.StringOutput `pulumi:"arn"`
 }
 
-// New creates the provider. It gives no thumbprint: IAM fetches its own, so a preview opens no connection to the issuer.
+// New creates or finds the provider. It gives no thumbprint: IAM fetches its own, so a preview opens no connection to the issuer.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Provider, error) {
 	args, opts, err := pending.Args(ctx, args, opts)
 	if err != nil {
@@ -43,19 +51,37 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:OidcProvider", name, p, opts...); err != nil {
 		return nil, err
 	}
-	provider, err := iam.NewOpenIdConnectProvider(ctx, name, &iam.OpenIdConnectProviderArgs{
-		Url: args.Issuer.ToStringOutput().ApplyT(func(issuer string) (string, error) {
-			if !strings.HasPrefix(issuer, "https://") {
-				return "", fmt.Errorf("the OIDC issuer %q is not an https:// URL; pass it as EKS reports it", issuer)
-			}
-			return issuer, nil
-		}).(pulumi.StringOutput),
-		ClientIdLists: pulumi.ToStringArray([]string{"sts.amazonaws.com"}),
-		Tags:          tags.With(args.Tags),
-	}, pulumi.Parent(p))
+	issuer := args.Issuer.ToStringOutput().ApplyT(func(issuer string) (string, error) {
+		if !strings.HasPrefix(issuer, "https://") {
+			return "", fmt.Errorf("the OIDC issuer %q is not an https:// URL; pass it as EKS reports it", issuer)
+		}
+		return issuer, nil
+	}).(pulumi.StringOutput)
+	if args.Reuse {
+		err = p.reuse(ctx, issuer)
+	} else {
+		err = p.create(ctx, name, issuer, args)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p.ARN = provider.Arn
 	return p, ctx.RegisterResourceOutputs(p, pulumi.Map{"arn": p.ARN})
+}
+
+func (p *Provider) create(ctx *pulumi.Context, name string, issuer pulumi.StringOutput, args *Args) error {
+	if args.Retain {
+		if err := p.refuseSecond(ctx, name, issuer); err != nil {
+			return err
+		}
+	}
+	provider, err := iam.NewOpenIdConnectProvider(ctx, name, &iam.OpenIdConnectProviderArgs{
+		Url:           issuer,
+		ClientIdLists: pulumi.ToStringArray([]string{audience}),
+		Tags:          tags.With(args.Tags),
+	}, pulumi.Parent(p), pulumi.RetainOnDelete(args.Retain))
+	if err != nil {
+		return err
+	}
+	p.ARN = provider.Arn
+	return nil
 }

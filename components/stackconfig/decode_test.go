@@ -31,6 +31,9 @@ type spec struct {
 		CIDR     string `json:"cidr,omitempty" default:"10.0.0.0/16" only:"built"`
 		Existing string `json:"existing,omitempty"`
 	} `json:"net"`
+	Edge struct {
+		Ports int `json:"ports,omitempty" default:"1"`
+	} `json:"edge" only:"built:net"`
 	Credentials struct {
 		PIN int `json:"pin,omitempty"`
 	} `json:"credentials" secret:"true"`
@@ -84,12 +87,13 @@ func TestLayering(t *testing.T) {
 			`{"labels":{"a":"1","b":"1","c":null}}`, `{"labels":{"b":null,"d":"2"}}`, `{"labels":{"a":"3"}}`,
 			"labels", `{"a":"3","d":"2"}`, "Pulumi.prod.yaml",
 		},
-		"true keeps options":  {`{"toggles":{"x":{"a":1}}}`, `{}`, `{"toggles":{"x":"True"}}`, "toggles", `{"x":{"a":1}}`, "Pulumi.prod.yaml"},
-		"false turns off":     {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":false}}`, `{}`, "toggles", `{"x":false}`, "environments.prod"},
-		"off, then on again":  {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":false}}`, `{"toggles":{"x":true}}`, "toggles", `{"x":{"a":1}}`, "Pulumi.prod.yaml"},
-		"options merge":       {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":"{\"b\":2}"}}`, `{}`, "toggles", `{"x":{"a":1,"b":2}}`, "environments.prod"},
-		"existing drops cidr": {`{"net":{"cidr":"10.9.0.0/16"}}`, `{"net":{"existing":"vpc"}}`, `{}`, "net", `{"existing":"vpc"}`, "environments.prod"},
-		"existing, undone":    {`{"net":{"cidr":"10.9.0.0/16"}}`, `{"net":{"existing":"vpc"}}`, `{"net":{"existing":null}}`, "net", `{"cidr":"10.9.0.0/16"}`, "Pulumi.prod.yaml"},
+		"true keeps options":       {`{"toggles":{"x":{"a":1}}}`, `{}`, `{"toggles":{"x":"True"}}`, "toggles", `{"x":{"a":1}}`, "Pulumi.prod.yaml"},
+		"false turns off":          {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":false}}`, `{}`, "toggles", `{"x":false}`, "environments.prod"},
+		"off, then on again":       {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":false}}`, `{"toggles":{"x":true}}`, "toggles", `{"x":{"a":1}}`, "Pulumi.prod.yaml"},
+		"options merge":            {`{"toggles":{"x":{"a":1}}}`, `{"toggles":{"x":"{\"b\":2}"}}`, `{}`, "toggles", `{"x":{"a":1,"b":2}}`, "environments.prod"},
+		"existing drops cidr":      {`{"net":{"cidr":"10.9.0.0/16"}}`, `{"net":{"existing":"vpc"}}`, `{}`, "net", `{"existing":"vpc"}`, "environments.prod"},
+		"existing drops a sibling": {`{"edge":{"ports":3}}`, `{}`, `{"net":{"existing":"vpc"}}`, "edge", `{}`, "built-in"},
+		"existing, undone":         {`{"net":{"cidr":"10.9.0.0/16"}}`, `{"net":{"existing":"vpc"}}`, `{"net":{"existing":null}}`, "net", `{"cidr":"10.9.0.0/16"}`, "Pulumi.prod.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, result := decode(layered(t, tc.defaults, tc.environment, tc.stack))

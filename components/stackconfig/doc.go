@@ -10,6 +10,7 @@
 //	default:"..."   its built-in default: text for a string, JSON otherwise
 //	enum:"a,b"      the values that a string may take
 //	only:"built"    it applies only while its sibling `existing` is unset
+//	only:"built:x"  it applies only while `existing` is unset in its sibling x
 //	secret:"true"   a top-level key that holds credentials and is not layered
 //	late:"true"     it may be unknown in a preview; see package late
 //

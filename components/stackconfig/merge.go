@@ -22,7 +22,8 @@ type node struct {
 	fields map[string]*node
 	value  any
 
-	onlyBuilt bool
+	// replacedBy is as in fields.Field.
+	replacedBy []string
 	// toggle marks a setting that is true, false or its options. It keeps its options while it is false.
 	toggle bool
 }
@@ -69,9 +70,13 @@ func merge(lower, upper *node) *node {
 
 // dropReplaced forgets the settings for building something that a higher layer says exists.
 func (n *node) dropReplaced() {
-	if existing := n.fields[fields.Existing]; existing != nil && existing.value != false {
-		maps.DeleteFunc(n.fields, func(_ string, f *node) bool { return f.onlyBuilt && f.layer.rank < existing.layer.rank })
-	}
+	maps.DeleteFunc(n.fields, func(_ string, f *node) bool {
+		existing := n
+		for _, key := range f.replacedBy {
+			existing = existing.field(key)
+		}
+		return f.replacedBy != nil && existing != nil && existing.value != false && f.layer.rank < existing.layer.rank
+	})
 	for _, f := range n.fields {
 		f.dropReplaced()
 	}

@@ -148,7 +148,7 @@ func (r reader) setting(path string, f fields.Field, raw any) *node {
 	if f.Default != "" && f.Type.Kind() != reflect.Pointer && (n.value == "" || n.value == 0) {
 		return r.problemf(path, "cannot be %s; give another value, or null for the default, %s", r.describe(raw), f.Default)
 	}
-	n.onlyBuilt = f.OnlyBuilt
+	n.replacedBy = f.ReplacedBy
 	return n
 }
 

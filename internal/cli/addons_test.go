@@ -107,7 +107,7 @@ func addonOptionsTable(report addonsReport) string {
 	for _, addon := range report.Addons {
 		for _, option := range addon.Options {
 			plainPolicies := option.Name == "policyArns" && !option.Required && option.Default == nil
-			if plainPolicies || slices.Contains([]string{"namespace", "serviceAccount"}, option.Type) {
+			if plainPolicies || option.Name == "roleArn" || slices.Contains([]string{"namespace", "serviceAccount"}, option.Type) {
 				continue // The manual describes these once.
 			}
 			name, does, byDefault := "`"+option.Name+"`", strings.ReplaceAll(option.Summary, "*", "`*`"), ""

@@ -40,8 +40,8 @@ func check(ps *bridge.Problems, path string, v reflect.Value, enum []string) {
 	case reflect.Struct:
 		for _, f := range Of(v.Type()) {
 			value := v.FieldByIndex(f.Index)
-			if f.OnlyBuilt && !value.IsZero() && usesExisting(v) {
-				ps.Addf(Join(path, f.Key), "cannot be set together with %s; remove it, or set %[1]s to null", Existing)
+			if !value.IsZero() && f.replacedIn(v) {
+				ps.Addf(Join(path, f.Key), "cannot be set together with %s; remove it, or set %[1]s to null", strings.Join(f.ReplacedBy, "."))
 				continue
 			}
 			check(ps, Join(path, f.Key), value, f.Enum)

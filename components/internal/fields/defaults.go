@@ -18,9 +18,8 @@ func fill(v reflect.Value) {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		existing := usesExisting(v)
 		for _, f := range Of(v.Type()) {
-			if value := v.FieldByIndex(f.Index); !existing || !f.OnlyBuilt {
+			if value := v.FieldByIndex(f.Index); !f.replacedIn(v) {
 				setDefault(f, value)
 				fill(value)
 			}

@@ -4,12 +4,14 @@
 //	default:"..."   its built-in default: text for a string, JSON otherwise
 //	enum:"a,b"      the values that a string, or each string of a list, may take
 //	only:"built"    it applies only while its sibling `existing` is unset
+//	only:"built:x"  it applies only while `existing` is unset in its sibling x
 //	secret:"true"   a top-level key that holds credentials and is not layered
 package fields
 
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -19,9 +21,11 @@ const Existing = "existing"
 // Field is one setting of a struct.
 type Field struct {
 	reflect.StructField
-	Key, Default      string
-	Enum              []string
-	OnlyBuilt, Secret bool
+	Key, Default string
+	Enum         []string
+	Secret       bool
+	// ReplacedBy is the path, from the field's own section, of the `existing` that rules the field out.
+	ReplacedBy []string
 }
 
 // Of lists the settings of a struct type, in order.
@@ -37,7 +41,7 @@ func Of(t reflect.Type) []Field {
 			Key:         key,
 			Default:     f.Tag.Get("default"),
 			Enum:        strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
-			OnlyBuilt:   f.Tag.Get("only") == "built",
+			ReplacedBy:  replacedBy(f.Tag.Get("only")),
 			Secret:      f.Tag.Get("secret") == "true",
 		})
 	}
@@ -57,11 +61,18 @@ func Join(path, key string) string {
 	return path + "." + key
 }
 
-func usesExisting(v reflect.Value) bool {
-	for _, f := range Of(v.Type()) {
-		if f.Key == Existing {
-			return !v.FieldByIndex(f.Index).IsZero()
-		}
+func replacedBy(only string) []string {
+	if only == "" {
+		return nil
 	}
-	return false
+	return append(strings.Split(only, ":")[1:], Existing)
+}
+
+// replacedIn reports whether section, the struct that holds f, uses something that exists in f's stead.
+func (f Field) replacedIn(section reflect.Value) bool {
+	for _, key := range f.ReplacedBy {
+		siblings := Of(section.Type())
+		section = section.FieldByIndex(siblings[slices.IndexFunc(siblings, func(s Field) bool { return s.Key == key })].Index)
+	}
+	return f.ReplacedBy != nil && !section.IsZero()
 }
