@@ -1,0 +1,68 @@
+package platform
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+)
+
+// Policy says how `gitops-bridge check` and the CrossGuard pack judge a stack. It changes no resource.
+type Policy struct {
+	// The severity of each rule, by its name: error, warning or ignore. docs/policy.md has the defaults.
+	Severity map[string]string `json:"severity,omitempty"`
+	// The keys of the tags that every AWS resource must have.
+	RequiredTags []string `json:"requiredTags,omitempty"`
+	// What may break a rule, each under a name of your choice.
+	Exceptions map[string]PolicyException `json:"exceptions,omitempty"`
+}
+
+// PolicyException lets something break a rule.
+type PolicyException struct {
+	// The rule's name. Required.
+	Rule string `json:"rule,omitempty" enum:"wildcard-trust,admin-role,open-endpoint,moving-revision,latest-tag,floating-chart,required-tags,supported-version"`
+	// What may break it, as the finding names it; * stands for any text. The default is everything in the stack.
+	Subject string `json:"subject,omitempty"`
+	// Why, for whoever reviews the change. Required.
+	Reason string `json:"reason,omitempty"`
+}
+
+var severities = []string{"error", "warning", "ignore"}
+
+// validate leaves an exception's unknown rule to fields.Check.
+func (p Policy) validate() bridge.Problems {
+	var ps bridge.Problems
+	rules := fields.Of(reflect.TypeFor[PolicyException]())[0].Enum
+	for _, rule := range sortedKeys(p.Severity) {
+		if !slices.Contains(rules, rule) {
+			ps.Addf("severity."+rule, "no such rule; %s", bridge.Suggest(rule, rules))
+		} else if severity := p.Severity[rule]; !slices.Contains(severities, severity) {
+			ps.Addf("severity."+rule, "%q is not a severity; %s", severity, bridge.Suggest(severity, severities))
+		}
+	}
+	for _, key := range p.RequiredTags {
+		if len(tags.Check(map[string]string{key: ""})) > 0 {
+			ps.Addf("requiredTags", "%q cannot be set under tags, so no stack could pass; list one key to an entry, such as [Owner, CostCenter]", key)
+		}
+	}
+	for _, name := range sortedKeys(p.Exceptions) {
+		exception := p.Exceptions[name]
+		if exception.Rule == "" {
+			ps.Addf("exceptions."+name+".rule", "is required; %s", bridge.Suggest(name, rules))
+		}
+		if !strings.ContainsFunc(exception.Reason, unicode.IsLetter) {
+			ps.Addf("exceptions."+name+".reason", "is required; say in words why the rule may be broken here")
+		}
+	}
+	return ps
+}
+
+// Production reports whether the stack is held to the rules for production: it is protected, or its
+// environment's name starts with prod.
+func (s Spec) Production() bool {
+	return s.Protect || strings.HasPrefix(strings.ToLower(s.Environment), "prod")
+}
