@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 )
 
 // A Cluster is the API server of an EKS cluster, as its administrator sees it whatever its access entries say.
@@ -34,4 +35,15 @@ func (c Cluster) Get(ctx context.Context, object any, args ...string) error {
 		return err
 	}
 	return json.Unmarshal([]byte(text), object)
+}
+
+// RunInPod runs one of the sandbox's programs with no more of AWS than a new pod of a service account would have.
+// It returns the standard output.
+func (c Cluster) RunInPod(ctx context.Context, namespace, serviceAccount, program string, args ...string) (string, error) {
+	s := c.runner.sandbox
+	env, err := supervisor.NewClient(s.tmp).PodEnvironment(ctx, c.Ref, namespace, serviceAccount)
+	if err != nil {
+		return "", err
+	}
+	return s.runner(env).output(ctx, program, args...)
 }

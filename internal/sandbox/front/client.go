@@ -62,7 +62,7 @@ type Resource struct {
 	State string
 }
 
-// NewIdentity makes the user or role, unless it exists, and issues keys for it.
+// NewIdentity makes the user or role, unless it exists, and returns its keys, which are the same each time.
 func (c *Client) NewIdentity(ctx context.Context, spec IdentitySpec) (Identity, error) {
 	return control[Identity](ctx, c, "identity", spec)
 }

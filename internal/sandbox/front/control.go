@@ -21,7 +21,7 @@ func (f *Front) controlRoutes() *http.ServeMux {
 		if p.isRole {
 			p.session = "session"
 		}
-		return f.identities.issue(p), nil
+		return f.identities.standingKeys(p), nil
 	}))
 	mux.HandleFunc("GET "+podCredentialsPath, f.servePodCredentials)
 	return mux

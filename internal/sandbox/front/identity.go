@@ -50,6 +50,8 @@ type identities struct {
 	keys map[string]issuedKey
 	// made holds, by ARN, the users and roles that the front made.
 	made map[string]principal
+	// standing holds the Identity that a [Client] is given, by the principal's ID.
+	standing sync.Map
 }
 
 func newIdentities(m *moto) *identities {
@@ -86,6 +88,12 @@ func (ids *identities) issue(p principal) Identity {
 	defer ids.mu.Unlock()
 	ids.keys[id.AccessKeyID] = issuedKey{p, id.SecretAccessKey}
 	return id
+}
+
+// standingKeys are the same each time, so that a provider that was started with them can serve again.
+func (ids *identities) standingKeys(p principal) Identity {
+	id, _ := ids.standing.LoadOrStore(p.id, ids.issue(p))
+	return id.(Identity)
 }
 
 // trustNobody suits a role whose sessions come from outside IAM, as those of single sign-on do.

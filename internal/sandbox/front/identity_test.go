@@ -16,6 +16,8 @@ func TestCallerIdentity(t *testing.T) {
 		assert.Equal(t, arn+"iam::012345678901:role/aws-reserved/sso", id.ARN)
 		sso.query("sts", "GetCallerIdentity").ok("<Arn>"+arn+"sts::012345678901:assumed-role/sso/session<", "<Account>012345678901<")
 		sso.query("iam", "GetRole", "RoleName", "sso").ok(id.ARN)
+		_, again := a.as(IdentitySpec{Name: "sso", Role: true, Path: "/aws-reserved/", Account: "012345678901", Region: region})
+		assert.Equal(t, id, again)
 	}
 	_, err := a.NewIdentity(t.Context(), IdentitySpec{Name: "a", Path: "/team"})
 	assert.ErrorContains(t, err, "ends with /")
