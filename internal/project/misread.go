@@ -1,8 +1,10 @@
 package project
 
 import (
+	"encoding/json"
 	"fmt"
-	"os"
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,72 +13,151 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
-var stackFileKeys = []string{"config", "environment", "secretsprovider", "encryptedkey", "encryptionsalt"}
+var (
+	stackFileKeys = []string{"config", "environment", "secretsprovider", "encryptedkey", "encryptionsalt"}
 
-// misread reports what Pulumi silently reads as something else, or not at all. A running program cannot see
-// these faults, since it never gets the file's text. stackLayer is empty for the project's file.
-func (s *Stack) misread(path, stackLayer string) bridge.Problems {
-	var document yaml.Node
-	text, _ := os.ReadFile(path) // Pulumi's own loader has just read and parsed it.
-	_ = yaml.Unmarshal(text, &document)
-	if len(document.Content) == 0 {
-		return nil
-	}
-	var ps bridge.Problems
-	for key, value := range pairs(document.Content[0]) {
-		if stackLayer != "" && !slices.Contains(stackFileKeys, key) {
-			ps = append(ps, bridge.Problem{Path: key, Layer: stackLayer, Message: "is outside config, where Pulumi ignores it; indent it under config:"})
-		}
-		if key != "config" {
-			continue
-		}
-		for key, value := range pairs(value) {
-			ps = append(ps, s.misreadKey(strings.TrimPrefix(key, s.Config.Project+":"), value, stackLayer)...)
-		}
-	}
-	return ps
+	curlyQuoted = regexp.MustCompile(`^[“”„‘’].*[“”‘’]$`)
+	// Up to 07, base 8 and base 10 agree.
+	octal = regexp.MustCompile(`^0+[1-7][0-7]+$`)
+)
+
+// A proofreader finds what Pulumi silently reads as something else, or not at all. A running program cannot see
+// these faults, since it never gets the file's text.
+type proofreader struct {
+	*Stack
+	values   map[string]any
+	problems bridge.Problems
 }
 
-func (s *Stack) misreadKey(key string, value *yaml.Node, stackLayer string) bridge.Problems {
-	for field, inner := range pairs(value) {
-		if stackLayer == "" && (field == "value" || field == "default") {
-			value = inner
+func (s *Stack) misread(projectFile, stackFile *yaml.Node) bridge.Problems {
+	r := &proofreader{Stack: s, values: s.Values()}
+	r.file(projectFile, "Pulumi.yaml", false)
+	r.file(stackFile, r.stackLayer(), true)
+	return r.problems
+}
+
+func (r *proofreader) stackLayer() string { return "Pulumi." + r.Config.Stack + ".yaml" }
+
+func (r *proofreader) addf(path, layer, format string, args ...any) {
+	r.problems = append(r.problems, bridge.Problem{Path: path, Layer: layer, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *proofreader) file(top *yaml.Node, name string, ofStack bool) {
+	for key, value := range pairs(top) {
+		// A project's file may have keys for other tools.
+		stray := key == "defaults" || key == "environments" || strings.HasPrefix(key, r.Config.Project+":")
+		if ofStack {
+			stray = !slices.Contains(stackFileKeys, key)
+		}
+		switch {
+		case key == "config":
+			r.config(value, name, ofStack)
+		case stray && !holdsAnchor(value):
+			r.addf(key, name, "is outside config, where Pulumi ignores it; indent it under config:")
 		}
 	}
-	switch key {
-	case "defaults":
-		return s.rewritten("", value, key)
-	case "environments":
-		for name, settings := range pairs(value) {
-			if name == s.Spec.Environment {
-				return s.rewritten("", settings, key+"."+name)
+}
+
+func holdsAnchor(n *yaml.Node) bool {
+	return n.Anchor != "" || slices.ContainsFunc(n.Content, holdsAnchor)
+}
+
+func (r *proofreader) config(entries *yaml.Node, name string, ofStack bool) {
+	spellings := map[string]string{}
+	for full, value := range pairs(entries) {
+		key := strings.TrimPrefix(full, r.Config.Project+":")
+		if other, seen := spellings[key]; seen && other != full {
+			r.addf(key, name, "is written as both %s and %s, and Pulumi keeps only one; join them", other, full)
+		}
+		spellings[key] = full
+		for field, inner := range pairs(value) {
+			if !ofStack && (field == "value" || field == "default") {
+				value = inner
 			}
 		}
-		return nil
+		switch key {
+		case "defaults":
+			r.setting("", value, key)
+		case "environments":
+			for environment, settings := range pairs(value) {
+				if environment == r.Spec.Environment {
+					r.setting("", settings, key+"."+environment)
+				}
+			}
+		default:
+			r.setting(key, value, r.stackLayer())
+		}
 	}
-	return s.rewritten(key, value, "Pulumi."+s.Config.Stack+".yaml")
 }
 
-// rewritten finds the unquoted scalars, such as 007, 0x1F or 1.50, that took effect as other text than was written.
-func (s *Stack) rewritten(path string, n *yaml.Node, layer string) bridge.Problems {
-	var ps bridge.Problems
+// setting goes down to the values that took effect from this layer.
+func (r *proofreader) setting(path string, n *yaml.Node, layer string) {
+	if got := r.values[path]; r.Origins[path] == layer && got != Hidden {
+		r.compare(path, layer, n, got)
+		return
+	}
 	for key, value := range pairs(n) {
-		ps = append(ps, s.rewritten(strings.TrimPrefix(path+"."+key, "."), value, layer)...)
+		r.setting(strings.TrimPrefix(path+"."+key, "."), value, layer)
 	}
-	if n.Kind != yaml.ScalarNode || !slices.Contains([]string{"!!int", "!!float", "!!timestamp"}, n.ShortTag()) || s.Origins[path] != layer {
-		return ps
-	}
-	if got, isText := s.Values()[path].(string); isText && got != n.Value && got != Hidden {
-		ps = append(ps, bridge.Problem{Path: path, Layer: layer, Message: fmt.Sprintf("YAML reads %s as %s; quote it: %[1]q", n.Value, got)})
-	}
-	return ps
 }
 
-// pairs ranges over a mapping's keys and values, and over nothing for any other node.
-func pairs(n *yaml.Node) func(func(string, *yaml.Node) bool) {
+// compare finds the unquoted scalars, such as 007, 0x1F or 1.50, that became something else than was meant.
+func (r *proofreader) compare(path, layer string, n *yaml.Node, got any) {
+	isNumber := slices.Contains([]string{"!!int", "!!float", "!!timestamp"}, n.ShortTag())
+	switch got := got.(type) {
+	case []any:
+		items := n.Content
+		if n.Kind != yaml.SequenceNode { // One value stands for a list of it.
+			items = []*yaml.Node{n}
+		}
+		for i, item := range items[:min(len(items), len(got))] {
+			r.compare(fmt.Sprintf("%s[%d]", path, i), layer, target(item), got[i])
+		}
+	case map[string]any:
+		for key, value := range pairs(n) {
+			r.compare(path+"."+key, layer, value, got[key])
+		}
+	case json.Number:
+		if isNumber && octal.MatchString(n.Value) {
+			r.addf(path, layer, "YAML reads %s in base 8, as %s; remove the leading 0, or quote it if it is text", n.Value, got)
+		}
+	case string:
+		if isNumber && got != n.Value {
+			r.addf(path, layer, "YAML reads %s as %s; quote it: %[1]q", n.Value, got)
+		} else if n.Style == 0 && curlyQuoted.MatchString(n.Value) {
+			r.addf(path, layer, `%s is in curly quotes, which YAML takes for part of the text; type plain ones (")`, n.Value)
+		}
+	}
+}
+
+// pairs ranges over a mapping's keys and values, with aliases and merges resolved, and over nothing for any other node.
+func pairs(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	var keys []string
+	values := map[string]*yaml.Node{}
+	add := func(key string, value *yaml.Node) {
+		if values[key] == nil {
+			keys, values[key] = append(keys, key), value
+		}
+	}
+	var merged []*yaml.Node
+	for i := 0; n != nil && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
+		switch key, value := n.Content[i], target(n.Content[i+1]); {
+		case key.ShortTag() != "!!merge":
+			add(key.Value, value)
+		case value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	for _, other := range merged {
+		for key, value := range pairs(target(other)) {
+			add(key, value)
+		}
+	}
 	return func(yield func(string, *yaml.Node) bool) {
-		for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-			if !yield(n.Content[i].Value, n.Content[i+1]) {
+		for _, key := range keys {
+			if !yield(key, values[key]) {
 				return
 			}
 		}

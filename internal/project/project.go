@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
@@ -19,6 +20,8 @@ import (
 
 // Stack is one stack of a project, with valid settings.
 type Stack struct {
+	// Dir is the project's folder, as it was given to Load.
+	Dir string
 	// Config is what the program would be given, with stand-ins for encrypted values.
 	Config stackconfig.Config
 	Spec   platform.Spec
@@ -34,6 +37,7 @@ type Stack struct {
 type files struct {
 	project *workspace.Project
 	path    string
+	text    *yaml.Node
 	stacks  map[string]string
 }
 
@@ -48,6 +52,9 @@ func open(dir string) (files, error) {
 		return f, fmt.Errorf("there is no Pulumi.yaml in %s; name the project's folder with -C, or make one with `gitops-bridge init`", dir)
 	}
 	var err error
+	if f.text, err = parse(f.path); err != nil {
+		return f, err
+	}
 	if f.project, err = workspace.LoadProject(f.path); err != nil {
 		return f, unreadable(f.path, err)
 	}
@@ -81,11 +88,15 @@ func Load(dir, stack string) (*Stack, error) {
 		return nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(f.path), dir,
 			strings.Replace(bridge.Suggest(stack, slices.Collect(maps.Keys(f.stacks))), "remove it", "create it", 1))
 	}
+	text, err := parse(path)
+	if err != nil {
+		return nil, err
+	}
 	file, err := workspace.LoadProjectStack(nil, f.project, path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	s := &Stack{}
+	s := &Stack{Dir: dir}
 	if err := s.readConfig(f.project, stack, file); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
@@ -102,7 +113,7 @@ func Load(dir, stack string) (*Stack, error) {
 	if err := s.describe(layers); err != nil {
 		return nil, err
 	}
-	for _, p := range slices.Concat(s.misread(f.path, ""), s.misread(path, "Pulumi."+stack+".yaml")) {
+	for _, p := range s.misread(f.text, text) {
 		// The file's own text gives the better message.
 		problems = slices.DeleteFunc(problems, func(other bridge.Problem) bool { return other.Path == p.Path })
 		problems = append(problems, p)
