@@ -59,8 +59,9 @@ func (s *Stack) Refresh(ctx context.Context, opts ...optrefresh.Option) (Result,
 	})
 }
 
-// Destroy is pulumi destroy.
+// Destroy is pulumi destroy --run-program, unless opts turn that off.
 func (s *Stack) Destroy(ctx context.Context, opts ...optdestroy.Option) (Result, error) {
+	opts = append([]optdestroy.Option{optdestroy.RunProgram(true)}, opts...)
 	return s.operate(ctx, s.show, func(stream chan<- events.EngineEvent) error {
 		_, err := s.Pulumi.Destroy(ctx, append(opts, optdestroy.EventStreams(stream), optdestroy.ShowSecrets(false))...)
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
@@ -79,7 +80,7 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(inline(o.Program, files.keys())))
+	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(stack.inline(o.Program, files.keys())))
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +90,16 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	return stack, stack.saveShell(o.Name)
 }
 
-// inline tells a program which config keys are set, which under `pulumi up` it learns from its environment.
-func inline(program pulumi.RunFunc, keys []string) pulumi.RunFunc {
+// inline gives a program what it would get from its environment under `pulumi up`: the config keys that are set,
+// and the CLI's variables. This process's own are the user's, and may lead to a real account.
+func (s *Stack) inline(program pulumi.RunFunc, keys []string) pulumi.RunFunc {
 	if program == nil {
 		program = platform.Program
 	}
-	return func(ctx *pulumi.Context) error { return program(stackconfig.WithKeys(ctx, keys)) }
+	return func(ctx *pulumi.Context) error {
+		env := s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.Pulumi.Workspace().GetEnvVars()).env
+		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(ctx, keys), env.list()))
+	}
 }
 
 // Run runs one of the sandbox's programs, such as aws or kubectl, as the stack's identity and in its region.
