@@ -98,6 +98,10 @@ func (f *Front) eksRoutes() *http.ServeMux {
 }
 
 func (f *Front) serveEKS(r *request, serve func(*eksCall) (answer, error)) (json.RawMessage, error) {
+	// Only the route tells an EKS call's action.
+	if err := f.fault(r); err != nil {
+		return nil, err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	call := &eksCall{request: r, subject: r.PathValue("name")}

@@ -41,6 +41,7 @@ type Front struct {
 	moto       *moto
 	identities *identities
 	journal    journal
+	faults     faults
 	control    *http.ServeMux
 	eks        *http.ServeMux
 
@@ -78,6 +79,9 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	req, err := f.readRequest(r)
+	if err == nil {
+		err = f.fault(req)
+	}
 	if err == nil {
 		switch req.service {
 		case "eks":
