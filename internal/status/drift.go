@@ -1,0 +1,107 @@
+package status
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+)
+
+// A Drift is one key whose live value is not the published one.
+type Drift struct {
+	// Section is labels, annotations or data.
+	Section string `json:"section"`
+	Key     string `json:"key"`
+	// Change is added, changed or removed.
+	Change    string `json:"change"`
+	Published string `json:"published,omitempty"`
+	Live      string `json:"live,omitempty"`
+	// By is empty for a removed key: Kubernetes records only who holds a field.
+	By []Writer `json:"by"`
+}
+
+// A Writer is a field manager: a program, such as kubectl-edit, and the time of its last write to the object.
+type Writer struct {
+	Manager string    `json:"manager"`
+	Time    time.Time `json:"time,omitzero"`
+}
+
+// bookkeeping recognises what kubectl, Argo CD and Pulumi note on an object for themselves.
+func bookkeeping(key string) bool {
+	return strings.HasPrefix(key, "pulumi.com/") || slices.Contains([]string{
+		"kubectl.kubernetes.io/last-applied-configuration", "app.kubernetes.io/managed-by", "managed-by",
+		"argocd.argoproj.io/refresh", "argocd.argoproj.io/kubernetes-version",
+	}, key)
+}
+
+// compare returns the number of keys that p has, and those that differ in live.
+func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (int, []Drift) {
+	count, drifts := 0, []Drift{}
+	for _, section := range []struct {
+		name      string
+		want, got map[string]string
+	}{
+		{"labels", p.Metadata.Labels, live.Metadata.Labels},
+		{"annotations", p.Metadata.Annotations, live.Metadata.Annotations},
+		{"data", p.Data, live.Data},
+	} {
+		count += len(section.want)
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(section.want)), maps.Keys(section.got))
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			want, wanted := section.want[key]
+			got, there := section.got[key]
+			d := Drift{Section: section.name, Key: key, Change: "changed", Published: redact.Value(key, want), Live: redact.Value(key, got)}
+			switch {
+			case wanted && there && want == got, !wanted && (p.shared || bookkeeping(key)), strings.HasPrefix(key, "pulumi.com/"):
+				continue
+			case !there:
+				d.Change = "removed"
+			case !wanted:
+				d.Change = "added"
+			}
+			// Nothing is known of what a stranger's key holds. A label is shown, since it is there to select on.
+			secretData := p.kind == secret && section.name == "data"
+			if there && (secretData || !wanted && section.name != "labels") {
+				d.Live = redact.Hidden
+			}
+			if wanted && secretData {
+				d.Published = redact.Hidden
+			}
+			d.By = writers(managed, section.name, key)
+			drifts = append(drifts, d)
+		}
+	}
+	return count, drifts
+}
+
+func writers(managed []metav1.ManagedFieldsEntry, section, key string) []Writer {
+	found := []Writer{}
+	for _, entry := range managed {
+		type keys = map[string]json.RawMessage
+		var held struct {
+			Data     keys `json:"f:data"`
+			Metadata struct {
+				Labels      keys `json:"f:labels"`
+				Annotations keys `json:"f:annotations"`
+			} `json:"f:metadata"`
+		}
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &held) != nil {
+			continue
+		}
+		sections := map[string]keys{"labels": held.Metadata.Labels, "annotations": held.Metadata.Annotations, "data": held.Data}
+		if _, holds := sections[section]["f:"+key]; holds {
+			w := Writer{Manager: entry.Manager}
+			if entry.Time != nil {
+				w.Time = entry.Time.UTC()
+			}
+			found = append(found, w)
+		}
+	}
+	return found
+}
