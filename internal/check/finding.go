@@ -15,6 +15,8 @@ const (
 	Warning Severity = "warning"
 	// NotChecked marks what could not be evaluated offline, and so is not known to be right.
 	NotChecked Severity = "not-checked"
+	// Note marks what breaks a rule of the policy under a written exception. It never fails a check.
+	Note Severity = "note"
 )
 
 // A Finding is one thing that is wrong, or that was not checked.
@@ -24,6 +26,8 @@ type Finding struct {
 	// Stack is empty for a finding about the repository alone.
 	Stack       string `json:"stack,omitempty"`
 	Application string `json:"application,omitempty"`
+	// Addon is the catalog's add-on that it is about, if any.
+	Addon string `json:"addon,omitempty"`
 	Place
 	// Message says what is wrong and what to do. It names neither Stack nor Place, so that the same finding on many
 	// stacks can be shown once.
@@ -46,7 +50,7 @@ func (p Place) Where() string {
 
 // Add records findings. They are kept in order, errors first, and each only once.
 func (f *Fleet) Add(findings ...Finding) {
-	rank := func(s Severity) int { return slices.Index([]Severity{Error, Warning, NotChecked}, s) }
+	rank := func(s Severity) int { return slices.Index([]Severity{Error, Warning, NotChecked, Note}, s) }
 	f.Findings = append(f.Findings, findings...)
 	slices.SortFunc(f.Findings, func(a, b Finding) int {
 		return cmp.Or(
