@@ -1,0 +1,96 @@
+package drain
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A drain is one attempt to empty a cluster. Each of its steps can be repeated, so the next attempt takes up its work.
+type drain struct {
+	// cluster, hub and vpc are nil where there is none, or it is skipped.
+	cluster *apiServer
+	hub     *hub
+	vpc     *vpc
+
+	timeout time.Duration
+	// pause is the time between two passes, and patience how long passes may fail.
+	pause, patience time.Duration
+	say, warn       func(string)
+}
+
+const tryAgain = "Pulumi has deleted nothing; run `pulumi destroy --run-program` again when that is done"
+
+func (d *drain) run(ctx context.Context) error {
+	deadline := time.Now().Add(d.timeout)
+	// What a drain cannot free is looked for first, while the cluster still serves.
+	var held bool
+	err := d.await(ctx, deadline, func(ctx context.Context) ([]string, error) {
+		holders, err := d.vpc.holders(ctx)
+		if held = len(holders) > 0; d.cluster != nil {
+			holders = strangers(holders)
+		}
+		if len(holders) > 0 {
+			return nil, final{d.vpc.refusal(describe(holders))}
+		}
+		return nil, err
+	})
+	if err != nil {
+		return err
+	}
+
+	var volumesNamed, wasEmpty bool
+	return d.await(ctx, deadline, func(ctx context.Context) ([]string, error) {
+		if d.cluster == nil {
+			return nil, d.hub.unregister(ctx)
+		}
+		volumes, err := d.cluster.retainVolumes(ctx)
+		if err != nil {
+			return nil, unreachable(err)
+		}
+		if len(volumes) > 0 && !volumesNamed {
+			volumesNamed = true
+			d.warn("no volume is deleted; those in AWS stay, and cost money, until you delete them:" + bullets(volumes))
+		}
+		if err := d.hub.unregister(ctx); err != nil {
+			return nil, err
+		}
+		left, err := d.cluster.empty(ctx)
+		if err != nil || len(left) > 0 {
+			wasEmpty, held = false, true
+			return left, unreachable(err)
+		}
+		// A sync that began before the engine was stopped may still apply something.
+		if !wasEmpty {
+			wasEmpty = true
+			return nil, errAgain
+		}
+		if !held {
+			return nil, nil
+		}
+		holders, err := d.vpc.holders(ctx)
+		return describe(holders), err
+	})
+}
+
+// empty stops the GitOps engines and deletes what holds AWS resources. It returns what has yet to go.
+func (a *apiServer) empty(ctx context.Context) ([]string, error) {
+	if err := a.stopArgoCD(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.suspendFlux(ctx); err != nil {
+		return nil, err
+	}
+	return a.removeNextWave(ctx)
+}
+
+func unreachable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the cluster cannot be drained: %w\nIf it will never answer again, add cluster to teardown.skip, "+
+		"and destroy with PULUMI_K8S_DELETE_UNREACHABLE=true", err)
+}
+
+func bullets(lines []string) string { return "\n  " + strings.Join(lines, "\n  ") }
