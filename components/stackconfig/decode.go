@@ -20,6 +20,12 @@ const (
 	environmentKey  = "environment"
 )
 
+// Limits on each key of the config, wherever it was set.
+const (
+	maxBytes = 1 << 20
+	maxDepth = 64
+)
+
 // BuiltIn is the layer of a value that no one set.
 const BuiltIn = "built-in"
 
@@ -101,6 +107,8 @@ func (r *Result) ownKeys(c Config, t reflect.Type) map[string]any {
 		case slices.Contains(c.Secret, full) && !slices.Contains(secretKeys, key):
 			r.problems.Addf(key, "holds a secret, but Pulumi marks whole keys and this one is used in the open; "+
 				"set it without --secret, and keep credentials under %s", cmp.Or(strings.Join(secretKeys, ", "), "a key of their own"))
+		case len(value) > maxBytes:
+			r.problems.Addf(key, "has %d bytes, and the limit is 1 MiB; move large values to the GitOps repository", len(value))
 		case value == "" || value == "null":
 			own[key] = nil
 		default:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -138,6 +139,8 @@ func TestProblemsNamePathLayerAndRemedy(t *testing.T) {
 		`environment (defaults): "prod-eu" is not among environments (prod)`:          {"environments": `{"prod":{}}`, "defaults": `{"environment":"prod-eu"}`},
 		"environment (environments.prod): chooses the environment":                    {"environments": `{"prod":{"environment":"x"}}`},
 		"environments (Pulumi.prod.yaml): must be a map":                              {"environments": `["prod"]`},
+		"text (Pulumi.prod.yaml): has 1048577 bytes, and the limit is 1 MiB":          {"text": strings.Repeat("a", 1<<20+1)},
+		"toggles.x (Pulumi.prod.yaml): is nested more than 64 deep":                   {"toggles": `{"x":` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `}`},
 		"credentials (defaults): is not layered":                                      {"defaults": `{"credentials":{"pin":1}}`},
 		"credentials.pin (Pulumi.prod.yaml): is a single value; write a whole number": {"credentials": `{"pin":"hunter2"}`},
 	} {

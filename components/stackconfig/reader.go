@@ -72,6 +72,11 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 			raw = map[string]any{token: token}
 		}
 	}
+	if fields.Opaque(t) || t.Kind() == reflect.Interface {
+		if fault := freeFault(parsed(raw), 0); fault != "" {
+			return r.problemf(path, "%s", fault)
+		}
+	}
 	switch {
 	case raw == nil:
 		return r.leaf(nil)
@@ -92,6 +97,29 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 		return r.section(path, fields.Of(t), entries)
 	}
 	return r.entries(path, entries, func(path string, raw any) *node { return r.read(path, t.Elem(), nil, raw) })
+}
+
+// freeFault says what is wrong with a value whose shape is not ours to know, or nothing.
+func freeFault(raw any, depth int) string {
+	if depth > maxDepth {
+		return fmt.Sprintf("is nested more than %d deep; flatten it", maxDepth)
+	}
+	var inner []any
+	switch value := raw.(type) {
+	case json.Number:
+		if _, err := value.Float64(); err != nil {
+			return "holds a number that is too large; quote it"
+		}
+	case []any:
+		inner = value
+	case map[string]any:
+		inner = slices.Collect(maps.Values(value))
+	}
+	worst := ""
+	for _, value := range inner {
+		worst = max(worst, freeFault(value, depth+1))
+	}
+	return worst
 }
 
 // asUnknown returns raw if it is a token. Only the plugin passes those, and only for what a preview does not know.

@@ -35,3 +35,25 @@ func TestRoleNamesFitAndStayDistinctWhateverTheCase(t *testing.T) {
 		seen[name] = cluster + " " + region
 	}
 }
+
+func TestFitKeepsWhatFitsAndTellsApartWhatItCuts(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, limit := range []int{36, 63, 64, 80} {
+		seen := map[string]string{}
+		for range 2000 {
+			// Names that differ only near the cut, where a dash would be left dangling.
+			cluster := strings.Repeat("a", limit-14)
+			for range random.IntN(20) {
+				cluster += string("a-_1"[random.IntN(4)])
+			}
+			whole, name := cluster+"-node", names.Fit(limit, cluster, "node")
+			require.LessOrEqual(t, len(name), limit)
+			require.Equal(t, len(whole) <= limit, name == whole)
+			require.Regexp(t, `^a[\w-]*[a-z0-9]$`, name)
+			if before, ok := seen[name]; ok {
+				require.Equal(t, before, whole)
+			}
+			seen[name] = whole
+		}
+	}
+}
