@@ -1,0 +1,149 @@
+package expand
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+)
+
+// Step is the work of one function call or one turn of a loop. Handling a byte is 1.
+const Step = 256
+
+const (
+	maxOutputBytes    = 2 << 20
+	maxSetOutputBytes = 256 << 20
+	maxValueBytes     = 16 << 20
+	maxDepth          = 100
+	maxActions        = 10_000
+	maxBlocks         = 500
+	maxSetParameters  = 10_000_000
+	maxSteps          = 1_000_000
+	maxSetSteps       = 20_000_000
+	// itemBytes is what an item of a list or a map weighs, beyond its text.
+	itemBytes = 16
+)
+
+// ErrLimit marks the errors of input that is past a limit.
+var ErrLimit = errors.New("past the limit")
+
+var (
+	errOutput     = fmt.Errorf("the template's output is %w of %d MiB for one string", ErrLimit, maxOutputBytes>>20)
+	errSetOutput  = fmt.Errorf("the output is %w of %d MiB for one set; split the set", ErrLimit, maxSetOutputBytes>>20)
+	errValue      = fmt.Errorf("a value in the template is %w of %d MiB", ErrLimit, maxValueBytes>>20)
+	errDepth      = fmt.Errorf("nesting is %w of %d levels; look for a template or a value that includes itself", ErrLimit, maxDepth)
+	errActions    = fmt.Errorf("the template is %w of %d actions in one string", ErrLimit, maxActions)
+	errBlocks     = fmt.Errorf("the template is %w of %d nested or chained blocks", ErrLimit, maxBlocks)
+	errParameters = fmt.Errorf("the generators are %w of %d parameters for one set; narrow them or split the set", ErrLimit, maxSetParameters)
+	errSteps      = fmt.Errorf("the template is %w of %d steps for one Application; look for a loop that runs away", ErrLimit, maxSteps)
+	errSetSteps   = fmt.Errorf("rendering is %w of %d steps for one set; split the set", ErrLimit, maxSetSteps)
+)
+
+// A Budget counts work and not time, so that input is refused on every machine or on none. Once it has refused,
+// it goes on refusing.
+type Budget struct {
+	work, setWork, output int64
+	parameters            int
+	refusal               error
+}
+
+// Begin starts the allowance of another Application.
+func (b *Budget) Begin() { b.work = 0 }
+
+// Spend counts work for the current Application.
+func (b *Budget) Spend(work int) error {
+	if b.work += int64(work); b.work > maxSteps*Step {
+		return b.refuse(errSteps)
+	}
+	return b.SpendOnSet(work)
+}
+
+// SpendOnSet counts work that belongs to no one Application.
+func (b *Budget) SpendOnSet(work int) error {
+	if b.setWork += int64(work); b.setWork > maxSetSteps*Step {
+		return b.refuse(errSetSteps)
+	}
+	return b.refusal
+}
+
+// Keep counts memory that is held until the set is rendered.
+func (b *Budget) Keep(bytes int) error {
+	if b.output += int64(bytes); b.output > maxSetOutputBytes {
+		return b.refuse(errSetOutput)
+	}
+	return b.SpendOnSet(bytes)
+}
+
+// Hold counts parameters that a generator has made.
+func (b *Budget) Hold(parameters int) error {
+	if b.parameters += parameters; b.parameters > maxSetParameters {
+		return b.refuse(errParameters)
+	}
+	return b.SpendOnSet(Step + itemBytes*parameters)
+}
+
+func (b *Budget) produce(bytes int) error {
+	if bytes > maxOutputBytes {
+		return b.refuse(errOutput)
+	}
+	return b.Keep(bytes)
+}
+
+func (b *Budget) refuse(err error) error {
+	if b.refusal == nil {
+		b.refusal = err
+	}
+	return b.refusal
+}
+
+// Weigh counts a value as if it were written out: a part that it holds twice counts twice.
+func (b *Budget) Weigh(value any) error {
+	bytes, err := weight(value)
+	if err != nil {
+		return b.refuse(err)
+	}
+	return b.Spend(bytes)
+}
+
+func weight(value any) (int, error) {
+	var s scale
+	err := s.add(value, 0)
+	return s.bytes, err
+}
+
+type scale struct{ bytes int }
+
+func (s *scale) add(value any, depth int) error {
+	if depth > maxDepth {
+		return errDepth
+	}
+	s.bytes += itemBytes
+	switch value := value.(type) {
+	case string:
+		s.bytes += len(value)
+	case []int:
+		s.bytes += itemBytes * len(value)
+	case map[string]string:
+		for key, entry := range value {
+			s.bytes += itemBytes + len(key) + len(entry)
+		}
+	case map[string]any:
+		for key, entry := range value {
+			s.bytes += len(key)
+			if err := s.add(entry, depth+1); err != nil {
+				return err
+			}
+		}
+	default:
+		if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+			for i := range list.Len() {
+				if err := s.add(list.Index(i).Interface(), depth+1); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if s.bytes > maxValueBytes {
+		return errValue
+	}
+	return nil
+}

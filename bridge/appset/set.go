@@ -1,0 +1,81 @@
+package appset
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/argo"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
+)
+
+// A Set is an ApplicationSet from [Load] or [Read].
+type Set struct {
+	Name string
+	// Namespace is empty where the manifest has none. The set's Applications get it.
+	Namespace string
+	Position  Position
+
+	spec argo.SetSpec
+	// at is the place of the spec.
+	at manifest.Place
+}
+
+const apiVersion = "argoproj.io/v1alpha1"
+
+func (l *loader) set(object map[string]any, at manifest.Place) {
+	metadata, _ := object["metadata"].(map[string]any)
+	spec, _ := object["spec"].(map[string]any)
+	set := &Set{Position: Position{l.file, at.Line()}, at: at.Key("spec")}
+	set.Name, _ = metadata["name"].(string)
+	set.Namespace, _ = metadata["namespace"].(string)
+
+	switch version, _ := object["apiVersion"].(string); {
+	case strings.Contains(version, "/") && !strings.HasPrefix(version, "argoproj.io/"), metadata == nil && spec == nil:
+		return
+	case version != apiVersion:
+		l.report(Failed, at.Key("apiVersion").Line(), set.Name, "an ApplicationSet needs apiVersion: "+apiVersion)
+		return
+	case set.Name == "":
+		l.report(Failed, at.Path("metadata.name").Line(), "", "an ApplicationSet needs a metadata.name that is text")
+		return
+	case spec["generators"] == nil || spec["template"] == nil:
+		l.report(NotChecked, at.Line(), set.Name,
+			"this ApplicationSet lacks spec.generators or spec.template; if it is a Kustomize patch or base"+strings.Replace(generateFirst, ";", ",", 1))
+		return
+	}
+
+	findings := manifest.Decode(spec, set.at, "spec", &set.spec)
+	for _, fault := range findings.Errors {
+		l.report(Failed, fault.Line, set.Name, fault.Message)
+	}
+	findings.Warnings = append(findings.Warnings, prune(set.spec.Generators, set.at.Key("generators"), 0)...)
+	for _, fault := range findings.Warnings {
+		l.report(Warning, fault.Line, set.Name, fault.Message)
+	}
+	if len(findings.Errors) == 0 {
+		l.sets = append(l.sets, set)
+	}
+}
+
+// prune drops what Argo CD does not read of nested generators.
+func prune(generators []argo.Generator, at manifest.Place, depth int) (dropped []manifest.Fault) {
+	for i := range generators {
+		g, at := &generators[i], at.Index(i)
+		if depth == 2 && (g.Matrix != nil || g.Merge != nil) {
+			g.Matrix, g.Merge = nil, nil
+			dropped = append(dropped, manifest.Fault{Line: at.Line(), Message: "Argo CD ignores a matrix or a merge that is inside two others"})
+		}
+		for _, kind := range kindsOf(g) {
+			if depth > 0 && kind.template != nil && *kind.template != nil {
+				message := fmt.Sprintf("Argo CD ignores the template of a nested %s generator", kind.name)
+				dropped = append(dropped, manifest.Fault{Line: at.Path(kind.name + ".template").Line(), Message: message})
+				// The others are still expanded in the second half of a matrix, where they can fail.
+				if kind.children != nil {
+					*kind.template = nil
+				}
+			}
+			dropped = append(dropped, prune(kind.children, at.Path(kind.name+".generators"), depth+1)...)
+		}
+	}
+	return dropped
+}

@@ -1,0 +1,153 @@
+package appset
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/expand"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
+)
+
+// A MissingKey is a parameter that was read in the making of an Application, and was not there.
+type MissingKey struct {
+	Position Position `json:"position"`
+	// Key is the same in both syntaxes: metadata.annotations.velero_namespace, or values.version. In the old syntax
+	// it may be text that was meant for another tool, such as $labels.pod.
+	Key string `json:"key"`
+	// Cluster is the one that lacks it.
+	Cluster string `json:"cluster,omitempty"`
+	// Field is the like of spec.sources[1].helm.values, or else templatePatch or generator.
+	Field string `json:"field"`
+	// Guarded says that the template tests for it or has a default. Only labels and annotations are listed so.
+	Guarded bool `json:"guarded"`
+	// Reached says that the Application holds the placeholder, "<no value>" or nothing where the value should be.
+	Reached bool `json:"reached"`
+}
+
+const (
+	patchField     = "templatePatch"
+	generatorField = "generator"
+	// mostNotes bounds each list of an Application's findings.
+	mostNotes = 1000
+)
+
+// A trace is one set of parameters on its way through a template.
+type trace struct {
+	params  expand.Params
+	cluster string
+	missing []note
+	retyped []Retyped
+}
+
+// A note is a missing key that may yet reach the Application.
+type note struct {
+	MissingKey
+	printed bool
+	// mark is what was printed for it, unless that was nothing.
+	mark string
+	// A generator printed it into the parameter via, making this value. It counts once a template prints that.
+	via, value string
+}
+
+// A site is one templated string.
+type site struct {
+	*rendering
+	source string
+	at     manifest.Place
+	field  string
+	// via is the parameter that the string defines, if it is a generator's.
+	via    string
+	reader reader
+}
+
+var definesParameter = regexp.MustCompile(`(?:^|\.)(values\..*)$|\.elements\[\d+\]\.(.*)$`)
+
+func (c *compiler) newSite(source string, at manifest.Place, field string) *site {
+	s := &site{rendering: c.rendering, source: source, at: at, field: strings.TrimSuffix(field, typedByHelm), reader: readerOf(field)}
+	if !c.inspect {
+		s.field = generatorField
+		if match := definesParameter.FindStringSubmatch(field); match != nil {
+			s.via = match[1] + match[2]
+		}
+	}
+	return s
+}
+
+func (s *site) line(action int) int { return s.at.ActionLine(s.source, action) }
+
+func (s *site) observe(t *trace, expanded string, reads []expand.Read) error {
+	for _, read := range reads {
+		if !read.Found {
+			s.noteMissing(t, expanded, read)
+			continue
+		}
+		if !read.Printed {
+			continue
+		}
+		if err := s.engine.Spend(len(t.missing)); err != nil {
+			return err
+		}
+		for i := range t.missing {
+			n := &t.missing[i]
+			if n.via != "" && !read.Guarded && (n.via == read.Key && n.value == read.Value || strings.HasPrefix(n.via, read.Key+".")) {
+				n.via, n.value = s.via, expanded
+			}
+		}
+		if err := s.noteRetyped(t, expanded, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *site) noteMissing(t *trace, expanded string, read expand.Read) {
+	if len(t.missing) >= mostNotes || read.Guarded && !isPublished(read.Key) {
+		return
+	}
+	n := note{printed: read.Printed && !read.Guarded, mark: expanded[read.Start:read.End], via: s.via, value: expanded}
+	n.MissingKey = MissingKey{Position: s.position(s.line(read.Action)), Key: read.Key, Cluster: cmp.Or(read.Cluster, t.cluster), Field: s.field, Guarded: read.Guarded}
+	switch {
+	case !s.set.spec.GoTemplate:
+		n.via = "" // A placeholder names its key, so finding it is proof enough.
+	case strings.Contains(n.mark, expand.NoValue):
+		n.mark = expand.NoValue
+	default:
+		n.mark = ""
+	}
+	t.missing = append(t.missing, n)
+}
+
+// isPublished reports whether a key is of the kind that a cluster Secret supplies.
+func isPublished(key string) bool { return strings.HasPrefix(key, "metadata.") }
+
+// conclude gives an Application its findings.
+func (t *trace) conclude(a *Application) error {
+	a.Retyped = t.retyped
+	var whole []byte
+	for _, n := range t.missing {
+		n.Reached = n.printed && n.via == ""
+		if n.Reached && n.mark != "" {
+			mark, err := json.Marshal(n.mark)
+			if whole == nil && err == nil {
+				whole, err = a.MarshalJSON()
+			}
+			if err != nil {
+				return err
+			}
+			n.Reached = bytes.Contains(whole, mark[1:len(mark)-1])
+		}
+		// The first half of a matrix leaves a placeholder alone that the second half fills.
+		if _, later := t.params[n.Key]; later && !n.Reached {
+			continue
+		}
+		n.Cluster = cmp.Or(n.Cluster, t.cluster)
+		if !slices.Contains(a.Missing, n.MissingKey) {
+			a.Missing = append(a.Missing, n.MissingKey)
+		}
+	}
+	return nil
+}
