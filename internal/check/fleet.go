@@ -17,6 +17,8 @@ type Fleet struct {
 	// Clusters are in order of stack.
 	Clusters []*Cluster
 	Findings []Finding
+	// RepoDir is the folder that the paths of local sources and value files start from, or empty if there is none.
+	RepoDir string
 }
 
 // A Cluster is a stack, or a cluster Secret that was given in place of one.
@@ -60,7 +62,9 @@ type Application struct {
 	Sources   []Source `json:"sources"`
 	// Images are those that its values, its overrides and its Kustomize output name.
 	Images []string `json:"images,omitempty"`
-	// Object is the whole object, with the data of any Secret in it hidden.
+	// Digest changes with the manifests that it deploys from the repository. It is empty if none were built.
+	Digest string `json:"digest,omitempty"`
+	// Object is the whole object, less the credentials in its URLs.
 	Object json.RawMessage `json:"-"`
 }
 
@@ -69,6 +73,8 @@ type Source struct {
 	RepoURL string `json:"repoURL"`
 	Chart   string `json:"chart,omitempty"`
 	Path    string `json:"path,omitempty"`
+	// Local is set if RepoURL is the repository under check.
+	Local bool `json:"local,omitempty"`
 	// Revision is a chart's version, or a Git revision.
 	Revision string `json:"revision"`
 	// ValueFiles are in the order in which Helm reads them: the last wins.

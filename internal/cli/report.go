@@ -13,7 +13,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
-// reporting makes command run find, and print its result as text or, with --json, as JSON.
+// reporting makes command run find, and print its result as text or, with --json, as JSON. A result with a method
+// failure is printed, and then fails the command if that says so.
 func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string) (T, error), text func(*page, T)) *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print the result as JSON")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
@@ -26,12 +27,16 @@ func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string
 		case err != nil:
 			return err
 		case *asJSON:
-			return writeJSON(out, result)
+			err = writeJSON(out, result)
 		default:
 			var p page
 			text(&p, result)
-			return p.writeTo(out)
+			err = p.writeTo(out)
 		}
+		if judged, ok := any(result).(interface{ failure() error }); ok && err == nil {
+			return judged.failure()
+		}
+		return err
 	}
 	return command
 }
