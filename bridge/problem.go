@@ -65,15 +65,22 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+var separators = strings.NewReplacer("-", "", "_", "")
+
+func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
+
 // Suggest returns the way out of a name that is not among known: the nearest one, or else the choice.
 func Suggest(name string, known []string) string {
 	const longestList = 24
-	fold := strings.NewReplacer("-", "", "_", "")
 	known = slices.Sorted(slices.Values(known))
-	best, bestDistance := "", len(name)/4+2
+	best, bestDistance, typed := "", len(name)/4+2, fold(name)
 	for _, candidate := range known {
-		d := levenshtein.Distance(fold.Replace(strings.ToLower(name)), fold.Replace(strings.ToLower(candidate)), nil)
-		if d < bestDistance {
+		folded := fold(candidate)
+		// The distance is at least the difference in length, which spares comparing a pasted file with every name.
+		if len(typed)-len(folded) >= bestDistance {
+			continue
+		}
+		if d := levenshtein.Distance(typed, folded, nil); d < bestDistance {
 			best, bestDistance = candidate, d
 		}
 	}

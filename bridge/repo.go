@@ -66,6 +66,8 @@ func (r Repo) Validate() Problems {
 	}
 	if strings.ContainsAny(r.Revision, " \t\r\n") {
 		ps.Addf("revision", "%q holds white space; name a branch, tag or commit", r.Revision)
+	} else if strings.HasSuffix(r.Revision, ".") || strings.HasSuffix(r.Revision, "/") || strings.Contains(r.Revision, "..") {
+		ps.Addf("revision", "%q is not a name that Git allows; name a branch, tag or commit", r.Revision)
 	}
 	for _, f := range [][2]string{{"basepath", r.Basepath}, {"path", r.Path}} {
 		if strings.HasPrefix(cleanFolder(f[1])+"/", "../") {

@@ -139,7 +139,10 @@ func holdsText(t reflect.Type) bool {
 func (r reader) entries(path string, entries map[string]any, read func(path string, raw any) *node) *node {
 	n := &node{layer: r.layer, fields: map[string]*node{}}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if entry := read(fields.Join(path, key), entries[key]); entry != nil {
+		// In {token:abc}, the value is part of the key.
+		if head, _, joined := strings.Cut(key, ":"); joined && r.secret {
+			r.problemf(fields.Join(path, head), "needs a space after its colon")
+		} else if entry := read(fields.Join(path, key), entries[key]); entry != nil {
 			n.fields[key] = entry
 		}
 	}

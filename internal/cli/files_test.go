@@ -54,10 +54,41 @@ func TestMisreadValuesAreFoundWhereverTheyAre(t *testing.T) {
 		assert.Contains(t, refusal(t, withStack(t, stackHead+text)), want)
 	}
 
-	dir := withStack(t, stackHead+"  cluster: {version: \"1.35\"}")
-	project := "name: gitops-bridge\nruntime: go\ndefaults: {value: {protect: true}}"
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte(project), 0o600))
-	assert.Contains(t, refusal(t, dir), "defaults (Pulumi.yaml): is outside config")
+}
+
+func TestSlipsInTheProjectsFileAreNamed(t *testing.T) {
+	const head = "name: gitops-bridge\nruntime: go\n"
+	for text, want := range map[string]string{
+		"":       "Pulumi.yaml: is empty",
+		"- name": "Pulumi.yaml is not a map",
+		head + "defaults: {value: {protect: true}}":          "defaults (Pulumi.yaml): is outside config",
+		head + "config:\n  defaults:\n    protect: true":     "line 5: in a project's file, Pulumi wants the settings of defaults one level down",
+		head + "config: {environments: {value: {2024: {}}}}": "line 3: the key 2024 is not text",
+	} {
+		dir := withStack(t, stackHead)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte(text), 0o600))
+		assert.Contains(t, refusal(t, dir), want)
+	}
+}
+
+func TestSlipsInAStackFileAreNamedAndNoCredentialIsRepeated(t *testing.T) {
+	token := func(value string) string { return "  credentials: {repos: {addons: {token:" + value + "}}}" }
+	for text, want := range map[string]string{
+		token("hunter2"):                "credentials.repos.addons.token (Pulumi.dev.yaml): needs a space after its colon",
+		token(" *hunter2"):              "line 3 has a value that starts with *",
+		token(" !hunter2 "):             "line 3 has a value that starts with !",
+		token(" {{hunter2}}"):           "line 3 has a map or list as a key",
+		token(" !!int hunter2"):         "cannot decode !!str as a !!int",
+		"  aws:secretKey:hunter2":       "line 3 needs a space after the colon",
+		"  tags: {Owner: Zo\xeb M}":     "line 3 is not UTF-8",
+		"  labels: {a: .inf}":           "line 3 has .inf",
+		"<<<<<<< HEAD\n  protect: true": "line 3 starts a merge conflict",
+		"environment: prod":             "to choose the stack's layer, indent it under config",
+	} {
+		message := refusal(t, withStack(t, stackHead+text))
+		assert.Contains(t, message, want)
+		assert.NotContains(t, message, "hunter2")
+	}
 }
 
 func TestAnchorsAndMergesMeanWhatTheyStandFor(t *testing.T) {

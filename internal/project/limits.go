@@ -49,7 +49,14 @@ func parse(path string) (*yaml.Node, error) {
 			return nil, fmt.Errorf("%s: line %d starts a second YAML document, which Pulumi ignores; remove the ---", name, document.Line)
 		}
 		top = document.Content[0]
-		if err := new(size).add(top, 0); err != nil {
+		if top.Kind != yaml.MappingNode {
+			return nil, fmt.Errorf("%s is not a map of keys and values; write the settings under a key called config", name)
+		}
+		err := new(size).add(top, 0)
+		if err == nil {
+			err = checkPlain(top)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}

@@ -52,6 +52,8 @@ func (r *proofreader) file(top *yaml.Node, name string, ofStack bool) {
 		switch {
 		case key == "config":
 			r.config(value, name, ofStack)
+		case ofStack && key == "environment" && value.ShortTag() == "!!str":
+			r.addf(key, name, "outside config, is a list of ESC environments; to choose the stack's layer, indent it under config:")
 		case stray && !holdsAnchor(value):
 			r.addf(key, name, "is outside config, where Pulumi ignores it; indent it under config:")
 		}

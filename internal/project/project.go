@@ -55,6 +55,9 @@ func open(dir string) (files, error) {
 	if f.text, err = parse(f.path); err != nil {
 		return f, err
 	}
+	if err := checkProject(f.text); err != nil {
+		return f, fmt.Errorf("%s: %w", filepath.Base(f.path), err)
+	}
 	if f.project, err = workspace.LoadProject(f.path); err != nil {
 		return f, unreadable(f.path, err)
 	}
@@ -113,11 +116,12 @@ func Load(dir, stack string) (*Stack, error) {
 	if err := s.describe(layers); err != nil {
 		return nil, err
 	}
-	for _, p := range s.misread(f.text, text) {
-		// The file's own text gives the better message.
-		problems = slices.DeleteFunc(problems, func(other bridge.Problem) bool { return other.Path == p.Path })
-		problems = append(problems, p)
+	// The file's own text gives the better message.
+	misread, paths := s.misread(f.text, text), map[string]bool{}
+	for _, p := range misread {
+		paths[p.Path] = true
 	}
+	problems = append(slices.DeleteFunc(problems, func(p bridge.Problem) bool { return paths[p.Path] }), misread...)
 	if len(problems) > 0 && len(s.NotChecked) > 0 {
 		return nil, fmt.Errorf("%w\nnot checked: %s", problems, strings.Join(s.NotChecked, "; "))
 	}

@@ -1,14 +1,18 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 )
 
-// What pasting leaves in a file. The YAML parser's own message names none of them, and often not their line.
+// What pasting and typing leave in a file. The YAML parser's own message names none of them, and often not their line.
 var pasteFaults = []struct {
 	pattern *regexp.Regexp
 	message string
@@ -16,17 +20,78 @@ var pasteFaults = []struct {
 	{regexp.MustCompile("^ *\t"), "is indented with a tab; use spaces"},
 	{regexp.MustCompile("^[^\"'#]*\u00a0"), "has a non-breaking space; type a plain one"},
 	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
+	{regexp.MustCompile("^<<<<<<< "), "starts a merge conflict; resolve it"},
+	{regexp.MustCompile("\ufffd"), "is not UTF-8; save the file as that"},
+	{regexp.MustCompile(`: +\*`), "has a value that starts with *; quote it, unless it is an alias"},
+	{regexp.MustCompile(`^ *[\w-]+(:[^\s:]+)+\s*$`), "needs a space after the colon that ends its key"},
 }
+
+// The parser quotes the text at fault, which may be a credential.
+var quotedText = regexp.MustCompile("(anchor) '.*'|(!!\\w+) `.*`")
 
 // unreadable returns the error of a file that does not parse, with the likely cause if there is one.
 func unreadable(path string, err error) error {
+	said := quotedText.ReplaceAllString(err.Error(), "$1$2")
 	text, _ := os.ReadFile(path) // Without the text, the parser's message is all there is.
-	for i, line := range strings.Split(string(text), "\n") {
-		for _, fault := range pasteFaults {
-			if fault.pattern.MatchString(line) {
-				return fmt.Errorf("%s cannot be read: line %d %s (%w)", filepath.Base(path), i+1, fault.message, err)
-			}
+	lines := strings.Split(string(text), "\n")
+	for _, fault := range pasteFaults {
+		if i := slices.IndexFunc(lines, fault.pattern.MatchString); i >= 0 {
+			return fmt.Errorf("%s cannot be read: line %d %s (%s)", filepath.Base(path), i+1, fault.message, said)
 		}
 	}
-	return fmt.Errorf("%s cannot be read: %w", filepath.Base(path), err)
+	return fmt.Errorf("%s cannot be read: %s", filepath.Base(path), said)
+}
+
+var notFinite = regexp.MustCompile(`(?i)^[+-]?\.(inf|nan)$`)
+
+// checkPlain refuses valid YAML that Pulumi drops, or refuses without saying where.
+func checkPlain(n *yaml.Node) error {
+	switch {
+	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.ShortTag(), "!!"):
+		return fmt.Errorf("line %d has a value that starts with !, which YAML takes for a tag and drops; quote it", n.Line)
+	case n.ShortTag() == "!!float" && notFinite.MatchString(n.Value):
+		return fmt.Errorf("line %d has %s, which is no number that Pulumi can hold; quote it", n.Line, n.Value)
+	}
+	for i, child := range n.Content {
+		if n.Kind == yaml.MappingNode && i%2 == 0 && target(child).Kind != yaml.ScalarNode {
+			return fmt.Errorf("line %d has a map or list as a key; quote a value that starts with {{", child.Line)
+		}
+		if err := checkPlain(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkProject finds the slips in Pulumi.yaml for which Pulumi prints its whole schema, or no line.
+func checkProject(top *yaml.Node) error {
+	if top == nil {
+		return errors.New("is empty; `gitops-bridge init` writes one")
+	}
+	for key, entries := range pairs(top) {
+		if key != "config" {
+			continue
+		}
+		for name, declared := range pairs(entries) {
+			for field, value := range pairs(declared) {
+				if !slices.Contains([]string{"value", "default", "type", "items", "description", "secret"}, field) {
+					return fmt.Errorf("line %d: in a project's file, Pulumi wants the settings of %s one level down; indent them under a key called value", value.Line, name)
+				}
+			}
+		}
+		return checkKeysAreText(entries)
+	}
+	return nil
+}
+
+func checkKeysAreText(n *yaml.Node) error {
+	for i, child := range n.Content {
+		if tag := child.ShortTag(); n.Kind == yaml.MappingNode && i%2 == 0 && tag != "!!str" && tag != "!!merge" {
+			return fmt.Errorf("line %d: the key %s is not text to YAML; quote it", child.Line, child.Value)
+		}
+		if err := checkKeysAreText(child); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -28,6 +28,8 @@ func CheckARN(ps *bridge.Problems, path, text, region, service, kind string) {
 	parsed, ok := parseARN(text)
 	switch {
 	case pending.Unknown(text):
+	case strings.Count(text, "arn:") > 1:
+		ps.Addf(path, "%q is several ARNs; give one, or in a list write each as an entry of its own", text)
 	case !ok || parsed.service != service || !strings.HasPrefix(parsed.resource, kind+"/"):
 		ps.Addf(path, "%q is not the ARN of one %s; write it as arn:%s:%s:...:%s/NAME", text, kind, partition, service, kind)
 	case region == "":
