@@ -24,12 +24,15 @@ type Args struct {
 	// Namespace is Argo CD's. The default is argocd.
 	Namespace string
 	// Cluster is that cluster's Secret. It needs the label cluster_name, and the annotations of the addons
-	// repository, as bridge.Cluster gives them. Required when Repos has addons.
+	// repository, as bridge.Cluster gives them. Required when Repos has addons. If it was adopted, so is the root
+	// ApplicationSet, and nothing is installed.
 	Cluster *Cluster
 	// Repos are the repositories, by name. Without addons there is no root ApplicationSet.
 	Repos map[string]bridge.Repo
 	// Credentials are for those of Repos that are private.
 	Credentials map[string]pulumix.Input[Credential]
+	// Role is the IAM role with which a hub reaches its spokes.
+	Role Role
 }
 
 // Installation is Argo CD with its repositories and root ApplicationSet.
@@ -79,26 +82,33 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
+	opt := pulumi.Composite(pulumi.Parent(i), in)
+	adopted := args.Cluster != nil && args.Cluster.adopt != nil
 	var before []pulumi.Resource
-	if *spec.Install {
-		release, err := install(ctx, name, namespace, spec, pulumi.Parent(i), in)
+	if *spec.Install && !adopted && spec.CapabilityRoleARN == "" {
+		release, err := install(ctx, name, namespace, spec, args.Role, opt)
 		if err != nil {
 			return nil, err
 		}
 		before = append(before, release)
 	}
+	if err := args.Role.annotate(ctx, name, namespace, opt, pulumi.DependsOn(before)); err != nil {
+		return nil, err
+	}
 	for _, key := range slices.Sorted(maps.Keys(args.Credentials)) {
-		secret, err := repository(ctx, name, namespace, key, args.Repos[key].URL, args.Credentials[key], pulumi.Parent(i), in)
+		secret, err := repository(ctx, name, namespace, key, args.Repos[key].URL, args.Credentials[key], opt)
 		if err != nil {
 			return nil, err
 		}
 		before = append(before, secret)
 	}
-	if _, ok := args.Repos[bridge.AddonsRepo]; ok {
-		after := pulumi.DependsOn(append(before, args.Cluster.secret))
-		if err := root(ctx, name+"-root", namespace, args.Cluster.name, pulumi.Parent(i), in, after); err != nil {
-			return nil, err
-		}
+	if _, hasRepo := args.Repos[bridge.AddonsRepo]; adopted {
+		err = adoptRoot(ctx, name+"-adopted-root", place{args.Target, namespace}, cmp.Or(args.Cluster.adopt.Root, rootName), opt)
+	} else if hasRepo {
+		err = root(ctx, name+"-root", namespace, args.Cluster.name, opt, pulumi.DependsOn(append(before, args.Cluster.secret)))
+	}
+	if err != nil {
+		return nil, err
 	}
 	return i, ctx.RegisterResourceOutputs(i, pulumi.Map{})
 }

@@ -24,6 +24,11 @@ type ClusterArgs struct {
 	Name string
 	// Labels and Annotations are what ApplicationSets select on and read. None may be a secret.
 	Labels, Annotations pulumi.StringMapInput
+	// Connection says how Argo CD reaches another cluster than Target.
+	Connection
+	Scope
+	// Adopt takes over a Secret that exists.
+	Adopt *Adoption
 }
 
 // Cluster is an Argo CD cluster Secret.
@@ -36,28 +41,33 @@ type Cluster struct {
 	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
 
 	name   string
+	adopt  *Adoption
 	secret pulumi.Resource
 }
 
-// NewCluster registers the target cluster with the Argo CD that runs in it. Argo CD need not be there yet.
+func (a *ClusterArgs) validate(namespace string) error {
+	ps := append(a.Validate(), a.check(a.Name)...)
+	checkPlace(&ps, a.Target, namespace)
+	kubename.CheckLabel(&ps, "Name", a.Name)
+	if a.Adopt != nil {
+		ps.Nest("Adopt", a.Adopt.Validate())
+	}
+	return ps.Err()
+}
+
+// NewCluster registers a cluster with the Argo CD that runs in the target. Argo CD need not be there yet.
+// It fails, and writes nothing, if another Secret there has the cluster's name or its server.
 func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pulumi.ResourceOption) (*Cluster, error) {
 	args, opts, err := pending.Args(ctx, args, opts)
 	if err != nil {
 		return nil, err
 	}
 	namespace := cmp.Or(args.Namespace, defaultNamespace)
-	var ps bridge.Problems
-	checkPlace(&ps, args.Target, namespace)
-	kubename.CheckLabel(&ps, "Name", args.Name)
-	if err := ps.Err(); err != nil {
+	if err := args.validate(namespace); err != nil {
 		return nil, err
 	}
-	c := &Cluster{name: args.Name}
+	c := &Cluster{name: args.Name, adopt: args.Adopt}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:ClusterSecret", name, c, opts...); err != nil {
-		return nil, err
-	}
-	in, err := args.Target.In(ctx, namespace)
-	if err != nil {
 		return nil, err
 	}
 	// Apart, so that a preview shows the labels while an annotation is still unknown.
@@ -69,16 +79,48 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 		return annotations, bridge.Metadata{Annotations: annotations}.Validate().Err()
 	}).(pulumi.StringMapOutput)
 
-	if c.secret, err = corev1.NewSecret(ctx, name, &corev1.SecretArgs{
-		Metadata: metav1.ObjectMetaArgs{
-			Name:        pulumi.String(args.Name),
-			Namespace:   pulumi.String(namespace),
-			Labels:      c.Labels,
-			Annotations: c.Annotations,
-		},
-		StringData: pulumi.ToStringMap(bridge.InClusterData(args.Name)),
-	}, pulumi.Parent(c), in); err != nil {
+	g := &guard{
+		place: place{args.Target, namespace}, ctx: ctx, cluster: c, secret: args.Name,
+		data: args.data(args.Name, args.Scope),
+	}
+	if c.adopt != nil {
+		g.secret = c.adopt.Secret
+	}
+	if c.secret, err = g.declare(name); err != nil {
 		return nil, err
 	}
 	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"labels": c.Labels, "annotations": c.Annotations})
+}
+
+// declare declares the Secret. An adopted one is a patch, which every version of the provider applies to what exists.
+// Each type is an alias of the other, or turning adoption on or off would delete the Secret.
+func (g *guard) declare(name string) (pulumi.Resource, error) {
+	in, err := g.target.In(g.ctx, g.namespace)
+	if err != nil {
+		return nil, err
+	}
+	hooks, err := g.hooks(name)
+	if err != nil {
+		return nil, err
+	}
+	c := g.cluster
+	opts := pulumi.Composite(pulumi.Parent(c), in, hooks)
+	if c.adopt == nil {
+		return corev1.NewSecret(g.ctx, name, &corev1.SecretArgs{
+			Metadata: metav1.ObjectMetaArgs{
+				Name: pulumi.String(g.secret), Namespace: pulumi.String(g.namespace), Labels: c.Labels, Annotations: c.Annotations,
+			},
+			StringData: g.data,
+		}, opts, formerly("kubernetes:core/v1:SecretPatch"))
+	}
+	return corev1.NewSecretPatch(g.ctx, name, &corev1.SecretPatchArgs{
+		Metadata: metav1.ObjectMetaPatchArgs{
+			Name: pulumi.String(g.secret), Namespace: pulumi.String(g.namespace), Labels: c.Labels, Annotations: c.Annotations,
+		},
+		StringData: g.data,
+	}, opts, formerly("kubernetes:core/v1:Secret"), pulumi.RetainOnDelete(true))
+}
+
+func formerly(token string) pulumi.ResourceOption {
+	return pulumi.Aliases([]pulumi.Alias{{Type: pulumi.String(token)}})
 }

@@ -4,17 +4,16 @@ import (
 	"maps"
 	"strings"
 
-	helm "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/helm/v3"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/helm"
 )
 
 // The catalog's Argo CD add-ons take over the release of this name.
 const releaseName = "argo-cd"
 
 // A change to any of these would run a Helm upgrade. The provider works the last two out from the chart.
-var chartInputs = []string{"chart", "repositoryOpts", "version", "values", "checksum", "resourceNames"}
+var chartInputs = []string{"chart", "repositoryOpts", "version", "values", "description", "checksum", "resourceNames"}
 
 // The chart's own defaults today, held here so that an older chart behaves the same. Tracking by label would
 // limit Application names to 63 characters.
@@ -23,20 +22,17 @@ var baseValues = map[string]any{
 	"server":  map[string]any{"service": map[string]any{"type": "ClusterIP"}},
 }
 
-func install(ctx *pulumi.Context, name, namespace string, s Spec, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
-	args := &helm.ReleaseArgs{
-		Name:      pulumi.String(releaseName),
-		Namespace: pulumi.String(namespace),
-		Chart:     pulumi.String(s.Chart),
-		Version:   outputs.Optional(s.Version),
-		Values:    pulumi.ToMap(overlay(baseValues, s.Values)),
-		Timeout:   pulumi.Int(600),
+func install(ctx *pulumi.Context, name, namespace string, s Spec, role Role, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+	args := helm.ReleaseArgs{
+		Name: releaseName, Namespace: namespace, Chart: s.Chart, Version: s.Version, Repository: s.Repository,
+		Values: pulumi.ToMap(overlay(overlay(baseValues, role.values()), s.Values)), Timeout: 600,
 	}
-	switch {
-	case strings.HasPrefix(s.Repository, "oci://"):
-		args.Chart = pulumi.String(strings.TrimSuffix(s.Repository, "/") + "/" + s.Chart)
-	case s.Repository != "":
-		args.RepositoryOpts = helm.RepositoryOptsArgs{Repo: pulumi.String(s.Repository)}
+	if strings.HasPrefix(s.Repository, "oci://") {
+		args.Chart, args.Repository = strings.TrimSuffix(s.Repository, "/")+"/"+s.Chart, ""
+	}
+	if role.ARN != nil {
+		// EKS gives a pod its role only as the pod is created, so the release has to wait for the role.
+		args.Description = pulumi.Sprintf("Runs as %s", role.ARN)
 	}
 	if !s.Upgrade {
 		opts = append(opts, pulumi.IgnoreChanges(chartInputs))

@@ -25,6 +25,8 @@ type Spec struct {
 	Values map[string]any `json:"values,omitempty" late:"true"`
 	// Applies later changes of the chart, version and values, over whatever Git has installed since.
 	Upgrade bool `json:"upgrade,omitempty"`
+	// The role of the Argo CD that EKS manages as a capability of this cluster. Nothing is then installed, and clusters are registered by ARN.
+	CapabilityRoleARN string `json:"capabilityRoleArn,omitempty"`
 }
 
 // named reports whether Chart is a name in a repository, rather than a reference or a folder.

@@ -20,6 +20,8 @@ type Args struct {
 	Namespace string
 	// Annotations are the facts, keyed as on the cluster Secret. None may be a secret.
 	Annotations pulumi.StringMapInput
+	// Flux adds the label that makes Flux reconcile as soon as the ConfigMap changes.
+	Flux bool
 }
 
 // ConfigMap is a cluster's cluster-metadata ConfigMap.
@@ -56,11 +58,15 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		m := bridge.Metadata{Annotations: annotations}
 		return m.ConfigMapData(), m.Validate().Err()
 	}).(pulumi.StringMapOutput)
+	labels := map[string]string{"gitops-bridge": "true"}
+	if args.Flux {
+		labels["reconcile.fluxcd.io/watch"] = "Enabled"
+	}
 	if _, err := corev1.NewConfigMap(ctx, name, &corev1.ConfigMapArgs{
 		Metadata: metav1.ObjectMetaArgs{
 			Name:      pulumi.String(bridge.ConfigMapName),
 			Namespace: pulumi.String(args.Namespace),
-			Labels:    pulumi.StringMap{"gitops-bridge": pulumi.String("true")},
+			Labels:    pulumi.ToStringMap(labels),
 		},
 		Data: c.Data,
 	}, pulumi.Parent(c), in); err != nil {

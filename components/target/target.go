@@ -24,6 +24,11 @@ type Args struct {
 	ClusterID pulumi.StringInput
 	// Ready are the resources that must exist for as long as anything is in the cluster, such as its nodes.
 	Ready []pulumi.Resource
+	// Namespaces exist already and are left alone, for a kubeconfig that may not write namespaces.
+	Namespaces []string
+	// Retain leaves in the cluster what the components wrote there, when they are removed or the stack is destroyed.
+	// It is for a cluster that outlives the stack, whose workloads Argo CD may delete once its Secret is gone.
+	Retain bool
 }
 
 // Target is a Kubernetes cluster that components can write to.
@@ -32,9 +37,13 @@ type Target struct {
 
 	// Provider serves a caller's own resources too.
 	Provider *kubernetes.Provider
+	// Kubeconfig is the provider's. It is a secret.
+	Kubeconfig pulumi.StringOutput
 
-	name  string
-	ready []pulumi.Resource
+	name     string
+	ready    []pulumi.Resource
+	existing []string
+	retain   bool
 
 	mu         sync.Mutex
 	namespaces map[string]pulumi.Resource
@@ -52,7 +61,10 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := ps.Err(); err != nil {
 		return nil, err
 	}
-	t := &Target{name: name, ready: args.Ready, namespaces: map[string]pulumi.Resource{}}
+	t := &Target{
+		name: name, ready: args.Ready, existing: slices.Concat(builtinNamespaces, args.Namespaces), retain: args.Retain,
+		namespaces: map[string]pulumi.Resource{},
+	}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Target", name, t, opts...); err != nil {
 		return nil, err
 	}
@@ -65,9 +77,10 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		}
 		return id, nil
 	})
+	t.Kubeconfig = pulumi.ToSecret(kubeconfig).(pulumi.StringOutput)
 	var err error
 	t.Provider, err = kubernetes.NewProvider(ctx, name, &kubernetes.ProviderArgs{
-		Kubeconfig:             pulumi.ToSecret(kubeconfig).(pulumi.StringOutput),
+		Kubeconfig:             t.Kubeconfig,
 		ClusterIdentifier:      id.(pulumi.StringOutput),
 		EnableSecretMutable:    pulumi.Bool(true),
 		EnableConfigMapMutable: pulumi.Bool(true),
@@ -85,7 +98,10 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 // deleted, since that would delete all that is in it.
 func (t *Target) In(ctx *pulumi.Context, namespace string) (pulumi.ResourceOption, error) {
 	inCluster := pulumi.Composite(pulumi.Provider(t.Provider), pulumi.DependsOn(t.ready))
-	if slices.Contains(builtinNamespaces, namespace) {
+	if t.retain {
+		inCluster = pulumi.Composite(inCluster, pulumi.RetainOnDelete(true))
+	}
+	if slices.Contains(t.existing, namespace) {
 		return inCluster, nil
 	}
 	t.mu.Lock()

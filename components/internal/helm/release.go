@@ -15,6 +15,8 @@ type ReleaseArgs struct {
 	// Version and Repository may be empty.
 	Version, Repository string
 	Values              pulumi.MapInput
+	// Description may be nil.
+	Description pulumi.StringInput
 	// Timeout is in seconds.
 	Timeout int
 }
@@ -28,6 +30,9 @@ func NewRelease(ctx *pulumi.Context, name string, args ReleaseArgs, opts ...pulu
 		"values":    args.Values,
 		"timeout":   pulumi.Int(args.Timeout),
 		"compat":    pulumi.String("true"),
+	}
+	if args.Description != nil {
+		inputs["description"] = args.Description
 	}
 	if args.Version != "" {
 		inputs["version"] = pulumi.String(args.Version)

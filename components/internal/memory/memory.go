@@ -14,14 +14,14 @@ import (
 // First returns the value that the stack first gave under this name; in a new stack that is now.
 // It waits for the engine's answer, because what it keeps decides which resources exist.
 // What a preview does not know yet is returned as it is, and so is held against nothing.
-func First[T any](ctx *pulumi.Context, name string, now T, parent pulumi.Resource) (T, error) {
+func First[T any](ctx *pulumi.Context, name string, now T, parent pulumi.Resource, opts ...pulumi.ResourceOption) (T, error) {
 	var first T
 	encoded, err := json.Marshal(now)
 	if err != nil {
 		return first, err
 	}
 	input := pending.Hide[string](pulumi.String(encoded).ToStringOutput())
-	stash, err := pulumi.NewStash(ctx, name, &pulumi.StashArgs{Input: input}, pulumi.Parent(parent), pulumi.IgnoreChanges([]string{"input"}))
+	stash, err := pulumi.NewStash(ctx, name, &pulumi.StashArgs{Input: input}, append(opts, pulumi.Parent(parent), pulumi.IgnoreChanges([]string{"input"}))...)
 	if err != nil || pending.Unknown(now) {
 		return now, err
 	}

@@ -13,6 +13,9 @@ const (
 	roleLimit  = 64
 )
 
+// HubRole is the purpose in the name of a hub's role.
+const HubRole = "hub"
+
 // Hash returns a short, stable stand-in for text that cannot be part of a name.
 func Hash(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -1,7 +1,10 @@
 // Package policy writes IAM policy documents.
 package policy
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Version is the current version of the policy language.
 const Version = "2012-10-17"
@@ -35,4 +38,16 @@ func Document(allows ...Allow) string {
 // Service is the trust statement that lets an AWS service assume a role.
 func Service(principal string) Allow {
 	return Allow{Principal: map[string][]string{"Service": {principal}}, Action: []string{"sts:AssumeRole"}}
+}
+
+// MaxTrustSize is IAM's default quota for a trust policy, in characters.
+const MaxTrustSize = 2048
+
+// Deployers returns the trust policy of a role that people and pipelines assume.
+func Deployers(arns []string) string {
+	return Document(Allow{
+		Principal: map[string][]string{"AWS": slices.Compact(slices.Sorted(slices.Values(arns)))},
+		// A session that carries tags or a source identity, as Pod Identity's and some SSO's do, cannot chain without the last two.
+		Action: []string{"sts:AssumeRole", "sts:TagSession", "sts:SetSourceIdentity"},
+	})
 }

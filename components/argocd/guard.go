@@ -1,0 +1,133 @@
+package argocd
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
+
+// A guard looks at the cluster just before a Secret is written. The provider is not enough: before 4.29 it takes over
+// an object that exists, and none knows that two Secrets with one server stop Argo CD's merge generators.
+type guard struct {
+	place
+	ctx     *pulumi.Context
+	cluster *Cluster
+	secret  string
+	data    pulumi.StringMapOutput
+}
+
+// content is a Secret's labels, annotations and data. What a preview does not know is nil.
+type content struct{ labels, annotations, data map[string]string }
+
+func (g *guard) wanted() content {
+	ctx := g.ctx.Context()
+	return content{
+		known[map[string]string](ctx, g.cluster.Labels), known[map[string]string](ctx, g.cluster.Annotations), known[map[string]string](ctx, g.data),
+	}
+}
+
+func (g *guard) id() string { return g.namespace + "/" + g.secret }
+
+func (g *guard) warn(format string, args ...any) error {
+	return g.ctx.Log.Warn(fmt.Sprintf(format, args...), &pulumi.LogArgs{Resource: g.cluster})
+}
+
+func (g *guard) hooks(name string) (pulumi.ResourceOption, error) {
+	// Only a creation has no old inputs.
+	hook, err := g.ctx.RegisterResourceHook(name+": checking Secret "+g.id(), func(args *pulumi.ResourceHookArgs) error {
+		return g.check(len(args.OldInputs) == 0)
+	}, &pulumi.ResourceHookOptions{OnDryRun: true})
+	hooks := []*pulumi.ResourceHook{hook}
+	return pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks}), err
+}
+
+func (g *guard) check(creating bool) error {
+	r, err := g.open(g.ctx)
+	if r == nil {
+		return err
+	}
+	live, err := r.get(g.ctx.Context(), g.namespace, g.secret)
+	if err != nil {
+		return err
+	}
+	wanted := g.wanted()
+	if creating && live != nil && g.cluster.adopt == nil {
+		return fmt.Errorf("there is a Secret %s already, for server %s, and this stack does not own it. If it is another cluster's, change "+
+			"this one's name (gitops.name). If it is this cluster's, from Terraform or from an earlier stack, adopt it (gitops.adopt). "+
+			"If an interrupted run left it, import it with `pulumi refresh`. If you renamed the component, give it an alias", g.id(), live.data()["server"])
+	}
+	if err := g.claim(r, wanted); err != nil {
+		return err
+	}
+	switch {
+	case creating && g.cluster.adopt != nil:
+		return g.adopt(r, live, wanted)
+	case live != nil:
+		return g.reportEdits(live, wanted)
+	}
+	return nil
+}
+
+// claim fails if another Secret has the cluster's name or server.
+func (g *guard) claim(r *registry, wanted content) error {
+	data := wanted.data
+	if data == nil {
+		data = map[string]string{"name": g.cluster.name}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.written[g.secret] {
+		return fmt.Errorf("this program writes Secret %s twice; give each cluster its own name", g.id())
+	}
+	r.written[g.secret] = true
+	for _, c := range claims(data) {
+		if c.value == "" {
+			continue
+		}
+		for _, owner := range r.owners[c] {
+			if owner != g.secret {
+				return fmt.Errorf("cluster %s would have the %s %s, which Secret %s/%s has already, and Argo CD cannot tell two such "+
+					"clusters apart. If that Secret is this cluster's, keep its name (gitops.name) or adopt it (gitops.adopt); "+
+					"if it is stale, delete it, which deletes its Applications", g.cluster.name, c.key, c.value, g.namespace, owner)
+			}
+		}
+		r.owners[c] = append(r.owners[c], g.secret)
+	}
+	return nil
+}
+
+// reportEdits names the keys that someone else has changed, which the API server will not let the provider overwrite.
+func (g *guard) reportEdits(live *liveSecret, wanted content) error {
+	var edits []string
+	for _, entry := range live.ManagedFields {
+		var owned struct {
+			Metadata struct {
+				Labels      map[string]struct{} `json:"f:labels"`
+				Annotations map[string]struct{} `json:"f:annotations"`
+			} `json:"f:metadata"`
+			Data map[string]struct{} `json:"f:data"`
+		}
+		if strings.HasPrefix(entry.Manager, "pulumi-kubernetes") || entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &owned) != nil {
+			continue
+		}
+		compare := func(fields map[string]struct{}, now, want map[string]string) {
+			for _, key := range slices.Sorted(maps.Keys(want)) {
+				if _, theirs := fields["f:"+key]; theirs && now[key] != want[key] {
+					edits = append(edits, key+" (by "+entry.Manager+")")
+				}
+			}
+		}
+		compare(owned.Metadata.Labels, live.Labels, wanted.labels)
+		compare(owned.Metadata.Annotations, live.Annotations, wanted.annotations)
+		compare(owned.Data, live.data(), wanted.data)
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	return g.warn("Secret %s was edited: %s. If that stops this run with a field conflict, put the stack's values back with "+
+		"`PULUMI_K8S_ENABLE_PATCH_FORCE=true pulumi up --refresh`, or put the edits in the settings", g.id(), strings.Join(edits, ", "))
+}
