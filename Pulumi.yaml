@@ -27,6 +27,9 @@ config:
             system: {instanceTypes: [t3.medium], min: 2, max: 3, diskSize: 20}
       prod:
         protect: true
+        policy:
+          # An error by default. Remove this once cluster.publicAccessCidrs lists the ranges that deploy.
+          severity: {open-endpoint: warning}
         network:
           zones: 3
           natGateways: per-zone

@@ -7,22 +7,24 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 )
 
-// facts are what only the cloud can tell about a stack.
+// facts are what the metadata is made from, beside the settings.
 type facts struct {
-	region, accountID, vpcID, oidcProviderARN, version string
-	roleARNs                                           map[string]string
+	Cloud
+	roleARNs map[string]string
+	// engineRoleARN is a hub's.
+	engineRoleARN string
 }
 
 func (s Spec) describe(f facts) bridge.Cluster {
 	c := bridge.Cluster{
 		Name:              s.GitOps.Name,
 		Environment:       s.Environment,
-		KubernetesVersion: f.version,
+		KubernetesVersion: f.Version,
 		Namespace:         s.GitOps.Namespace,
 		BaseDomain:        s.Contract.BaseDomain,
 		EKS: bridge.EKS{
-			Name: s.Cluster.Name, Region: f.region, AccountID: f.accountID, VPCID: f.vpcID,
-			OIDCProviderARN: f.oidcProviderARN, Identity: s.Identity,
+			Name: s.Cluster.Name, Region: f.Region, AccountID: f.AccountID, VPCID: f.VPCID,
+			OIDCProviderARN: f.OIDCProviderARN, Identity: s.Identity,
 		},
 		Roles: map[string]bridge.Role{},
 		Repos: s.GitOps.Repos,
@@ -42,6 +44,13 @@ func (s Spec) metadata(f facts, more ...bridge.Metadata) (bridge.Metadata, error
 		m, ps = m.Add(part)
 		all = append(all, ps...)
 	}
+	// The aws-argocd add-on publishes the same role under the same key.
+	if key := s.GitOps.roleKey(); f.engineRoleARN != "" {
+		if other, taken := m.Annotations[key]; taken && other != f.engineRoleARN {
+			all.Addf("annotations."+key, "is the hub's role, and something else sets it too; remove that, or name the role in gitops.roleArn")
+		}
+		m.Annotations[key] = f.engineRoleARN
+	}
 	return m, all.Err()
 }
 
@@ -51,11 +60,14 @@ var keyPrefixPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,46}$`)
 // checkKeys finds, before any value is known, the settings whose keys would be illegal or would overwrite others.
 func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *catalog.Catalog) {
 	const unknown = "unknown"
-	own := s.describe(facts{unknown, unknown, unknown, ":oidc-provider/" + unknown, unknown, nil})
+	own := s.describe(facts{Cloud: Cloud{unknown, unknown, unknown, ":oidc-provider/" + unknown, unknown}})
 	own.Repos = nil
 	taken, _ := own.Metadata().Add(bridge.SecretMetadata())
 	for key := range selection.AnnotationKeys() {
 		taken.Annotations[key] = unknown
+	}
+	if s.GitOps.Mode == hub {
+		taken.Annotations[s.GitOps.roleKey()] = unknown
 	}
 	claim := func(section, name string, c bridge.Cluster) {
 		if !keyPrefixPattern.MatchString(name) {

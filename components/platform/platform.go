@@ -7,6 +7,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/fleet"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
@@ -28,6 +29,7 @@ type Args struct {
 type Platform struct {
 	pulumi.ResourceState
 
+	// Network is nil for an existing cluster.
 	Network *network.Network
 	Cluster *cluster.Cluster
 	// Target is the way into the cluster for resources of your own.
@@ -37,16 +39,19 @@ type Platform struct {
 	Labels      pulumi.StringMapOutput `pulumi:"labels"`
 	Annotations pulumi.StringMapOutput `pulumi:"annotations"`
 	Metadata    pulumi.StringMapOutput `pulumi:"metadata"`
+	// Hub is a hub's fleet.Offer, and otherwise empty. Spokes that name the stack read it from the output hub.
+	Hub pulumi.MapOutput `pulumi:"hub"`
 }
 
 func (p *Platform) outputs() pulumi.Map {
 	return pulumi.Map{
-		"labels":        p.Labels,
-		"annotations":   p.Annotations,
-		"metadata":      p.Metadata,
-		"clusterName":   p.Cluster.Name,
-		"accessRoleArn": p.Cluster.AccessRoleARN,
-		"kubeconfig":    p.Cluster.Kubeconfig,
+		"labels":          p.Labels,
+		"annotations":     p.Annotations,
+		"metadata":        p.Metadata,
+		"clusterName":     p.Cluster.Name,
+		"accessRoleArn":   p.Cluster.AccessRoleARN,
+		"kubeconfig":      p.Cluster.Kubeconfig,
+		fleet.OfferOutput: p.Hub,
 	}
 }
 
@@ -58,6 +63,11 @@ type builder struct {
 	name    string
 	args    Args
 	account account.Account
+	// hub and hubKubeconfig are a spoke's way to its hub. They are zero if the hub is gone.
+	hub           fleet.Offer
+	hubKubeconfig pulumi.StringOutput
+	// engineRole is the role of a hub's engine.
+	engineRole pulumi.StringInput
 	// parts are all the resources declared so far, at any depth.
 	parts []pulumi.Resource
 }
@@ -97,6 +107,9 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		}
 	}
 
+	if err := b.findHub(); err != nil {
+		return nil, err
+	}
 	metadata, err := b.provision(selection)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,9 @@
 package platform
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
@@ -8,10 +11,12 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
 // lateMetadata is bridge.Metadata before the cloud has answered.
@@ -22,20 +27,30 @@ type lateMetadata struct {
 // provision declares the AWS side, and returns what is to be published of it.
 func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	s := b.args.Spec
-	if err := b.provisionCluster(selection.ResizesNodeGroups()); err != nil {
+	if err := b.provisionCluster(selection); err != nil {
 		return lateMetadata{}, err
 	}
 	// Under Pod Identity too: oidc_provider is published, and some controllers know only IRSA.
-	provider, err := oidc.New(b.ctx, b.name+"-oidc", &oidc.Args{Issuer: b.Cluster.OIDCIssuer, Tags: s.Tags}, b.parent)
+	provider, err := oidc.New(b.ctx, b.name+"-oidc", &oidc.Args{
+		Issuer: b.Cluster.OIDCIssuer, Reuse: s.Cluster.ReusesOIDCProvider(), Retain: s.Cluster.Existing, Tags: s.Tags,
+	}, b.parent)
 	if err != nil {
 		return lateMetadata{}, err
 	}
 	pods := iam.Cluster{Name: s.Cluster.Name, Identity: s.Identity, OIDCProviderARN: provider.ARN, ARN: b.Cluster.ARN}
 
+	if err := b.openHub(pods); err != nil {
+		return lateMetadata{}, err
+	}
+	engineRole, addonRoles := pulumi.StringInput(pulumi.String("")), map[string]pulumi.StringInput{}
+	if b.engineRole != nil {
+		engineRole, addonRoles[argoCDWithRole] = b.engineRole, b.engineRole
+	}
+
 	roleARNs := pulumi.StringMap{}
 	for _, name := range sortedKeys(s.Roles) {
 		role, err := iam.New(b.ctx, b.name+"-role-"+name, &iam.Args{
-			Spec: s.Roles[name], Cluster: pods, Purpose: "role-" + name, PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
+			Spec: s.Roles[name], Cluster: pods, Purpose: rolePurpose(name), PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
 		}, b.parent)
 		if err != nil {
 			return lateMetadata{}, err
@@ -49,7 +64,7 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	}
 	wired, err := addons.New(b.ctx, b.name+"-addons", &addons.Args{
 		Spec: s.Addons, Catalog: b.args.Catalog, Cluster: pods, EngineNamespace: s.GitOps.Namespace,
-		ClusterSecurityGroupID: b.Cluster.SecurityGroupID, SubnetIDs: foreignSubnets,
+		ClusterSecurityGroupID: b.Cluster.SecurityGroupID, SubnetIDs: foreignSubnets, ExistingCluster: s.Cluster.Existing, RoleARNs: addonRoles,
 		PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
 	}, b.parent)
 	if err != nil {
@@ -60,16 +75,19 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	labels := pulumi.All(b.Cluster.Version, wired.Labels, outputs.Public("MoreLabels", b.args.MoreLabels),
 		outputs.Public("labels", pending.Lazy("labels", s.Labels))).
 		ApplyT(func(v []any) (map[string]string, error) {
-			m, err := s.metadata(facts{version: v[0].(string)},
+			m, err := s.metadata(facts{Cloud: Cloud{Version: v[0].(string)}},
 				bridge.Metadata{Labels: v[1].(map[string]string)}, bridge.Metadata{Labels: v[2].(map[string]string)},
 				bridge.Metadata{Labels: v[3].(map[string]string)})
 			return m.Labels, err
 		})
-	annotations := pulumi.All(b.Network.VPCID, provider.ARN, roleARNs, wired.Annotations, outputs.Public("MoreAnnotations", b.args.MoreAnnotations),
-		outputs.Public("annotations", pending.Lazy("annotations", s.Annotations))).
+	annotations := pulumi.All(b.Cluster.VPCID, provider.ARN, roleARNs, wired.Annotations, outputs.Public("MoreAnnotations", b.args.MoreAnnotations),
+		outputs.Public("annotations", pending.Lazy("annotations", s.Annotations)), engineRole).
 		ApplyT(func(v []any) (map[string]string, error) {
 			m, err := s.metadata(
-				facts{region: b.account.Region, accountID: b.account.ID, vpcID: v[0].(string), oidcProviderARN: v[1].(string), roleARNs: v[2].(map[string]string)},
+				facts{
+					Cloud:    Cloud{Region: b.account.Region, AccountID: b.account.ID, VPCID: v[0].(string), OIDCProviderARN: v[1].(string)},
+					roleARNs: v[2].(map[string]string), engineRoleARN: v[6].(string),
+				},
 				bridge.Metadata{Annotations: v[3].(map[string]string)}, bridge.Metadata{Annotations: v[4].(map[string]string)},
 				bridge.Metadata{Annotations: v[5].(map[string]string)})
 			return m.Annotations, err
@@ -77,25 +95,41 @@ func (b *builder) provision(selection catalog.Selection) (lateMetadata, error) {
 	return lateMetadata{labels.(pulumi.StringMapOutput), annotations.(pulumi.StringMapOutput)}, nil
 }
 
-func (b *builder) provisionCluster(autoscaled bool) (err error) {
+// provisionCluster builds the cluster or finds it, and makes the way into it.
+func (b *builder) provisionCluster(selection catalog.Selection) (err error) {
 	s := b.args.Spec
-	b.Network, err = network.New(b.ctx, b.name+"-network", &network.Args{
-		Spec: s.Network, ClusterName: s.Cluster.Name, PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
-	}, b.parent)
+	args := &cluster.Args{
+		Spec:                s.Cluster,
+		PodIdentity:         s.Identity == iam.PodIdentity,
+		Autoscaled:          selection.ResizesNodeGroups(),
+		Protect:             s.Protect,
+		NeedAccessEntries:   append(addons.NeedAccessEntries(selection), s.GitOps.needAccessEntries()...),
+		ProviderRole:        b.args.ProviderRole,
+		PermissionsBoundary: s.PermissionsBoundary,
+		Tags:                s.Tags,
+	}
+	args.PrivateAccessCIDRs = slices.Concat(s.Cluster.PrivateAccessCIDRs, b.hubRanges())
+	// The cluster refuses this too, but only after a network is under way.
+	wasExisting, err := memory.First(b.ctx, b.name+"-existing", s.Cluster.Existing, b.Platform, b.parent)
 	if err != nil {
 		return err
 	}
-	b.Cluster, err = cluster.New(b.ctx, b.name+"-cluster", &cluster.Args{
-		Spec:                  s.Cluster,
-		VPCID:                 b.Network.VPCID,
-		ControlPlaneSubnetIDs: b.Network.ControlPlaneSubnetIDs,
-		NodeSubnetIDs:         b.Network.PrivateSubnetIDs,
-		PodIdentity:           s.Identity == iam.PodIdentity,
-		Autoscaled:            autoscaled,
-		Protect:               s.Protect,
-		ProviderRole:          b.args.ProviderRole,
-		PermissionsBoundary:   s.PermissionsBoundary,
-		Tags:                  s.Tags,
+	if wasExisting && !s.Cluster.Existing {
+		return errors.New("cluster.existing: this stack bridges a cluster that it did not build, and cannot start to own it; set it to true again")
+	}
+	if !s.Cluster.Existing {
+		if b.Network, err = network.New(b.ctx, b.name+"-network", &network.Args{
+			Spec: s.Network, ClusterName: s.Cluster.Name, PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
+		}, b.parent); err != nil {
+			return err
+		}
+		args.VPCID, args.ControlPlaneSubnetIDs, args.NodeSubnetIDs = b.Network.VPCID, b.Network.ControlPlaneSubnetIDs, b.Network.PrivateSubnetIDs
+	}
+	if b.Cluster, err = cluster.New(b.ctx, b.name+"-cluster", args, b.parent); err != nil {
+		return err
+	}
+	b.Target, err = target.New(b.ctx, b.name+"-target", &target.Args{
+		Kubeconfig: b.Cluster.Kubeconfig, ClusterID: b.Cluster.Endpoint, Ready: b.Cluster.Ready, Retain: s.Cluster.Existing,
 	}, b.parent)
 	return err
 }

@@ -1,31 +1,22 @@
 package platform
 
 import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/argocd"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/environment"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/flux"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/metadata"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
 // publish declares the Kubernetes side.
-func (b *builder) publish(m lateMetadata) (err error) {
+func (b *builder) publish(m lateMetadata) error {
 	s := b.args.Spec
-	b.Target, err = target.New(b.ctx, b.name+"-target", &target.Args{
-		Kubeconfig: b.Cluster.Kubeconfig, ClusterID: b.Cluster.Endpoint, Ready: b.Cluster.Ready,
-	}, b.parent)
-	if err != nil {
-		return err
-	}
-	secret, err := argocd.NewCluster(b.ctx, b.name+"-secret", &argocd.ClusterArgs{
-		Target: b.Target, Namespace: s.GitOps.Namespace, Name: s.GitOps.Name, Labels: m.labels, Annotations: m.annotations,
-	}, b.parent)
-	if err != nil {
-		return err
-	}
 	configMap, err := metadata.New(b.ctx, b.name+"-metadata", &metadata.Args{
-		Target: b.Target, Namespace: s.GitOps.Namespace, Annotations: m.annotations,
+		Target: b.Target, Namespace: s.GitOps.Namespace, Annotations: m.annotations, Flux: s.GitOps.Engine == engineFlux,
 	}, b.parent)
 	if err != nil {
 		return err
@@ -36,17 +27,108 @@ func (b *builder) publish(m lateMetadata) (err error) {
 	if err != nil {
 		return err
 	}
+	b.Labels, b.Annotations, b.Metadata = m.labels, m.annotations, configMap.Data
+	switch {
+	case s.GitOps.Mode == spoke && !s.joinsHub():
+		return nil
+	case s.GitOps.Engine == engineFlux:
+		return b.tellFlux(m)
+	}
+	return b.tellArgoCD(m)
+}
+
+func (b *builder) credentials() map[string]pulumix.Input[argocd.Credential] {
 	credentials := map[string]pulumix.Input[argocd.Credential]{}
-	for name, credential := range s.Credentials.Repos {
+	for name, credential := range b.args.Credentials.Repos {
 		credentials[name] = pulumix.Val(credential)
 	}
-	_, err = argocd.New(b.ctx, b.name+"-argocd", &argocd.Args{
-		Spec: s.GitOps.ArgoCD, Target: b.Target, Namespace: s.GitOps.Namespace,
-		Cluster: secret, Repos: s.GitOps.Repos, Credentials: credentials,
-	}, b.parent)
+	return credentials
+}
+
+// onceReady returns value, such that whoever uses it waits for admitted and for all that the cluster needs.
+func (b *builder) onceReady(value, admitted pulumi.StringOutput) pulumi.StringOutput {
+	both := pulumi.All(value, admitted).ApplyT(func(v []any) string { return v[0].(string) })
+	return outputs.After(b.ctx, both.(pulumi.StringOutput), b.Cluster.Ready...)
+}
+
+// connection lets Argo CD into the cluster, unless it runs there, and says how it gets in.
+func (b *builder) connection() (argocd.Connection, error) {
+	g := b.args.GitOps
+	role, managed := g.capability(), true
+	if g.Mode == spoke {
+		role, managed = b.hub.RoleARN, b.hub.Capability
+	}
+	if role == "" {
+		return argocd.Connection{}, nil
+	}
+	admitted, err := b.admit(role, managed, g.Mode != spoke)
+	if err != nil {
+		return argocd.Connection{}, err
+	}
+	if managed {
+		return argocd.Connection{ARN: b.onceReady(b.Cluster.ARN, admitted)}, nil
+	}
+	return argocd.Connection{EKS: &argocd.EKS{
+		Name: b.Cluster.Name, Endpoint: b.onceReady(b.Cluster.Endpoint, admitted), CertificateAuthority: b.Cluster.CertificateAuthority, RoleARN: admitted,
+	}}, nil
+}
+
+func (b *builder) tellArgoCD(m lateMetadata) (err error) {
+	g := b.args.GitOps
+	args := &argocd.ClusterArgs{
+		Target: b.Target, Namespace: g.Namespace, Name: g.Name, Labels: m.labels, Annotations: m.annotations, Scope: g.Secret, Adopt: g.Adopt,
+	}
+	if args.Connection, err = b.connection(); err != nil {
+		return err
+	}
+	if g.Mode == spoke {
+		args.Namespace = b.hub.Namespace
+		if args.Target, err = b.hubTarget(); err != nil {
+			return err
+		}
+	}
+	secret, err := argocd.NewCluster(b.ctx, b.name+"-secret", args, b.parent)
 	if err != nil {
 		return err
 	}
-	b.Labels, b.Annotations, b.Metadata = secret.Labels, secret.Annotations, configMap.Data
-	return nil
+	if b.Labels, b.Annotations = secret.Labels, secret.Annotations; g.Mode == spoke {
+		return nil
+	}
+	installation := &argocd.Args{
+		Spec: g.ArgoCD, Target: b.Target, Namespace: g.Namespace, Cluster: secret, Repos: g.Repos, Credentials: b.credentials(),
+	}
+	if g.makesRole() {
+		installation.Role = argocd.Role{ARN: b.engineRole, PodIdentity: b.args.Identity == iam.PodIdentity}
+	}
+	_, err = argocd.New(b.ctx, b.name+"-argocd", installation, b.parent)
+	return err
+}
+
+func (b *builder) tellFlux(m lateMetadata) (err error) {
+	g := b.args.GitOps
+	sync := flux.Sync{
+		Target: b.Target, Namespace: g.Namespace, Name: g.Name, Repos: g.Repos, Credentials: b.credentials(),
+		Labels: m.labels, Annotations: m.annotations,
+	}
+	if g.Mode != spoke {
+		args := &flux.Args{Spec: g.Flux, Sync: sync}
+		if g.makesRole() && b.args.Identity == iam.IRSA {
+			args.RoleARN = b.engineRole
+		}
+		_, err = flux.New(b.ctx, b.name+"-flux", args, b.parent)
+		return err
+	}
+	admitted, err := b.admit(b.hub.RoleARN, true, false)
+	if err != nil {
+		return err
+	}
+	sync.Namespace = b.hub.Namespace
+	if sync.Target, err = b.hubTarget(); err != nil {
+		return err
+	}
+	_, err = flux.NewSpoke(b.ctx, b.name+"-flux", &flux.SpokeArgs{
+		Sync: sync, ClusterARN: b.Cluster.ARN, Server: b.onceReady(b.Cluster.Endpoint, admitted),
+		CertificateAuthority: b.Cluster.CertificateAuthority, KnownHosts: g.Flux.KnownHosts,
+	}, b.parent)
+	return err
 }

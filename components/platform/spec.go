@@ -3,14 +3,12 @@ package platform
 import (
 	"cmp"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/argocd"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/environment"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/names"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 )
 
@@ -23,7 +21,7 @@ type Spec struct {
 	// Makes `pulumi destroy` fail before it deletes anything. To lift it, set it to false and run `pulumi up`.
 	Protect bool `json:"protect"`
 	// The VPC.
-	Network network.Spec `json:"network"`
+	Network network.Spec `json:"network,omitzero" only:"built:cluster"`
 	// The EKS cluster.
 	Cluster cluster.Spec `json:"cluster"`
 	// How pods get IAM roles.
@@ -32,7 +30,7 @@ type Spec struct {
 	Addons addons.Spec `json:"addons,omitempty" late:"true"`
 	// IAM roles for workloads, published as NAME_iam_role_arn. The one called default is also published as iam_role_arn.
 	Roles map[string]iam.Spec `json:"roles,omitempty"`
-	// Argo CD and the repositories.
+	// The GitOps engine, the fleet and the repositories.
 	GitOps GitOps `json:"gitops"`
 	// The environment ConfigMap.
 	Contract environment.Spec `json:"contract"`
@@ -44,29 +42,17 @@ type Spec struct {
 	Tags map[string]string `json:"tags,omitempty" late:"true"`
 	// The ARN of a policy that limits every IAM role of the stack.
 	PermissionsBoundary string `json:"permissionsBoundary,omitempty" late:"true"`
+	// How `gitops-bridge check` and the CrossGuard pack judge the stack.
+	Policy Policy `json:"policy"`
+	// What `pulumi destroy --run-program` does before it deletes the cluster.
+	Teardown Teardown `json:"teardown"`
 	// Secrets. They are set on the stack, with --secret, and are not layered.
 	Credentials Credentials `json:"credentials,omitzero" secret:"true" late:"true"`
 }
 
-// GitOps says who reads what is published, and from which repositories it deploys.
-type GitOps struct {
-	// The GitOps engine.
-	Engine string `json:"engine,omitempty" default:"argocd" enum:"argocd"`
-	// Where the engine runs.
-	Mode string `json:"mode,omitempty" default:"standalone" enum:"standalone"`
-	// The cluster's name in Argo CD, and its Secret's. The default is cluster.name, shortened to 63 characters.
-	Name string `json:"name,omitempty"`
-	// The engine's namespace.
-	Namespace string `json:"namespace,omitempty" default:"argocd"`
-	// Git repositories, published as NAME_repo_url, _revision, _basepath and _path. The root ApplicationSet syncs the one called addons.
-	Repos map[string]bridge.Repo `json:"repos,omitempty"`
-	// The first installation of Argo CD.
-	ArgoCD argocd.Spec `json:"argocd"`
-}
-
 // Credentials are a stack's secrets.
 type Credentials struct {
-	// What lets Argo CD read the private ones of gitops.repos, by the same names.
+	// What lets the engine read the private ones of gitops.repos, by the same names.
 	Repos map[string]argocd.Credential `json:"repos,omitempty"`
 }
 
@@ -75,10 +61,6 @@ func (s Spec) withDefaults(stack string) Spec {
 	s.Environment = cmp.Or(s.Environment, stack)
 	s.Cluster = s.Cluster.WithDefaults()
 	s.Cluster.Name = cmp.Or(s.Cluster.Name, stack)
-	s.GitOps.Name = cmp.Or(s.GitOps.Name, names.Fit(63, s.Cluster.Name))
-	s.GitOps.ArgoCD = s.GitOps.ArgoCD.WithDefaults()
-	for name, repo := range s.GitOps.Repos {
-		s.GitOps.Repos[name] = repo.WithDefaults(name)
-	}
+	s.GitOps = s.GitOps.withDefaults(s.Cluster.Name)
 	return s
 }

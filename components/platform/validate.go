@@ -5,31 +5,35 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/cluster"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/tags"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 )
 
 // validate reports what is wrong with s, which has its defaults, and returns the add-ons that it turns on.
 func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection, bridge.Problems) {
 	// The network and the cluster check their own tags.
 	rest := s
-	rest.Network, rest.Cluster = Spec{}.Network, Spec{}.Cluster
-	ps := fields.Check(rest)
+	rest.Cluster, rest.GitOps.Hub = cluster.Spec{Existing: s.Cluster.Existing}, Hub{}
+	var ps bridge.Problems
+	if !s.Cluster.Existing {
+		rest.Network = network.Spec{}
+		ps.Nest("network", s.Network.Validate(region))
+	}
+	ps = append(ps, fields.Check(rest)...)
 
 	if len(validation.IsValidLabelValue(s.Environment)) > 0 {
 		ps.Addf("environment", "%q cannot be a label's value; use up to 63 letters, digits and -_. with a letter or digit at each end", s.Environment)
 	}
 	s.checkAccountID(&ps)
-	ps.Nest("network", s.Network.Validate(region))
 	ps.Nest("cluster", s.Cluster.Validate(region))
 	s.checkOverlap(&ps)
 	selection, found := s.Addons.Select(from, region, s.GitOps.Namespace)
@@ -40,8 +44,10 @@ func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection,
 	if s.Identity == iam.PodIdentity {
 		s.checkAssociations(&ps, selection)
 	}
-	s.checkGitOps(&ps)
+	s.checkGitOps(&ps, region)
 	ps.Nest("contract", s.Contract.Validate())
+	ps.Nest("policy", s.Policy.validate())
+	ps.Nest("teardown", s.Teardown.validate())
 	s.checkKeys(&ps, selection, from)
 	ps = append(ps, tags.Check(s.Tags)...)
 	account.CheckBoundary(&ps, "permissionsBoundary", s.PermissionsBoundary, region)
@@ -75,6 +81,11 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 			owners[addon.Namespace+"/"+name] = "addons." + addon.Addon.Name
 		}
 	}
+	if s.GitOps.makesRole() {
+		for _, name := range s.GitOps.serviceAccounts() {
+			owners[s.GitOps.Namespace+"/"+name] = "the hub"
+		}
+	}
 	for _, name := range sortedKeys(s.Roles) {
 		serviceAccount := s.Roles[name].Namespace + "/" + s.Roles[name].ServiceAccount
 		if owner, taken := owners[serviceAccount]; taken {
@@ -84,37 +95,23 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 	}
 }
 
-func (s Spec) checkGitOps(ps *bridge.Problems) {
-	g := s.GitOps
-	if len(validation.IsDNS1123Label(g.Name)) > 0 {
-		ps.Addf("gitops.name", "%q cannot go into the names of Argo CD's Applications; set gitops.name to up to 63 lower-case "+
-			"letters, digits and dashes (the default is cluster.name, which may differ)", g.Name)
-	}
-	kubename.CheckLabel(ps, "gitops.namespace", g.Namespace)
-	ps.Nest("gitops.argocd", g.ArgoCD.Validate())
-	for _, name := range sortedKeys(g.Repos) {
-		ps.Nest("gitops.repos."+name, g.Repos[name].Validate())
-	}
-	for _, name := range sortedKeys(s.Credentials.Repos) {
-		if repo, ok := g.Repos[name]; ok {
-			ps.Nest("credentials.repos."+name, s.Credentials.Repos[name].Validate(repo.URL))
-		} else {
-			ps.Addf("credentials.repos."+name, "is for none of gitops.repos; %s", bridge.Suggest(name, sortedKeys(g.Repos)))
-		}
-	}
-}
-
 // warnings are what a valid s does that its author may not want.
 func (s Spec) warnings() []string {
 	var warnings []string
-	production := s.Protect || strings.HasPrefix(strings.ToLower(s.Environment), "prod")
 	open := len(s.Cluster.PublicAccessCIDRs) == 0 || slices.Contains(s.Cluster.PublicAccessCIDRs, "0.0.0.0/0")
-	if production && *s.Cluster.PublicEndpoint && open {
+	if s.Production() && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && open {
 		warnings = append(warnings, "cluster.publicAccessCidrs: the API endpoint of a production cluster is open to the whole internet; "+
 			"list the ranges that deploy to it, or set cluster.publicEndpoint to false")
 	}
+	if s.GitOps.Mode == spoke && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && !open {
+		warnings = append(warnings, "cluster.publicAccessCidrs: the hub reaches this spoke from its NAT gateways; make sure that their addresses are listed")
+	}
 	if _, ok := s.GitOps.Repos[bridge.AddonsRepo]; !ok {
-		warnings = append(warnings, "gitops.repos.addons: is not set, so there is no root ApplicationSet and nothing installs the add-ons; "+
+		lacking := "there is no root ApplicationSet and "
+		if s.GitOps.Mode == spoke || s.GitOps.Engine == engineFlux || s.GitOps.Adopt != nil {
+			lacking = ""
+		}
+		warnings = append(warnings, "gitops.repos.addons: is not set, so "+lacking+"nothing installs the add-ons; "+
 			"`gitops-bridge init` writes a repository for it")
 	}
 	return warnings

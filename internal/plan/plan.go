@@ -4,8 +4,10 @@ package plan
 import (
 	"maps"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/fleet"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
@@ -13,12 +15,9 @@ import (
 // Plan is what a stack would create and publish in an empty account.
 type Plan struct {
 	Resources []Resource `json:"resources"`
-	// Metadata is the cluster Secret's.
-	bridge.Metadata
-	// ConfigMap is the data of the cluster-metadata ConfigMap.
-	ConfigMap  map[string]string `json:"configMap"`
-	Warnings   []string          `json:"warnings"`
-	NotChecked []string          `json:"notChecked"`
+	Cluster
+	Warnings   []string `json:"warnings"`
+	NotChecked []string `json:"notChecked"`
 }
 
 // Resource is one resource of a Plan. Its secrets are hidden.
@@ -35,45 +34,54 @@ type Resource struct {
 
 // Run plans a stack.
 func Run(stack *project.Stack) (*Plan, error) {
-	cloud := bridgetest.Cloud{Config: stack.Config, AccountID: stack.Spec.AccountID}
-	if deployers := stack.Spec.Cluster.Deployers; len(deployers) > 0 {
-		cloud.Caller = deployers[0]
-	}
-	if existing := stack.Spec.Network.Existing; existing != nil {
-		cloud.VPCID = existing.VPCID
-	}
-	result, err := cloud.Run(platform.Program)
+	result, notChecked, err := run(stack)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{
-		Metadata:   bridge.Metadata{Labels: result.Outputs["labels"].(map[string]string), Annotations: result.Outputs["annotations"].(map[string]string)},
-		ConfigMap:  result.Outputs["metadata"].(map[string]string),
-		Warnings:   append([]string{}, result.Warnings...),
-		NotChecked: append([]string{}, stack.NotChecked...),
+	described, err := Describe(stack)
+	if err != nil {
+		return nil, err
 	}
+	p := &Plan{Cluster: *described, Warnings: append([]string{}, result.Warnings...), NotChecked: append(notChecked, stack.NotChecked...)}
+	p.Labels, p.Annotations = result.Outputs["labels"].(map[string]string), result.Outputs["annotations"].(map[string]string)
+	p.ConfigMap = result.Outputs["metadata"].(map[string]string)
 	for _, r := range result.Resources {
 		p.Resources = append(p.Resources, Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect})
 	}
 	return p, nil
 }
 
+// run also returns what it had to make up.
+func run(stack *project.Stack) (*bridgetest.Result, []string, error) {
+	s, notChecked := stack.Spec, []string{}
+	cloud := bridgetest.Cloud{Config: stack.Config, VPCID: givenVPC(s)}
+	cloud.AccountID, _ = place(stack)
+	if len(s.Cluster.Deployers) > 0 {
+		cloud.Caller = s.Cluster.Deployers[0]
+	}
+	if s.Cluster.Existing {
+		cloud.Clusters = map[string]bridgetest.Cluster{s.Cluster.Name: {OIDCProvider: s.Cluster.ReusesOIDCProvider()}}
+		notChecked = append(notChecked, "the existing cluster; its version, VPC and authentication mode are stand-ins")
+	}
+	if name := s.GitOps.Hub.Stack; s.GitOps.Mode == "spoke" && name != "" {
+		output, madeUp, err := offer(stack)
+		if err != nil {
+			return nil, nil, err
+		}
+		cloud.Stacks, notChecked = map[string]map[string]any{name: {fleet.OfferOutput: output}}, append(notChecked, madeUp...)
+	}
+	result, err := cloud.Run(platform.Program)
+	return result, notChecked, err
+}
+
 func hideSecrets(r bridgetest.Resource) map[string]any {
 	inputs := maps.Clone(r.Inputs)
+	// Pulumi marks the data of every Secret, but the platform's cluster Secret holds no credential.
+	isClusterSecret := r.Parent != "" && resource.URN(r.Parent).Type() == "gitops-bridge:index:ClusterSecret"
 	for _, key := range r.SecretInputs {
-		if !isInClusterData(inputs[key]) {
+		if !isClusterSecret {
 			inputs[key] = project.Hidden
 		}
 	}
 	return inputs
-}
-
-// isInClusterData recognises the data of a cluster Secret that holds no credential. Pulumi marks the data of every Secret.
-func isInClusterData(input any) bool {
-	entries, _ := input.(map[string]any)
-	texts := map[string]string{}
-	for key, value := range entries {
-		texts[key], _ = value.(string)
-	}
-	return maps.Equal(texts, bridge.InClusterData(texts["name"]))
 }

@@ -38,11 +38,11 @@ type clusterInputs struct {
 	cluster.Spec
 	bounded
 	providerRole
-	// The VPC's ID. Required.
+	// The VPC's ID, for a cluster that is built.
 	VPCID string `json:"vpcId" late:"true"`
-	// Subnets in two zones or more, which cannot change later. Required.
+	// Subnets in two zones or more, which cannot change later, for a cluster that is built.
 	ControlPlaneSubnetIDs []string `json:"controlPlaneSubnetIds" late:"true"`
-	// Private subnets with a route out. Required.
+	// Private subnets with a route out, for a cluster that is built.
 	NodeSubnetIDs []string `json:"nodeSubnetIds" late:"true"`
 	// Installs the EKS Pod Identity agent.
 	PodIdentity bool `json:"podIdentity"`
@@ -63,10 +63,14 @@ type oidcInputs struct {
 	tagged
 	// The cluster's issuer URL, with https://. Required.
 	Issuer string `json:"issuer" late:"true"`
+	// Looks up the provider that IAM has for the issuer, and creates none.
+	Reuse bool `json:"reuse"`
+	// Leaves the provider in IAM when the resource is deleted.
+	Retain bool `json:"retain"`
 }
 
 func buildOIDCProvider(c *call, in oidcInputs) (*oidc.Provider, error) {
-	return oidc.New(c.ctx, c.name, &oidc.Args{Issuer: c.inputs.text(in.Issuer), Tags: in.Tags}, c.opts)
+	return oidc.New(c.ctx, c.name, &oidc.Args{Issuer: c.inputs.text(in.Issuer), Reuse: in.Reuse, Retain: in.Retain, Tags: in.Tags}, c.opts)
 }
 
 // pods says whose pods use a role.
@@ -113,6 +117,8 @@ type addonsInputs struct {
 	ClusterSecurityGroupID string `json:"clusterSecurityGroupId" late:"true"`
 	// Subnets to tag for an add-on that starts nodes. Leave out those of a Network, which tags its own.
 	SubnetIDs []string `json:"subnetIds" late:"true"`
+	// Says that the cluster outlives the stack, so that what its pods depend on is kept, but for roles.
+	ExistingCluster bool `json:"existingCluster"`
 }
 
 func buildAddons(c *call, in addonsInputs) (*addons.Addons, error) {
@@ -122,7 +128,7 @@ func buildAddons(c *call, in addonsInputs) (*addons.Addons, error) {
 	}
 	return addons.New(c.ctx, c.name, &addons.Args{
 		Spec: in.Addons, Cluster: in.cluster(c), EngineNamespace: in.EngineNamespace,
-		ClusterSecurityGroupID: c.inputs.text(in.ClusterSecurityGroupID), SubnetIDs: subnets,
+		ClusterSecurityGroupID: c.inputs.text(in.ClusterSecurityGroupID), SubnetIDs: subnets, ExistingCluster: in.ExistingCluster,
 		PermissionsBoundary: in.PermissionsBoundary, Tags: in.Tags,
 	}, c.opts)
 }

@@ -18,6 +18,10 @@ type targetInputs struct {
 	Kubeconfig string `json:"kubeconfig" late:"true" secret:"true"`
 	// A value that changes when the cluster is made anew and at no other time, such as an EKS cluster's endpoint. Required.
 	ClusterID string `json:"clusterId" late:"true"`
+	// Namespaces that exist already and are left alone, for a kubeconfig that may not write namespaces.
+	Namespaces []string `json:"namespaces"`
+	// Leaves in the cluster what the components wrote there, when they are removed or the stack is destroyed.
+	Retain bool `json:"retain"`
 }
 
 func buildTarget(c *call, in targetInputs) (*target.Target, error) {
@@ -28,6 +32,7 @@ func buildTarget(c *call, in targetInputs) (*target.Target, error) {
 	// A Cluster's kubeconfig depends on all of its Ready.
 	return target.New(c.ctx, c.name, &target.Args{
 		Kubeconfig: c.inputs.text(in.Kubeconfig), ClusterID: c.inputs.text(in.ClusterID), Ready: options.DependsOn,
+		Namespaces: in.Namespaces, Retain: in.Retain,
 	}, c.opts)
 }
 
@@ -57,6 +62,8 @@ type annotated struct {
 type metadataInputs struct {
 	engine
 	annotated
+	// Adds the label that makes Flux reconcile as soon as the ConfigMap changes.
+	Flux bool `json:"flux"`
 }
 
 func buildMetadata(c *call, in metadataInputs) (*metadata.ConfigMap, error) {
@@ -65,7 +72,7 @@ func buildMetadata(c *call, in metadataInputs) (*metadata.ConfigMap, error) {
 	if err := errors.Join(err, clashes.Err()); err != nil {
 		return nil, err
 	}
-	return metadata.New(c.ctx, c.name, &metadata.Args{Target: t, Namespace: in.Namespace, Annotations: c.inputs.entries(m.Annotations)}, c.opts)
+	return metadata.New(c.ctx, c.name, &metadata.Args{Target: t, Namespace: in.Namespace, Annotations: c.inputs.entries(m.Annotations), Flux: in.Flux}, c.opts)
 }
 
 type clusterSecretInputs struct {
@@ -77,6 +84,13 @@ type clusterSecretInputs struct {
 	Labels map[string]string `json:"labels" late:"true"`
 	// Further ones, such as the labels of Addons.
 	MoreLabels map[string]string `json:"moreLabels" late:"true"`
+	// The text of the kubeconfig of another cluster than target, with a client certificate, a token or an exec plugin.
+	Kubeconfig string `json:"kubeconfig" late:"true" secret:"true"`
+	// Replaces that kubeconfig's server, where Argo CD reaches the cluster by another address than its users do.
+	Server string `json:"server" late:"true"`
+	argocd.Scope
+	// Takes over a Secret that exists.
+	Adopt *argocd.Adoption `json:"adopt"`
 }
 
 func buildClusterSecret(c *call, in clusterSecretInputs) (*argocd.Cluster, error) {
@@ -86,7 +100,15 @@ func buildClusterSecret(c *call, in clusterSecretInputs) (*argocd.Cluster, error
 	if err := errors.Join(err, clashes.Err()); err != nil {
 		return nil, err
 	}
+	var how argocd.Connection
+	if _, given := c.inputs.values["kubeconfig"]; given { // An empty one is refused, not taken for the target.
+		how.Kubeconfig = c.inputs.text(in.Kubeconfig)
+	}
+	if in.Server != "" {
+		how.Server = c.inputs.text(in.Server)
+	}
 	return argocd.NewCluster(c.ctx, c.name, &argocd.ClusterArgs{
+		Connection: how, Scope: in.Scope, Adopt: in.Adopt,
 		Target: t, Namespace: in.Namespace, Name: in.Name, Labels: c.inputs.entries(m.Labels), Annotations: c.inputs.entries(m.Annotations),
 	}, c.opts)
 }

@@ -53,6 +53,8 @@ type platformOutputs struct {
 	AccessRoleARN pulumi.StringOutput `pulumi:"accessRoleArn"`
 	// A kubeconfig for the cluster. It is a secret.
 	Kubeconfig pulumi.StringOutput `pulumi:"kubeconfig"`
+	// What a hub offers its spokes, and otherwise empty. Export it as hub, or pass it as a spoke's gitops.hub.
+	Hub pulumi.MapOutput `pulumi:"hub"`
 }
 
 func buildPlatform(c *call) (pulumi.Resource, error) {
@@ -87,7 +89,7 @@ func buildPlatform(c *call) (pulumi.Resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &platformOutputs{p, p.Labels, p.Annotations, p.Metadata, p.Cluster.Name, p.Cluster.AccessRoleARN, p.Cluster.Kubeconfig}, nil
+	return &platformOutputs{p, p.Labels, p.Annotations, p.Metadata, p.Cluster.Name, p.Cluster.AccessRoleARN, p.Cluster.Kubeconfig, p.Hub}, nil
 }
 
 func (c *call) addStackConfig(config *stackconfig.Config) bridge.Problems {

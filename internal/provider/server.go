@@ -65,7 +65,7 @@ func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest)
 	}
 	req.Dependencies = slices.Compact(slices.Sorted(slices.Values(req.GetDependencies())))
 
-	return sdk.Construct(ctx, req, s.host.EngineConn(),
+	return sdk.Construct(context.WithoutCancel(ctx), req, s.host.EngineConn(),
 		func(ctx *pulumi.Context, token, name string, _ sdk.ConstructInputs, opts pulumi.ResourceOption) (*sdk.ConstructResult, error) {
 			c := &call{ctx: ctx, name: name, opts: opts, config: req.GetConfig(), built: &s.built}
 			component, err := c.construct(token, inputs)

@@ -124,8 +124,8 @@ func (r *reader) keys(t reflect.Type, late bool) []key {
 		if text := f.Tag.Get("default"); text != "" && (k.kind == kindText || json.Unmarshal([]byte(text), &k.fallback) != nil) {
 			k.fallback = text
 		}
-		if f.Tag.Get("only") == "built" {
-			k.doc += " Not with existing."
+		if section, built := strings.CutPrefix(f.Tag.Get("only"), "built"); built {
+			k.doc += " Not with " + strings.TrimLeft(section+".existing.", ":.")
 		}
 		keys = append(keys, k)
 	}

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/fleet"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+)
+
+// hubOf returns the stack that a spoke names as its hub, or nil if that is not one of the project's.
+func hubOf(spoke *project.Stack) (*project.Stack, error) {
+	parts := strings.Split(spoke.Spec.GitOps.Hub.Stack, "/")
+	name := parts[len(parts)-1]
+	stacks, err := project.Stacks(spoke.Dir)
+	if err != nil || !slices.Contains(stacks, name) || len(parts) == 3 && parts[1] != spoke.Config.Project {
+		return nil, err
+	}
+	hub, err := project.Load(spoke.Dir, name)
+	if err != nil {
+		return nil, fmt.Errorf("gitops.hub.stack: the settings of %s have problems:\n%w", name, err)
+	}
+	if mode := hub.Spec.GitOps.Mode; mode != "hub" {
+		return nil, fmt.Errorf("gitops.hub.stack: %s has gitops.mode %s; set that to hub, or name another stack", name, mode)
+	}
+	return hub, nil
+}
+
+// offer returns the output that a spoke reads of its hub's stack, and says so if it is made up.
+func offer(spoke *project.Stack) (output map[string]any, notChecked []string, err error) {
+	hub, err := hubOf(spoke)
+	if err != nil {
+		return nil, nil, err
+	}
+	if hub == nil {
+		_, region := place(spoke)
+		const name = "stand-in-hub"
+		id, role := bridgetest.IdentityOf(standInAccount, region, name), "arn:"+bridge.Partition(region)+":iam::"+standInAccount+":role/"+name
+		output, err = fleet.Offer{
+			ClusterName: name, Region: region, Server: id.Endpoint, CertificateAuthority: id.CertificateAuthority,
+			RoleARN: role, RegistrarRoleARN: role + "-registrar",
+		}.Output()
+		return output, []string{"the hub " + spoke.Spec.GitOps.Hub.Stack + ", which has no stack file in this project"}, err
+	}
+	result, _, err := run(hub)
+	if err != nil {
+		return nil, nil, fmt.Errorf("gitops.hub.stack: %w", err)
+	}
+	output = maps.Clone(result.Outputs[fleet.OfferOutput].(map[string]any))
+	// Where either side leaves it to its credentials, only stand-ins could disagree.
+	named := func(s *project.Stack) bool { return s.Spec.AccountID != "" || len(s.Spec.Cluster.Deployers) > 0 }
+	if !named(spoke) || !named(hub) && len(hub.Spec.GitOps.SpokeAccounts) == 0 {
+		delete(output, "spokeAccounts")
+	}
+	if len(spoke.Spec.Cluster.Deployers) == 0 || len(hub.Spec.Cluster.Deployers)+len(hub.Spec.GitOps.SpokeDeployers) == 0 {
+		delete(output, "spokeDeployers")
+	}
+	return output, nil, nil
+}
