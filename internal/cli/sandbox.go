@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
 )
-
-const defaultSandboxStack = "dev"
 
 // A sandbox starts this executable again as its supervisor and as a plugin, whose arguments are not for cobra.
 func init() { sandbox.Main() }
@@ -63,7 +60,12 @@ func newSandboxEnvCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		stack := cmp.Or(g.stack, defaultSandboxStack)
+		stack := g.stack
+		if stack == "" {
+			if stack, err = sandbox.MainStack(g.dir); err != nil {
+				return err
+			}
+		}
 		shell, err := sandbox.ShellFor(cmd.Context(), dir, stack[strings.LastIndex(stack, "/")+1:], os.Environ())
 		switch {
 		case err != nil:

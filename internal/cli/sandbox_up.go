@@ -13,38 +13,48 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
 )
 
 // gitOpsPatience is how long `sandbox up` waits for Argo CD before it shows what there is.
 const gitOpsPatience = 2 * time.Minute
 
-// sandboxReport is the result of `sandbox up`.
-type sandboxReport struct {
+// sandboxStack is one stack that `sandbox up` brought up.
+type sandboxStack struct {
 	Stack string `json:"stack"`
 	// Changes counts the engine's steps.
-	Changes   int              `json:"changes"`
-	Published []sandbox.Object `json:"published"`
+	Changes    int              `json:"changes"`
+	Published  []sandbox.Object `json:"published"`
+	Kubeconfig string           `json:"kubeconfig"`
+}
+
+// sandboxReport is the result of `sandbox up`.
+type sandboxReport struct {
+	sandboxStack
+	// Others came up with it: its hub, or its spokes.
+	Others []sandboxStack `json:"others,omitempty"`
 	// GitOps is nil if Argo CD was not run.
-	GitOps     *sandbox.GitOps `json:"gitops,omitempty"`
-	Kubeconfig string          `json:"kubeconfig"`
-	Kubectl    string          `json:"kubectl"`
+	GitOps  *sandbox.GitOps `json:"gitops,omitempty"`
+	Kubectl string          `json:"kubectl"`
 	// Dir has the logs.
 	Dir string `json:"dir"`
+
+	// isSpoke says that the Applications are on another cluster than the first stack's.
+	isSpoke bool
 }
 
 func newSandboxUpCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Bring a stack up in the sandbox, and leave it running",
-		Long: "Brings a stack (dev, unless --stack names another) up in the project's sandbox. Run again, it applies what changed.\n" +
+		Long: "Brings a stack up in the project's sandbox, after its hub if it is a spoke. Run again, it applies what changed.\n" +
+			"Without --stack it is dev; in a project that has no dev, it is the hub with all its spokes.\n" +
 			"The first run installs and builds its tools. Ctrl-C stops the whole sandbox.",
 		Args: cobra.NoArgs,
 	}
 	argoCD := command.Flags().Bool("argocd", true, "run Argo CD; with --argocd=false its chart is installed, but it is neither built nor started")
 	return reporting(command, func(cmd *cobra.Command, _ []string) (*sandboxReport, error) {
-		stack, err := planForSandbox(cmd, g)
+		stacks, err := planForSandbox(cmd, g)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +65,7 @@ func newSandboxUpCommand(g *globals) *cobra.Command {
 		// A closed terminal ends the command as Ctrl-C does.
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 		defer stop()
-		report, err := sandboxUp(ctx, cmd, dir, sandbox.StackOptions{Dir: g.dir, Name: stack}, *argoCD)
+		report, err := sandboxUp(ctx, cmd, dir, stacks, *argoCD)
 		if ctx.Err() != nil {
 			return nil, cmp.Or(sandbox.Stop(dir), errors.New("interrupted: the sandbox is down"))
 		}
@@ -63,29 +73,32 @@ func newSandboxUpCommand(g *globals) *cobra.Command {
 	}, printSandboxReport)
 }
 
-// planForSandbox finds bad settings before any tool is built or started, and returns the stack's name.
-func planForSandbox(cmd *cobra.Command, g *globals) (string, error) {
-	stack, err := project.Load(g.dir, cmp.Or(g.stack, defaultSandboxStack))
+// planForSandbox chooses the stacks, and finds bad settings before any tool is built or started.
+func planForSandbox(cmd *cobra.Command, g *globals) (options []sandbox.StackOptions, err error) {
+	stacks, err := sandbox.Members(g.dir, g.stack)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	planned, err := plan.Run(stack)
-	if err != nil {
-		return "", err
-	}
-	resources := 0
-	for _, r := range planned.Resources {
-		if r.Custom {
-			resources++
+	for _, stack := range stacks {
+		planned, err := plan.Run(stack)
+		if err != nil {
+			return nil, err
 		}
+		resources := 0
+		for _, r := range planned.Resources {
+			if r.Custom {
+				resources++
+			}
+		}
+		cmd.PrintErrf("The plan of %s has %d resources, and publishes %d labels and %d annotations; `gitops-bridge plan --stack %[1]s` lists them\n",
+			stack.Config.Stack, resources, len(planned.Labels), len(planned.Annotations))
+		note(cmd, "left out of the sandbox", planned.NotChecked)
+		options = append(options, sandbox.StackOptions{Dir: g.dir, Name: stack.Config.Stack})
 	}
-	cmd.PrintErrf("The plan of %s has %d resources, and publishes %d labels and %d annotations; `gitops-bridge plan --stack %[1]s` lists them\n",
-		stack.Config.Stack, resources, len(planned.Labels), len(planned.Annotations))
-	note(cmd, "left out of the sandbox", planned.NotChecked)
-	return stack.Config.Stack, nil
+	return options, nil
 }
 
-func sandboxUp(ctx context.Context, cmd *cobra.Command, dir string, options sandbox.StackOptions, argoCD bool) (report *sandboxReport, err error) {
+func sandboxUp(ctx context.Context, cmd *cobra.Command, dir string, options []sandbox.StackOptions, argoCD bool) (report *sandboxReport, err error) {
 	box, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Detach: true, Progress: cmd.ErrOrStderr()})
 	if err != nil {
 		return nil, err
@@ -97,39 +110,74 @@ func sandboxUp(ctx context.Context, cmd *cobra.Command, dir string, options sand
 	}()
 
 	cmd.PrintErrln("Running pulumi up")
-	stack, err := box.Stack(ctx, options)
+	fleet, err := box.Fleet(ctx, options...)
 	if err != nil {
 		return nil, err
 	}
-	var result sandbox.Result
+	var results []sandbox.Result
 	if argoCD {
 		// On a first run Argo CD takes minutes to build, and the cluster can be used meanwhile.
-		result, err = stack.UpWithArgoCD(ctx, func() {
-			cmd.PrintErrf("Published. The kubeconfig is %s\nWaiting for Argo CD\n", stack.Cluster.Kubeconfig)
+		results, err = fleet.UpWithArgoCD(ctx, func() {
+			cmd.PrintErrf("Published. The kubeconfig is %s\nWaiting for Argo CD\n", fleet[0].Cluster.Kubeconfig)
 		})
 	} else {
-		result, err = stack.Up(ctx)
+		results, err = fleet.Up(ctx)
 	}
-	note(cmd, "warning", result.Warnings)
+	for _, result := range results {
+		note(cmd, "warning", result.Warnings)
+	}
 	if err != nil {
 		return nil, err
 	}
-	report = &sandboxReport{Stack: options.Name, Changes: len(result.Changes), Kubeconfig: stack.Cluster.Kubeconfig, Kubectl: box.Program("kubectl"), Dir: dir}
-	if report.Published, err = stack.Published(ctx); err != nil || !argoCD || !stack.InstallsArgoCD() {
-		return report, err
+	stacks := make([]sandboxStack, len(fleet))
+	for i, stack := range fleet {
+		stacks[i] = sandboxStack{Stack: options[i].Name, Changes: len(results[i].Changes), Kubeconfig: stack.Cluster.Kubeconfig}
+		if stacks[i].Published, err = stack.Published(ctx); err != nil {
+			return nil, err
+		}
 	}
-	gitOps, err := stack.AwaitGitOps(ctx, gitOpsPatience)
+	report = &sandboxReport{sandboxStack: stacks[0], Others: stacks[1:], Kubectl: box.Program("kubectl"), Dir: dir, isSpoke: fleet.Hub() != fleet[0]}
+	if fleet.Hub().UsesFlux() {
+		cmd.PrintErrln("Flux's controllers do not run in the sandbox: its objects are published, and nothing is synced")
+	}
+	if !argoCD || !fleet.Hub().InstallsArgoCD() {
+		return report, nil
+	}
+	gitOps, err := fleet.Hub().AwaitGitOps(ctx, gitOpsPatience)
 	report.GitOps = &gitOps
 	return report, err
 }
 
 func printSandboxReport(p *page, r *sandboxReport) {
-	if r.Changes == 0 {
-		p.linef("Stack %s is up; nothing had changed.", r.Stack)
-	} else {
-		p.linef("Stack %s is up.", r.Stack)
+	printSandboxStack(p, r.sandboxStack)
+	for _, stack := range r.Others {
+		p.linef("")
+		printSandboxStack(p, stack)
 	}
-	for _, object := range r.Published {
+	if r.GitOps != nil {
+		printGitOps(p, r.GitOps)
+	}
+
+	p.linef("\nTo reach the cluster of %s:", r.Stack)
+	p.linef("  export KUBECONFIG=%s PATH=%s:\"$PATH\"", sandbox.Quote(r.Kubeconfig), sandbox.Quote(filepath.Dir(r.Kubectl)))
+	kinds := "configmaps,secrets"
+	if r.GitOps != nil && !r.isSpoke {
+		kinds += ",applications"
+	}
+	p.linef("  kubectl get %s --all-namespaces", kinds)
+	for _, stack := range r.Others {
+		p.linef("And that of %s:\n  export KUBECONFIG=%s", stack.Stack, sandbox.Quote(stack.Kubeconfig))
+	}
+	p.linef("`gitops-bridge sandbox env` points aws and pulumi at the sandbox too. `gitops-bridge sandbox down` stops it.")
+}
+
+func printSandboxStack(p *page, s sandboxStack) {
+	if s.Changes == 0 {
+		p.linef("Stack %s is up; nothing had changed.", s.Stack)
+	} else {
+		p.linef("Stack %s is up.", s.Stack)
+	}
+	for _, object := range s.Published {
 		name := object.Kind + " " + object.Metadata.Namespace + "/" + object.Metadata.Name
 		if object.Kind == "ConfigMap" {
 			p.entries(name, object.Data)
@@ -137,14 +185,6 @@ func printSandboxReport(p *page, r *sandboxReport) {
 			p.entries(name+" has the same as annotations, and these labels", object.Metadata.Labels)
 		}
 	}
-	if r.GitOps != nil {
-		printGitOps(p, r.GitOps)
-	}
-
-	p.linef("\nTo reach the cluster:")
-	p.linef("  export KUBECONFIG=%s PATH=%s:\"$PATH\"", sandbox.Quote(r.Kubeconfig), sandbox.Quote(filepath.Dir(r.Kubectl)))
-	p.linef("  kubectl get configmaps,secrets,applications --all-namespaces")
-	p.linef("`gitops-bridge sandbox env` points aws and pulumi at the sandbox too. `gitops-bridge sandbox down` stops it.")
 }
 
 func printGitOps(p *page, state *sandbox.GitOps) {

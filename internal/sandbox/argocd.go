@@ -2,14 +2,10 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 )
@@ -17,12 +13,10 @@ import (
 // InstallsArgoCD reports whether the stack's settings put Argo CD on its cluster.
 func (s *Stack) InstallsArgoCD() bool { return s.settings.installsArgoCD }
 
-// StartArgoCD runs Argo CD's controllers beside the stack's cluster, after [Stack.Up] has installed the chart.
+// StartArgoCD runs Argo CD's controllers beside the stack's cluster, once their chart is installed there.
+// They have the IAM role that new pods would, and a later call restarts them if that has changed.
 // The first call on a machine builds them.
 func (s *Stack) StartArgoCD(ctx context.Context) error {
-	if !s.InstallsArgoCD() {
-		return errors.New("the stack does not install Argo CD")
-	}
 	program, err := s.sandbox.cache.ArgoCD(ctx)
 	if err != nil {
 		return err
@@ -35,24 +29,6 @@ func (s *Stack) StartArgoCD(ctx context.Context) error {
 		return err
 	}
 	return supervisor.NewClient(s.sandbox.tmp).StartArgoCD(ctx, s.Cluster.Ref, s.settings.namespace)
-}
-
-// UpWithArgoCD is [Stack.Up] and then [Stack.StartArgoCD], if the stack installs it, with a call of published between them.
-// An Argo CD that is built already starts as soon as its chart is in, which saves some seconds.
-func (s *Stack) UpWithArgoCD(ctx context.Context, published func()) (Result, error) {
-	var early sync.WaitGroup
-	defer early.Wait()
-	result, err := s.up(ctx, func(step apitype.StepEventMetadata) {
-		s.show(step)
-		if step.Type == "kubernetes:helm.sh/v3:Release" && s.sandbox.cache.HasArgoCD() {
-			early.Go(func() { _ = s.StartArgoCD(ctx) }) // The call below reports any failure.
-		}
-	})
-	if err != nil || !s.InstallsArgoCD() {
-		return result, err
-	}
-	published()
-	return result, s.StartArgoCD(ctx)
 }
 
 // GitOps is what Argo CD has made of a cluster's repositories.
@@ -98,13 +74,25 @@ func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps
 	}
 }
 
+// Argo CD takes this off an ApplicationSet once it has generated from it again.
+const refreshAnnotation = "argocd.argoproj.io/application-set-refresh"
+
+// refreshSets keeps [Stack.AwaitGitOps] from taking the state before a spoke joined for the last one.
+func (s *Stack) refreshSets(ctx context.Context) error {
+	_, err := s.Cluster.Kubectl(ctx, "annotate", "applicationsets.argoproj.io", "--all", "--overwrite", "--namespace", s.settings.namespace, refreshAnnotation+"=true")
+	return err
+}
+
 type argoSource struct{ RepoURL string }
 
 // argoObject is what matters here of an Application or an ApplicationSet.
 type argoObject struct {
 	Kind     string
-	Metadata struct{ Name string }
-	Spec     struct {
+	Metadata struct {
+		Name        string
+		Annotations map[string]string
+	}
+	Spec struct {
 		Source     argoSource
 		Sources    []argoSource
 		SyncPolicy struct{ Automated *struct{ Enabled *bool } }
@@ -123,9 +111,10 @@ func summarize(objects []argoObject) GitOps {
 	state := GitOps{Applications: []Application{}, Settled: true}
 	for _, o := range objects {
 		if o.Kind == "ApplicationSet" {
-			state.Settled = state.Settled && len(o.Status.Conditions) > 0
 			if problem := o.problem(); problem != "" {
 				state.Problems = append(state.Problems, o.Metadata.Name+": "+problem)
+			} else if len(o.Status.Conditions) == 0 || o.Metadata.Annotations[refreshAnnotation] != "" {
+				state.Settled = false
 			}
 			continue
 		}

@@ -17,6 +17,7 @@ func TestGitOpsIsSettledOnceNothingMoreWillHappen(t *testing.T) {
 	}{
 		{name: "a set not yet seen", object: `kind: ApplicationSet`},
 		{name: "a set that generated", object: `kind: ApplicationSet, status: {conditions: [{type: ErrorOccurred, status: "False"}]}`, settled: true},
+		{name: "a set to be refreshed", object: `kind: ApplicationSet, metadata: {annotations: {` + refreshAnnotation + `: "true"}}, status: {conditions: [{type: ErrorOccurred, status: "False"}]}`},
 		{name: "a set that failed", object: `kind: ApplicationSet, status: {conditions: [{type: ErrorOccurred, status: "True", message: bad}]}`, settled: true, problem: "a: bad"},
 		{name: "about to sync", object: `spec: {` + local + `, ` + automated + `}, status: {sync: {status: OutOfSync}}`},
 		{name: "synced", object: `spec: {` + local + `, ` + automated + `}, status: {sync: {status: Synced}}`, settled: true},
@@ -27,7 +28,8 @@ func TestGitOpsIsSettledOnceNothingMoreWillHappen(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var o argoObject
-			require.NoError(t, yaml.Unmarshal([]byte("{metadata: {name: a}, "+c.object+"}"), &o))
+			require.NoError(t, yaml.Unmarshal([]byte("{"+c.object+"}"), &o))
+			o.Metadata.Name = "a"
 
 			state := summarize([]argoObject{o})
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 )
 
@@ -18,13 +19,18 @@ type Object struct {
 	Data map[string]string `json:"data,omitempty"`
 }
 
-// Published returns the bridge's ConfigMaps in the GitOps engine's namespace, and then the Argo CD cluster Secrets there.
+// Published returns the bridge's ConfigMaps in the GitOps engine's namespace, and then the cluster's Argo CD Secret.
+// A spoke's Secret is on its hub, so it is found only if the two were opened as a [Fleet].
 func (s *Stack) Published(ctx context.Context) ([]Object, error) {
 	var configMaps, secrets struct{ Items []Object }
 	if err := s.Cluster.Get(ctx, &configMaps, "configmaps", "--namespace", s.settings.namespace, "--selector", "gitops-bridge=true"); err != nil {
 		return nil, err
 	}
-	if err := s.Cluster.Get(ctx, &secrets, "secrets", "--namespace", s.settings.namespace, "--selector", "argocd.argoproj.io/secret-type=cluster"); err != nil {
+	hub, selector := cmp.Or(s.hub, s), "argocd.argoproj.io/secret-type=cluster"
+	if s.settings.nameInFleet != "" {
+		selector += ",cluster_name=" + s.settings.nameInFleet
+	}
+	if err := hub.Cluster.Get(ctx, &secrets, "secrets", "--namespace", hub.settings.namespace, "--selector", selector); err != nil {
 		return nil, err
 	}
 	for i := range secrets.Items {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
@@ -36,8 +37,10 @@ type Sandbox struct {
 	tmp       string
 	endpoints supervisor.Endpoints
 	progress  io.Writer
-	cache     *tools.Cache
-	tools     tools.Set
+	// prefix tells one stack's progress from another's.
+	prefix string
+	cache  *tools.Cache
+	tools  tools.Set
 }
 
 // Start installs what is missing of the tools, and starts a sandbox unless the folder has a live one.
@@ -153,6 +156,11 @@ func (s *Sandbox) launch(ctx context.Context, detach bool) (err error) {
 	return nil
 }
 
+// saying keeps apart the lines of stacks that run side by side.
+var saying sync.Mutex
+
 func (s *Sandbox) sayf(format string, args ...any) {
-	_, _ = fmt.Fprintf(s.progress, format+"\n", args...)
+	saying.Lock()
+	defer saying.Unlock()
+	_, _ = fmt.Fprintln(s.progress, s.prefix+fmt.Sprintf(format, args...))
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
 // settings is what the sandbox must know of a stack's.
@@ -17,11 +19,16 @@ type settings struct {
 	// deployers and principals are the ARNs of users and roles that are taken to exist.
 	deployers, principals []string
 	// namespace is the GitOps engine's.
-	namespace      string
-	installsArgoCD bool
+	namespace                   string
+	installsArgoCD, flux, spoke bool
+	// nameInFleet tells the Secret of a hub or a spoke from the others on the hub.
+	nameInFleet string
 }
 
-// adapt points a stack's settings at the sandbox's chart and repository, and writes them to dir.
+// fluxRepository is for the Flux stacks that name none. Flux refuses a local one, and nothing reads this.
+const fluxRepository = "https://example.com/platform.git"
+
+// adapt points a stack's settings at the sandbox's chart, repository and hub, and writes them to dir.
 // Settings that the platform would refuse are left as they are: they may be another program's.
 func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o StackOptions) (settings, error) {
 	if err := files.write(ctx, dir, nil); err != nil {
@@ -33,13 +40,44 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 		return settings{cluster: front.ClusterRef{Account: front.DefaultAccount, Region: region, Name: o.Name}}, nil //nolint:nilerr // The program reports them.
 	}
 
-	spec := stack.Spec
+	found, gitOps := readSettings(stack, region), stack.Spec.GitOps
+	var err error
+	switch {
+	case found.spoke:
+		var registrants []string
+		registrants, err = adaptHub(files, o.Dir, stack)
+		found.deployers = preferring(registrants, found.deployers)
+	case found.installsArgoCD:
+		err = files.setChart("gitops.argocd", s.tools.ArgoCDChart)
+	case found.flux && *gitOps.Flux.Install:
+		// Each working copy has its own, under one relative name, so that the setting never changes.
+		var chart string
+		chart, err = tools.FluxChart(dir)
+		err = errors.Join(err, files.setChart("gitops.flux", "./"+filepath.Base(chart)))
+	}
+	switch _, named := gitOps.Repos[bridge.AddonsRepo]; {
+	case named || o.NoRepository:
+	case found.flux:
+		err = errors.Join(err, files.set("gitops.repos.addons.url", fluxRepository))
+	case found.installsArgoCD || found.spoke:
+		err = errors.Join(err, s.nameOwnRepository(ctx, files, gitOps.Repos))
+	}
+	return found, errors.Join(err, files.write(ctx, dir, stack.Config.Values))
+}
+
+func readSettings(stack *project.Stack, region string) settings {
+	spec, gitOps := stack.Spec, stack.Spec.GitOps
 	found := settings{
-		cluster:        front.ClusterRef{Account: spec.AccountID, Region: region, Name: spec.Cluster.Name},
-		deployers:      spec.Cluster.Deployers,
-		principals:     slices.Clone(spec.Cluster.Admins),
-		namespace:      spec.GitOps.Namespace,
-		installsArgoCD: *spec.GitOps.ArgoCD.Install,
+		cluster:    front.ClusterRef{Account: spec.AccountID, Region: region, Name: spec.Cluster.Name},
+		deployers:  spec.Cluster.Deployers,
+		principals: slices.Concat(spec.Cluster.Admins, gitOps.SpokeDeployers, []string{gitOps.RoleARN, gitOps.ArgoCD.CapabilityRoleARN}),
+		namespace:  gitOps.Namespace,
+		flux:       gitOps.Engine == "flux",
+		spoke:      isSpoke(stack),
+	}
+	found.installsArgoCD = !found.flux && !found.spoke && *gitOps.ArgoCD.Install && gitOps.Adopt == nil && gitOps.ArgoCD.CapabilityRoleARN == ""
+	if found.spoke || isHub(stack) {
+		found.nameInFleet = gitOps.Name
 	}
 	for _, access := range spec.Cluster.Access {
 		found.principals = append(found.principals, access.Principal)
@@ -49,18 +87,12 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 		found.cluster.Account = cmp.Or(found.cluster.Account, first.Account)
 	}
 	found.cluster.Account = cmp.Or(found.cluster.Account, front.DefaultAccount)
+	return found
+}
 
-	var err error
-	if found.installsArgoCD {
-		err = errors.Join(
-			files.set("gitops.argocd.chart", s.tools.ArgoCDChart),
-			files.set("gitops.argocd.repository", nil),
-			files.set("gitops.argocd.version", nil))
-	}
-	if _, named := spec.GitOps.Repos[bridge.AddonsRepo]; !named && !o.NoRepository && found.installsArgoCD {
-		err = errors.Join(err, s.nameOwnRepository(ctx, files, spec.GitOps.Repos))
-	}
-	return found, errors.Join(err, files.write(ctx, dir, stack.Config.Values))
+// setChart makes a GitOps engine's section name a local chart.
+func (w *workCopy) setChart(section, chart string) error {
+	return errors.Join(w.set(section+".chart", chart), w.set(section+".repository", nil), w.set(section+".version", nil))
 }
 
 func (s *Sandbox) nameOwnRepository(ctx context.Context, files *workCopy, named map[string]bridge.Repo) error {

@@ -44,6 +44,8 @@ type Stack struct {
 
 	sandbox  *Sandbox
 	settings settings
+	// hub is set in a [Fleet].
+	hub *Stack
 }
 
 // Stack opens a stack, and creates it if the sandbox has none of that project and name.
@@ -101,6 +103,9 @@ func (s *Stack) inline(program pulumi.RunFunc, keys []string) pulumi.RunFunc {
 		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(ctx, keys), env.list()))
 	}
 }
+
+// UsesFlux reports whether the stack's engine is Flux, whose controllers do not run in a sandbox.
+func (s *Stack) UsesFlux() bool { return s.settings.flux }
 
 // Run runs one of the sandbox's programs, such as aws or kubectl, as the stack's identity and in its region.
 // It returns the standard output.

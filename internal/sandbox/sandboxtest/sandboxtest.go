@@ -39,8 +39,23 @@ func NeedTools(t testing.TB) {
 // Start calls [NeedTools], and starts a sandbox that ends with the test, or with the process if that is killed.
 func Start(t testing.TB) *sandbox.Sandbox {
 	t.Helper()
+	return start(t, filepath.Join(t.TempDir(), "sandbox"))
+}
+
+// StartFor is [Start] for a copy of a project, which it returns too. The command line finds this sandbox as the copy's.
+func StartFor(t testing.TB, project string) (s *sandbox.Sandbox, copied string) {
+	t.Helper()
+	copied = t.TempDir()
+	require.NoError(t, os.CopyFS(copied, os.DirFS(project)))
+	dir, err := sandbox.DirFor(copied)
+	require.NoError(t, err)
+	return start(t, dir), copied
+}
+
+func start(t testing.TB, dir string) *sandbox.Sandbox {
+	t.Helper()
 	NeedTools(t)
-	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: filepath.Join(t.TempDir(), "sandbox"), Progress: t.Output()})
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: dir, Progress: t.Output()})
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {
