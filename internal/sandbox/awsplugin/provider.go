@@ -2,7 +2,9 @@ package awsplugin
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -14,12 +16,21 @@ const version = "6.83.4"
 
 type provider struct {
 	pulumirpc.UnimplementedResourceProviderServer
-	bridge func() (pulumirpc.ResourceProviderClient, error)
+	// engine is the engine's address.
+	engine string
+	loan   atomic.Pointer[loan]
 	// deleteFirst holds a bool for each URN. Only Check sees whether a name is the program's or generated.
 	deleteFirst sync.Map
 }
 
 type client = pulumirpc.ResourceProviderClient
+
+func (p *provider) bridge() (client, error) {
+	if l := p.loan.Load(); l != nil {
+		return l.bridge, nil
+	}
+	return nil, errors.New("the aws plugin has not been configured")
+}
 
 // forward makes a call about one resource. urn and token point into request.
 func forward[Request, Response any](
@@ -59,20 +70,22 @@ func (*provider) DiffConfig(_ context.Context, r *pulumirpc.DiffRequest) (*pulum
 	return &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Diffs: []string{region}, Replaces: []string{region}}, nil
 }
 
-func (p *provider) Configure(ctx context.Context, r *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
-	bridge, err := p.bridge()
+func (p *provider) Configure(_ context.Context, r *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	delete(r.Args.GetFields(), "version")
+	delete(r.Args.GetFields(), "__internal")
+	differencesOf[providerType].toBridge(r.Args)
+	// The provider's name, ID and untranslated variables are left out: they would keep equal providers from sharing a bridge.
+	l, err := borrow(p.engine, &pulumirpc.ConfigureRequest{
+		Args: r.Args, AcceptSecrets: r.AcceptSecrets, AcceptResources: r.AcceptResources,
+		SendsOldInputs: r.SendsOldInputs, SendsOldInputsToDelete: r.SendsOldInputsToDelete,
+	})
 	if err != nil {
 		return nil, err
 	}
-	delete(r.Args.GetFields(), "version")
-	differencesOf[providerType].toBridge(r.Args)
-	r.Variables = nil //nolint:staticcheck // The engine still sends it, untranslated.
-	response, err := bridge.Configure(ctx, r)
-	if err == nil {
-		// The engine then sends a resource's ID in its place, which is how pulumi-aws reads one.
-		response.AcceptResources = false
-	}
-	return response, err
+	p.loan.Store(l)
+	// The engine then sends a resource's ID in its place, which is how pulumi-aws reads one.
+	l.configured.AcceptResources = false
+	return &l.configured, nil
 }
 
 func (p *provider) Invoke(ctx context.Context, r *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error) {

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/awsplugin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/front"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
 )
@@ -61,6 +62,9 @@ func Serve(args []string) error {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
+	}
+	if err := awsplugin.Keep(ctx); err != nil {
+		return err
 	}
 	moto, err := s.startMoto(ctx, stop)
 	if err != nil {
