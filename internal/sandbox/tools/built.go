@@ -18,7 +18,7 @@ const (
 
 // builtPulumi is one build, since its programs share most of their packages.
 func builtPulumi() entry {
-	return goEntry("pulumi", "building Pulumi and its plugins", 10,
+	return goEntry("pulumi", "building Pulumi and its plugins", 5,
 		"-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v"+cliVersion.String()+
 			" -X github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version=v4.24.1",
 		"github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
