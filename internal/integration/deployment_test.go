@@ -66,7 +66,7 @@ func (d deployment) open(t *testing.T) *sandbox.Stack {
 	stack := sandboxtest.Open(t, d.sandbox, sandbox.StackOptions{Dir: "../..", Name: d.name, Config: d.settings, Identity: &d.identity})
 	d.opened[key] = stack
 	if d.profile != "" {
-		file := filepath.Join(stack.Pulumi.Workspace().WorkDir(), "credentials")
+		file := filepath.Join(d.sandbox.Dir(), "credentials")
 		require.NoError(t, os.WriteFile(file, fmt.Appendf(nil, "[%s]\naws_access_key_id=%s\naws_secret_access_key=%s\naws_session_token=%s\n",
 			d.profile, d.identity.AccessKeyID, d.identity.SecretAccessKey, d.identity.SessionToken), 0o600))
 		require.NoError(t, stack.Pulumi.Workspace().SetEnvVars(map[string]string{

@@ -52,6 +52,10 @@ func (s *Sandbox) environment() variables {
 		"TMPDIR":              s.tmp,
 		"USER":                "sandbox",
 		"GIT_CONFIG_NOSYSTEM": "1",
+
+		// These trade memory and disk for time.
+		"GOGC":               "300",
+		"NODE_COMPILE_CACHE": s.dir.Path(homeFolder, "node-cache"),
 	})
 }
 

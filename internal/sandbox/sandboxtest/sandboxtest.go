@@ -85,9 +85,13 @@ func keepLogs(t testing.TB, dir string) {
 }
 
 // Open opens a stack, or fails the test.
+//
+// Its state is written only as each operation ends, since writing it at each step takes most of the engine's time.
+// A test that kills the engine must set PULUMI_SKIP_CHECKPOINTS to false in the stack's workspace.
 func Open(t testing.TB, s *sandbox.Sandbox, o sandbox.StackOptions) *sandbox.Stack {
 	t.Helper()
 	stack, err := s.Stack(t.Context(), o)
 	require.NoError(t, err)
+	stack.Pulumi.Workspace().SetEnvVar("PULUMI_SKIP_CHECKPOINTS", "true")
 	return stack
 }
