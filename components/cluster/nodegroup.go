@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -137,6 +138,8 @@ func (g NodeGroup) validateSize(ps *bridge.Problems) {
 		ps.Addf("min", "%d is negative; use 0 or more", *g.Min)
 	case *g.Max < 1:
 		ps.Addf("max", "%d is below 1, which EKS needs; raise it, or set the group to null to remove it", *g.Max)
+	case *g.Max > math.MaxInt32:
+		ps.Addf("max", "%d is more than EKS can count; lower the group's sizes", *g.Max)
 	case *g.Min > *g.Max:
 		ps.Addf("min", "%d is above max (%d); lower min or raise max", *g.Min, *g.Max)
 	case g.initialSize() < *g.Min || g.initialSize() > *g.Max:

@@ -59,6 +59,8 @@ func TestEachBadSettingIsOneProblemWithItsWayOut(t *testing.T) {
 		{`cluster: {publicAccessCidrs: []}`, "cluster.publicAccessCidrs", "takes for everyone"},
 		{`cluster: {publicEndpoint: false, publicAccessCidrs: [203.0.113.0/24]}`, "cluster.publicAccessCidrs", "has no effect"},
 		{`cluster: {logRetentionDays: 45}`, "cluster.logRetentionDays", "use one of"},
+		{`cluster: {logTypes: [""]}`, "cluster.logTypes[0]", "is empty"},
+		{group(`{max: 3000000000}`), "cluster.nodeGroups.g.max", "more than EKS can count"},
 		{`cluster: {logTypes: [audits]}`, "cluster.logTypes[0]", "did you mean audit?"},
 		{`cluster: {kmsKeyArn: "arn:aws:kms:eu-west-1:123456789012:key/a"}`, "cluster.kmsKeyArn", "a key in us-west-2"},
 		{`cluster: {managedAddons: {core-dns: {}}}`, "cluster.managedAddons.core-dns", "did you mean coredns?"},

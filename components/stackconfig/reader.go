@@ -195,7 +195,7 @@ func (r reader) list(path string, t reflect.Type, enum []string, raw any) *node 
 		if text, ok := item.(string); ok {
 			item = strings.TrimSpace(text)
 		}
-		if item == nil {
+		if item == nil || item == "" {
 			r.problemf(at, "is empty; fill it in or remove it")
 		} else if n := r.read(at, t, enum, item); n != nil {
 			values = append(values, merge(nil, n).plain())
