@@ -115,7 +115,7 @@ func (b *builder) provisionCluster(selection catalog.Selection) (err error) {
 		return err
 	}
 	if wasExisting && !s.Cluster.Existing {
-		return errors.New("cluster.existing: this stack bridges a cluster that it did not build, and cannot start to own it; set it to true again")
+		return errors.New("cluster.existing: this stack bridges a cluster that it did not build, and cannot start to own it; set it to true again, or destroy the stack first")
 	}
 	if !s.Cluster.Existing {
 		if b.Network, err = network.New(b.ctx, b.name+"-network", &network.Args{
