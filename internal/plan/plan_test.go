@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+)
+
+func TestEachKindOfStackIsDescribedAsItIsPlanned(t *testing.T) {
+	const role = "arn:aws:iam::123456789012:role/capability"
+	stacks := map[string]string{
+		"hub":       `gitops: {mode: hub, spokeAccounts: ["210987654321"]}`,
+		"spoke":     "gitops: {mode: spoke, hub: {stack: acme/fleet/hub}}\n  accountId: \"210987654321\"",
+		"stranger":  "gitops: {mode: spoke, hub: {stack: acme/other/hub}}",
+		"managed":   "gitops: {mode: hub, argocd: {capabilityRoleArn: " + role + "}}",
+		"by-arn":    "gitops: {mode: spoke, hub: {stack: managed}}",
+		"existing":  "cluster: {existing: true, oidcProvider: reuse}",
+		"outsider":  "gitops: {mode: spoke, hub: {stack: hub}}\n  accountId: \"999999999999\"",
+		"misguided": "gitops: {mode: spoke, hub: {stack: existing}}",
+	}
+	dir := t.TempDir()
+	write := func(name, text string) { require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+	write("Pulumi.yaml", "name: fleet\nruntime: go\nconfig:\n  defaults:\n    value: {cluster: {version: \"1.35\"}, addons: {karpenter: true}}")
+	for name, settings := range stacks {
+		write("Pulumi."+name+".yaml", "config:\n  aws:region: us-west-2\n  "+settings)
+	}
+	refusals := map[string]string{"outsider": "does not serve account 999999999999", "misguided": "existing has gitops.mode standalone"}
+
+	for name := range stacks {
+		t.Run(name, func(t *testing.T) {
+			stack, err := project.Load(dir, name)
+			require.NoError(t, err)
+			planned, err := Run(stack)
+			if want, refused := refusals[name]; refused {
+				require.ErrorContains(t, err, want)
+				return
+			}
+			require.NoError(t, err)
+			described, err := Describe(stack)
+			require.NoError(t, err)
+			assert.Equal(t, planned.Cluster, *described)
+			assert.Equal(t, name == "stranger" || name == "existing", len(planned.NotChecked) > 0)
+			var data map[string]any
+			for _, r := range planned.Resources {
+				if r.Type == "kubernetes:core/v1:Secret" {
+					data = r.Inputs["stringData"].(map[string]any)
+				}
+			}
+			assert.Equal(t, data["server"], described.Server)
+		})
+	}
+}
