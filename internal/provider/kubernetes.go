@@ -100,12 +100,9 @@ func buildClusterSecret(c *call, in clusterSecretInputs) (*argocd.Cluster, error
 	if err := errors.Join(err, clashes.Err()); err != nil {
 		return nil, err
 	}
-	var how argocd.Connection
-	if _, given := c.inputs.values["kubeconfig"]; given { // An empty one is refused, not taken for the target.
-		how.Kubeconfig = c.inputs.text(in.Kubeconfig)
-	}
-	if in.Server != "" {
-		how.Server = c.inputs.text(in.Server)
+	how := argocd.Connection{Kubeconfig: c.inputs.text(in.Kubeconfig), Server: c.inputs.text(in.Server)}
+	if _, given := c.inputs.values["kubeconfig"]; given && how.Kubeconfig == nil {
+		how.Kubeconfig = pulumi.String("") // To be refused, not taken for the target's.
 	}
 	return argocd.NewCluster(c.ctx, c.name, &argocd.ClusterArgs{
 		Connection: how, Scope: in.Scope, Adopt: in.Adopt,
