@@ -134,7 +134,6 @@ func TestWhatFluxCannotUseIsRefusedBeforeAnythingIsDeclared(t *testing.T) {
 	const https = "https://example.com/a"
 	for want, edit := range map[string]func(*flux.Args){
 		"Repos.addons.url: is not one that Flux can fetch":       repo(bridge.Repo{URL: "file:///srv/a"}),
-		"set credentials.repos.addons.sshPrivateKey":             repo(bridge.Repo{URL: "git@example.com:a"}),
 		"Repos.addons.revision: is HEAD":                         repo(bridge.Repo{URL: https, Revision: "HEAD"}),
 		"write the whole commit, or refs/heads/abc1234":          repo(bridge.Repo{URL: https, Revision: "abc1234"}),
 		`"1.2.*" is a range`:                                     repo(bridge.Repo{URL: https, Revision: "1.2.*"}),
@@ -152,6 +151,13 @@ func TestWhatFluxCannotUseIsRefusedBeforeAnythingIsDeclared(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 		assert.Empty(t, result.OfType("gitops-bridge:index:Flux"), want)
 	}
+}
+
+func TestAnSSHURLWithoutAKeyDrawsAWarning(t *testing.T) {
+	result, err := install(func(a *flux.Args) { a.Repos["addons"] = bridge.Repo{URL: "git@example.com:a"} })
+	require.NoError(t, err)
+	require.Len(t, result.Warnings, 1)
+	assert.Contains(t, result.Warnings[0], "credentials.repos.addons.sshPrivateKey")
 }
 
 func spoke(sync flux.Sync, name string) *flux.SpokeArgs {

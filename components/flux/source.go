@@ -42,9 +42,7 @@ func (s Spec) ValidateRepos(repos map[string]bridge.Repo, private []string) brid
 		case len(repo.Validate()) > 0:
 		case !slices.Contains([]string{"https", "http", "ssh"}, scheme):
 			ps.Addf(key+".url", "is not one that Flux can fetch; write https://host/path, ssh://git@host/path or git@host:path")
-		case scheme == "ssh" && !slices.Contains(private, key):
-			ps.Addf(key+".url", "is an SSH URL, which needs a key; set credentials.repos.%s.sshPrivateKey, or use the https:// URL", key)
-		case scheme == "ssh" && strings.TrimSpace(s.KnownHosts) == "":
+		case scheme == "ssh" && slices.Contains(private, key) && strings.TrimSpace(s.KnownHosts) == "":
 			ps.Addf(key+".url", "is an SSH URL, and Flux trusts no host by default; put what `ssh-keyscan HOST` prints into gitops.flux.knownHosts")
 		}
 		switch revision := repo.Revision; {

@@ -64,7 +64,11 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 		ApplyT(func(v []any) (map[string]string, error) {
 			return kubeconfigData(v[0].(string), v[1].(string), v[2].(string))
 		}).(pulumi.StringMapOutput))
-	kubeconfig, err := s.configMap("kubeconfig", fluxroot.KubeconfigName, data)
+	guard, err := s.guard(data)
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := s.configMap("kubeconfig", fluxroot.KubeconfigName, data, guard)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +90,7 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 
 func (s syncer) configMap(child, name string, data pulumi.StringMapOutput, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
 	meta := s.meta(s.cluster.ObjectName(name))
-	meta.Labels = pulumi.StringMap{"gitops-bridge/spoke": pulumi.String(s.Name), "reconcile.fluxcd.io/watch": pulumi.String("Enabled")}
+	meta.Labels = pulumi.StringMap{spokeLabel: pulumi.String(s.Name), "reconcile.fluxcd.io/watch": pulumi.String("Enabled")}
 	return corev1.NewConfigMap(s.ctx, s.name+"-"+child, &corev1.ConfigMapArgs{Metadata: meta, Data: data}, append(opts, s.options)...)
 }
 

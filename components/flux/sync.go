@@ -3,8 +3,10 @@ package flux
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes"
 	"github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/apiextensions"
@@ -146,6 +148,12 @@ func (s syncer) source(key string) (pulumi.Resource, error) {
 		spec["secretRef"] = map[string]any{"name": "repo-" + name}
 		// The kind of a credential is no secret.
 		spec["provider"] = pulumi.Unsecret(pulumix.Cast[pulumi.StringOutput](pulumix.Apply(credential, provider)))
+	} else if strings.HasPrefix(gitURL(repo.URL), "ssh://") {
+		// No error: a new repository has the URL before it has a key, and should still plan.
+		if err := s.ctx.Log.Warn(fmt.Sprintf("Flux cannot fetch the repository %s, which has an SSH URL, until "+
+			"credentials.repos.%[1]s.sshPrivateKey and gitops.flux.knownHosts are set", key), nil); err != nil {
+			return nil, err
+		}
 	}
 	return apiextensions.NewCustomResource(s.ctx, s.name+"-source-"+key, &apiextensions.CustomResourceArgs{
 		ApiVersion:  pulumi.String("source.toolkit.fluxcd.io/v1"),
