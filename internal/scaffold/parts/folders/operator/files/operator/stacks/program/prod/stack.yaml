@@ -28,6 +28,8 @@ spec:
   resyncFrequencySeconds: 3600
   # Deleting this object leaves the cluster standing.
   destroyOnFinalize: false
+  # If you turn that on: a destroy has to run the program, which first removes the load balancers.
+  runProgram: true
   workspaceReclaimPolicy: Delete
   workspaceTemplate:
     spec:
