@@ -21,12 +21,12 @@ type initReport struct {
 }
 
 func newInitCommand(g *globals) *cobra.Command {
-	var repoURL string
+	var repoURL, engine string
 	var with []string
 	command := reporting(&cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a platform repository: a Pulumi project and its GitOps tree",
-		Long: "Writes a Pulumi project with dev and prod stacks, and an ApplicationSet for each add-on.\n" +
+		Long: "Writes a Pulumi project with dev and prod stacks, and an ApplicationSet or a HelmRelease for each add-on.\n" +
 			"It changes no existing file. Run again, it adds what is missing and says what differs.",
 		Args: cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, args []string) (report initReport, err error) {
@@ -37,7 +37,7 @@ func newInitCommand(g *globals) *cobra.Command {
 			report.Dir = filepath.Join(g.dir, report.Dir)
 		}
 		repo := scaffold.Origin(cmd.Context(), report.Dir, repoURL)
-		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo, With: with}); err != nil {
+		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo, Engine: engine, With: with}); err != nil {
 			return report, err
 		}
 		if repo.URL != "" && slices.Contains(report.Created, "Pulumi.yaml") {
@@ -47,6 +47,7 @@ func newInitCommand(g *globals) *cobra.Command {
 		return report, nil
 	}, printInit)
 	command.Flags().StringVar(&repoURL, "repo-url", "", "the `URL` that the repository will be pushed to (default: DIR's Git remote)")
+	command.Flags().StringVar(&engine, "engine", "", "the GitOps `ENGINE`, argocd or flux (default: the one that DIR has, or argocd)")
 	command.Flags().StringSliceVar(&with, "with", nil, "`PARTS` to add: "+strings.Join(parts.Names(), ", "))
 	return command
 }
@@ -64,7 +65,8 @@ func printInit(p *page, report initReport) {
 	p.linef("%s: %d created, %d unchanged, %d kept with differences",
 		oneLine(report.Dir), len(report.Created), len(report.Unchanged), len(report.Differing))
 	if repo := report.Repo; repo.URL != "" {
-		p.linef("Argo CD will sync %s%s of %s at %s", repo.Basepath, repo.Path, repo.URL, repo.Revision)
+		engine := map[string]string{scaffold.ArgoCD: "Argo CD", scaffold.Flux: "Flux"}[report.Engine]
+		p.linef("%s will sync %s%s of %s at %s", engine, repo.Basepath, repo.Path, repo.URL, repo.Revision)
 	}
 	printParts(p, report.Parts)
 }

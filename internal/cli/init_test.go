@@ -79,3 +79,16 @@ func TestInitRefusesBadInputAndWritesNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, entries)
 }
+
+func TestInitForFluxWritesAProjectThatInstallsFlux(t *testing.T) {
+	dir := t.TempDir()
+	stdout, _ := runForInit(t, exitOK, "init", dir, "--engine", "flux", "--repo-url", "git@example.com:org/platform.git")
+	assert.Contains(t, stdout, "Flux will sync bootstrap/control-plane/addons")
+	stdout, _ = runForInit(t, exitOK, "plan", "-C", dir, "--stack", "prod", "--json")
+	assert.Contains(t, stdout, "catalog/metrics-server")
+	assert.NotContains(t, stdout, "argoproj.io/v1alpha1")
+
+	_, stderr := runForInit(t, exitProblems, "init", dir, "--with", "kargo")
+	assert.Contains(t, stderr, "the part kargo needs Argo CD")
+	assert.NoDirExists(t, filepath.Join(dir, "operator"))
+}

@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -113,25 +112,18 @@ const (
 
 func annotation(key string) string { return "{{ .metadata.annotations." + key + " }}" }
 
-// release is the name of an add-on's Helm release, and of its folder in each layer of values.
-func release(addon catalog.Addon) string { return cmp.Or(addon.Chart.Release, addon.Name) }
-
 // addonSet returns the manifest that gives an Application to each cluster with the add-on on.
 func addonSet(addons *catalog.Catalog, addon catalog.Addon) ([]byte, error) {
 	sources, err := addonSources(addon)
 	if err != nil {
 		return nil, err
 	}
-	header := "# " + strings.Join(strings.Fields(addon.Summary), " ") + "\n"
+	header := "# " + summary(addon) + "\n"
 	var clusters generator
 	clusters.Clusters.Selector.MatchLabels = map[string]string{addon.Label(): "true"}
 	if version := addon.Chart.Version; version != "" {
 		clusters.Clusters.Values = map[string]string{"version": version}
 		header += fmt.Sprintf("# For another chart version in one environment, add a key such as version.prod: %q beside version.\n", version)
-	}
-	namespaceKey := addon.NamespaceKey()
-	if host, ok := addons.Lookup(addon.NamespaceOf); ok {
-		namespaceKey = host.NamespaceKey()
 	}
 	manifest, err := encode(applicationSet{
 		APIVersion: "argoproj.io/v1alpha1",
@@ -151,7 +143,7 @@ func addonSet(addons *catalog.Catalog, addon catalog.Addon) ([]byte, error) {
 				},
 				Spec: applicationSpec{
 					Project:           "platform",
-					Destination:       destination{Server: "{{ .server }}", Namespace: annotation(namespaceKey)},
+					Destination:       destination{Server: "{{ .server }}", Namespace: annotation(namespaceKey(addons, addon))},
 					Sources:           sources,
 					SyncPolicy:        addonSyncPolicy(),
 					IgnoreDifferences: ignoreDifferences(addon.Chart.Unstable),

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 )
 
@@ -22,9 +23,7 @@ func builtin(t *testing.T, name string) catalog.Addon {
 	return addon
 }
 
-func chartSource(app application) source {
-	return app.Spec.Sources[slices.IndexFunc(app.Spec.Sources, func(s source) bool { return s.Helm.ReleaseName != "" })]
-}
+func chartSource(app *appset.Application) appset.Source { return helmSources(app)[0] }
 
 // Rendering fails on a key that is not published, so this also proves that there is none.
 func TestEachAddonAloneGetsItsApplicationAndItsRole(t *testing.T) {
@@ -37,7 +36,7 @@ func TestEachAddonAloneGetsItsApplicationAndItsRole(t *testing.T) {
 				applications := addonApplications(t, files, metadata)
 				require.ElementsMatch(t, append([]string{addon.Name}, addon.Requires...), slices.Collect(maps.Keys(applications)))
 				app := applications[addon.Name]
-				assert.NotEmpty(t, app.Spec.Destination.Namespace)
+				assert.NotEmpty(t, app.Destination.Namespace)
 
 				values := leaves(t, chartSource(app).Helm.Values)
 				assert.NotContains(t, slices.Collect(maps.Values(values)), nil, "a null deletes a chart's default")
@@ -67,7 +66,7 @@ func TestEveryPathThatAnAddonReadsExistsUnderTheBasepath(t *testing.T) {
 	cluster.Repos = map[string]bridge.Repo{"addons": repo}
 	read := map[string]bool{}
 	for _, addon := range catalog.Builtin().Addons() {
-		for _, source := range addonApplications(t, files, published(t, cluster, addon))[addon.Name].Spec.Sources {
+		for _, source := range helmSources(addonApplications(t, files, published(t, cluster, addon))[addon.Name]) {
 			if source.RepoURL == repo.URL && source.Path != "" {
 				folder, ok := strings.CutPrefix(source.Path, "teams/platform/")
 				assert.True(t, ok && files[folder+"/Chart.yaml"] != nil, source.Path)
@@ -153,37 +152,22 @@ func TestClustersOnOneArgoCDNeverShareAnApplicationName(t *testing.T) {
 	for _, pair := range [][2]string{{"a", "aws-argocd-ingress"}, {"ingress-a", "aws-argocd"}, {"a", "aws-argocd"}, {"a-aws", "argocd"}} {
 		cluster := sampleCluster("irsa")
 		cluster.Name = pair[0]
-		seen[addonApplications(t, files, published(t, cluster, builtin(t, pair[1])))[pair[1]].Metadata.Name] = true
+		seen[addonApplications(t, files, published(t, cluster, builtin(t, pair[1])))[pair[1]].Name] = true
 	}
 	assert.Len(t, seen, 4)
 }
 
 func TestSelfHealIsOnUnlessTurnedOff(t *testing.T) {
+	files := builtinTree(t)
 	for value, want := range map[string]bool{"": true, "true": true, "false": false, "False": false, "off": false} {
 		metadata := sampleCluster("irsa").Metadata()
 		if value != "" {
 			metadata.Annotations["self_heal"] = value
 		}
-		patch := leaves(t, execute(t, selfHealPatch, parameters(metadata)))
-		assert.Equal(t, map[string]any{"spec.syncPolicy.automated.selfHeal": want}, patch, value)
+		app, ok := sampleWorkload(t, files, metadata)
+		require.True(t, ok)
+		assert.Equal(t, want, app.Spec.SyncPolicy.Automated.SelfHeal, value)
 	}
-}
-
-func TestEverySetIsStrictAndDeletesNoWorkload(t *testing.T) {
-	sets := 0
-	for name, content := range builtinTree(t) {
-		if !strings.HasPrefix(name, setsFolder) || !strings.Contains(string(content), "kind: ApplicationSet") {
-			continue
-		}
-		sets++
-		set := leaves(t, string(content))
-		assert.Equal(t, true, set["spec.goTemplate"], name)
-		assert.Equal(t, "missingkey=error", set["spec.goTemplateOptions.0"], name)
-		assert.Equal(t, true, set["spec.syncPolicy.preserveResourcesOnDeletion"], name)
-		assert.NotContains(t, set, "spec.template.metadata.finalizers.0", name)
-		assert.Equal(t, selfHealPatch, set["spec.templatePatch"], name)
-	}
-	assert.Equal(t, len(catalog.Builtin().Addons())+1, sets)
 }
 
 func TestUnstableFieldsBecomePointersOrJQ(t *testing.T) {

@@ -2,22 +2,20 @@ package scaffold
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"text/template"
 
-	"github.com/Masterminds/sprig/v3"
 	"github.com/stretchr/testify/require"
-	"gopkg.in/yaml.v3"
+	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 )
-
-// This file renders the generated sets with only Go. The integration tests give them to Argo CD itself.
 
 func builtinTree(t *testing.T) tree {
 	t.Helper()
@@ -63,86 +61,51 @@ func published(t *testing.T, cluster bridge.Cluster, addon catalog.Addon) bridge
 	return metadata
 }
 
-func parameters(metadata bridge.Metadata) map[string]any {
-	name := metadata.Labels["cluster_name"]
-	return map[string]any{
-		"name": name, "nameNormalized": name, "server": "https://kubernetes.default.svc",
-		"metadata": map[string]any{"labels": metadata.Labels, "annotations": metadata.Annotations},
-	}
-}
-
-func execute(t *testing.T, text string, params map[string]any) string {
-	t.Helper()
-	if !strings.Contains(text, "{{") {
-		return text
-	}
-	functions := sprig.TxtFuncMap()
-	functions["fromYamlArray"] = func(text string) (items []any, err error) {
-		err = yaml.Unmarshal([]byte(text), &items)
-		return items, err
-	}
-	parsed, err := template.New("").Funcs(functions).Option("missingkey=error").Parse(text)
-	require.NoError(t, err)
-	var out strings.Builder
-	require.NoError(t, parsed.Execute(&out, params))
-	return out.String()
-}
-
-// render executes each text in node as a template, as Argo CD does, and decodes the result.
-func render[T any](t *testing.T, node *yaml.Node, params map[string]any) (result T) {
-	t.Helper()
-	var replace func(*yaml.Node)
-	replace = func(node *yaml.Node) {
-		if node.Tag == "!!str" {
-			node.Value = execute(t, node.Value, params)
-		}
-		for _, child := range node.Content {
-			replace(child)
-		}
-	}
-	replace(node)
-	require.NoError(t, node.Decode(&result))
-	return result
-}
-
 func decodeAs[T any, Text string | []byte](t *testing.T, text Text) (result T) {
 	t.Helper()
 	require.NoError(t, yaml.Unmarshal([]byte(text), &result), string(text))
 	return result
 }
 
-// addonApplications returns what all the add-ons' sets generate for a cluster, by add-on.
-func addonApplications(t *testing.T, files tree, metadata bridge.Metadata) map[string]application {
+// generated returns what the sets of one file generate for a cluster.
+func generated(t *testing.T, files tree, name string, metadata bridge.Metadata) []*appset.Application {
 	t.Helper()
-	applications := map[string]application{}
+	sets, problems, err := appset.Read(name, bytes.NewReader(files[name]))
+	require.NoError(t, err)
+	require.Empty(t, problems)
+	renderer := appset.NewRenderer([]appset.Cluster{{
+		Name: metadata.Labels["cluster_name"], Server: "https://kubernetes.default.svc", Labels: metadata.Labels, Annotations: metadata.Annotations,
+	}}, nil)
+	var applications []*appset.Application
+	for _, set := range sets {
+		result := renderer.Render(set)
+		require.Empty(t, result.Problems)
+		applications = append(applications, result.Applications...)
+	}
+	return applications
+}
+
+// addonApplications returns what all the add-ons' sets generate for a cluster, by add-on.
+func addonApplications(t *testing.T, files tree, metadata bridge.Metadata) map[string]*appset.Application {
+	t.Helper()
+	applications := map[string]*appset.Application{}
 	labels := slices.Collect(maps.Keys(metadata.Labels))
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for name, content := range files {
 		mentions := func(label string) bool {
-			return strings.HasPrefix(label, "enable_") && bytes.Contains(files[name], []byte(label))
+			return strings.HasPrefix(label, "enable_") && bytes.Contains(content, []byte(label))
 		}
 		// Parsing every set for every cluster would be slow.
-		if !strings.HasPrefix(name, setsFolder+"/catalog/") || !slices.ContainsFunc(labels, mentions) {
-			continue
-		}
-		set := decodeAs[struct {
-			Spec struct {
-				Generators []generator
-				Template   yaml.Node
+		if strings.HasPrefix(name, setsFolder+"/catalog/") && slices.ContainsFunc(labels, mentions) {
+			for _, app := range generated(t, files, name, metadata) {
+				applications[app.Labels["addon"]] = app
 			}
-		}](t, files[name]).Spec
-		clusters := set.Generators[0].Clusters
-		matches := true
-		for label, value := range clusters.Selector.MatchLabels {
-			matches = matches && metadata.Labels[label] == value
-		}
-		if matches {
-			params := parameters(metadata)
-			params["values"] = clusters.Values
-			app := render[application](t, &set.Template, params)
-			applications[app.Metadata.Labels["addon"]] = app
 		}
 	}
 	return applications
+}
+
+func helmSources(app *appset.Application) []appset.Source {
+	return slices.DeleteFunc(slices.Clone(app.Sources), func(s appset.Source) bool { return s.Helm == nil })
 }
 
 type workload struct {
@@ -152,39 +115,31 @@ type workload struct {
 			Path      string
 			Kustomize struct{ Patches []struct{ Patch string } }
 		}
+		SyncPolicy struct{ Automated struct{ SelfHeal bool } }
 	}
 }
 
 // sampleWorkload returns the sample's Application for a cluster, if it gets one.
 func sampleWorkload(t *testing.T, files tree, metadata bridge.Metadata) (workload, bool) {
 	t.Helper()
-	set := decodeAs[struct {
-		Spec struct {
-			Generators []struct {
-				Matrix struct {
-					Generators []struct {
-						List struct {
-							ElementsYAML string `yaml:"elementsYaml"`
-						}
-					}
-				}
-			}
-			Template yaml.Node
-		}
-	}](t, files[setsFolder+"/workloads.yaml"]).Spec
-	params := parameters(metadata)
-	elements := decodeAs[[]map[string]any](t, execute(t, set.Generators[0].Matrix.Generators[1].List.ElementsYAML, params))
-	if len(elements) == 0 {
+	applications := generated(t, files, setsFolder+"/workloads.yaml", metadata)
+	if len(applications) == 0 {
 		return workload{}, false
 	}
-	require.Len(t, elements, 1)
-	maps.Copy(params, elements[0])
-	return render[workload](t, &set.Template, params), true
+	require.Len(t, applications, 1)
+	encoded, err := json.Marshal(applications[0])
+	require.NoError(t, err)
+	return decodeAs[workload](t, encoded), true
 }
 
-// leaves returns the scalars of some Helm values, by their dotted path.
-func leaves(t *testing.T, values string) map[string]any {
+// leaves returns the scalars of some YAML, by their dotted path.
+func leaves(t *testing.T, text string) map[string]any {
 	t.Helper()
+	return flatten(decodeAs[map[string]any](t, text))
+}
+
+// flatten gives every number as a float64, as JSON does.
+func flatten(values map[string]any) map[string]any {
 	found := map[string]any{}
 	var walk func(path string, node any)
 	walk = func(path string, node any) {
@@ -197,10 +152,12 @@ func leaves(t *testing.T, values string) map[string]any {
 			for i, child := range node {
 				walk(path+"."+strconv.Itoa(i), child)
 			}
+		case int64:
+			found[path] = float64(node)
 		default:
 			found[path] = node
 		}
 	}
-	walk("", decodeAs[map[string]any](t, values))
+	walk("", values)
 	return found
 }

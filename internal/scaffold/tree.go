@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -22,11 +23,29 @@ var fixedFiles embed.FS
 const (
 	setsFolder   = "bootstrap/control-plane/addons"
 	defaultLayer = "environments/default"
+	workflowFile = ".github/workflows/check.yaml"
 	valuesFile   = "values.yaml"
 )
 
 // A tree is the content of each file, by its slash-separated path.
 type tree map[string][]byte
+
+// release is the name of an add-on's Helm release, and of its folder in each layer of values.
+func release(addon catalog.Addon) string { return cmp.Or(addon.Chart.Release, addon.Name) }
+
+// installable is false for an add-on of which only the AWS side is in the catalog.
+func installable(addon catalog.Addon) bool {
+	return addon.Chart.Name != "" || addon.Chart.Resources != nil
+}
+
+func summary(addon catalog.Addon) string { return strings.Join(strings.Fields(addon.Summary), " ") }
+
+func namespaceKey(addons *catalog.Catalog, addon catalog.Addon) string {
+	if host, ok := addons.Lookup(addon.NamespaceOf); ok {
+		return host.NamespaceKey()
+	}
+	return addon.NamespaceKey()
+}
 
 func valuesPath(layer string, addon catalog.Addon, file string) string {
 	return layer + "/addons/" + release(addon) + "/" + file
@@ -44,11 +63,13 @@ func resourcesValuesFile(addon catalog.Addon) string {
 
 func generate(addons *catalog.Catalog, data templateData) (tree, error) {
 	files := tree{}
-	if err := files.addFixed(data); err != nil {
-		return nil, err
+	for _, folder := range []string{"shared", cmp.Or(data.Engine, ArgoCD)} {
+		if err := files.addFixed(folder, data); err != nil {
+			return nil, err
+		}
 	}
 	for _, addon := range addons.Addons() {
-		if err := files.addAddon(addons, addon); err != nil {
+		if err := files.addAddon(addons, addon, data.Engine); err != nil {
 			return nil, fmt.Errorf("add-on %s: %w", addon.Name, err)
 		}
 	}
@@ -57,13 +78,15 @@ func generate(addons *catalog.Catalog, data templateData) (tree, error) {
 
 // templateData is what the fixed files' templates see.
 type templateData struct {
+	Module        string
+	Engine        string
 	Repo          bridge.Repo
 	Requirements  map[string]string
 	SelfHealPatch string
 }
 
-func (t tree) addFixed(data templateData) error {
-	folder, err := fs.Sub(fixedFiles, "files")
+func (t tree) addFixed(name string, data templateData) error {
+	folder, err := fs.Sub(fixedFiles, "files/"+name)
 	if err != nil {
 		return err
 	}
@@ -95,16 +118,20 @@ func (t tree) addFixed(data templateData) error {
 	})
 }
 
-func (t tree) addAddon(addons *catalog.Catalog, addon catalog.Addon) error {
-	chart := addon.Chart
-	if chart.Name == "" && chart.Resources == nil {
-		return nil // Only its AWS side is in the catalog.
+func (t tree) addAddon(addons *catalog.Catalog, addon catalog.Addon, engine string) (err error) {
+	if !installable(addon) {
+		return nil
 	}
-	set, err := addonSet(addons, addon)
+	chart := addon.Chart
+	if engine == Flux {
+		chart.Values = literal(chart.Values)
+		err = t.addComponent(addons, addon)
+	} else {
+		t[path.Join(setsFolder, "catalog", addon.Name+".yaml")], err = addonSet(addons, addon)
+	}
 	if err != nil {
 		return err
 	}
-	t[path.Join(setsFolder, "catalog", addon.Name+".yaml")] = set
 	// Variants of one release share the file, and one of them brings its content.
 	if name := valuesPath(defaultLayer, addon, valuesFile); chart.Name != "" && (t[name] == nil || chart.Values != "") {
 		t[name] = fmt.Appendf(nil, "# Values of the chart %s, for every cluster.\n%s", chart.Name, chart.Values)

@@ -24,12 +24,16 @@ type Options struct {
 	Repo bridge.Repo
 	// Catalog has the add-ons. Nil means the built-in ones.
 	Catalog *catalog.Catalog
+	// Engine is ArgoCD or Flux. Empty means the one that the folder has files for, or else ArgoCD.
+	Engine string
 	// With names the parts to add.
 	With []string
 }
 
 // A Report says what became of each file, by its slash-separated path in the repository.
 type Report struct {
+	// Engine is the one that the files are for.
+	Engine string `json:"engine"`
 	// Created were missing, and are now written.
 	Created []string `json:"created"`
 	// Unchanged were there already, as they would be written.
@@ -61,18 +65,22 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, problems
 		}
 	}
-	build, _ := debug.ReadBuildInfo()
-	files, err := generate(cmp.Or(opts.Catalog, catalog.Builtin()),
-		templateData{Repo: repo, Requirements: requirements(build), SelfHealPatch: selfHealPatch})
+	engine, err := engineFor(dir, opts.Engine)
 	if err != nil {
 		return Report{}, err
 	}
-	selected, err := parts.Select(opts.With)
+	build, _ := debug.ReadBuildInfo()
+	files, err := generate(cmp.Or(opts.Catalog, catalog.Builtin()),
+		templateData{Module: modulePath, Engine: engine, Repo: repo, Requirements: requirements(build), SelfHealPatch: selfHealPatch})
+	if err != nil {
+		return Report{}, err
+	}
+	selected, err := parts.Select(opts.With, engine)
 	if err != nil {
 		return Report{}, err
 	}
 	for _, part := range selected {
-		if err := part.AddTo(files, parts.Repository{Repo: repo, Module: modulePath, SelfHealPatch: selfHealPatch}); err != nil {
+		if err := part.AddTo(files, parts.Repository{Engine: engine, Repo: repo, Module: modulePath, SelfHealPatch: selfHealPatch}); err != nil {
 			return Report{}, err
 		}
 	}
@@ -85,7 +93,7 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, fmt.Errorf("%w; once that is put right, run again for the remaining files", err)
 		}
 	}
-	report.Next, report.Parts = nextSteps(report.Created, repo), selected
+	report.Engine, report.Next, report.Parts = engine, nextSteps(report.Created, repo), selected
 	return report, nil
 }
 
@@ -94,12 +102,15 @@ func nextSteps(created []string, repo bridge.Repo) []string {
 	if slices.Contains(created, "Pulumi.yaml") {
 		steps = append(steps, "in that folder, try `gitops-bridge plan --stack dev` and `gitops-bridge sandbox up`; they need no account")
 		if repo.URL == "" {
-			steps = append(steps, "found no Git remote that Argo CD could fetch; set gitops.repos in Pulumi.yaml, where a comment shows how")
+			steps = append(steps, "found no Git remote that a cluster could fetch; set gitops.repos in Pulumi.yaml, where a comment shows how")
 		}
 	}
 	if slices.Contains(created, "go.mod") {
 		steps = append(steps, "before `pulumi up`, run `go mod tidy`; if that cannot download the bridge, first run "+
 			"`go mod edit -replace "+modulePath+"=PATH` with the path of a checkout")
+	}
+	if slices.Contains(created, workflowFile) && repo.Basepath != "" {
+		steps = append(steps, "move "+workflowFile+" to that path under the Git repository's root, where GitHub looks for it")
 	}
 	return steps
 }

@@ -117,7 +117,7 @@ func TestTheRequiredVersionComesFromTheBuild(t *testing.T) {
 		}, "v1.2.3"},
 	} {
 		files := tree{}
-		require.NoError(t, files.addFixed(templateData{Requirements: requirements(&c.info)}))
+		require.NoError(t, files.addFixed("shared", templateData{Requirements: requirements(&c.info)}))
 		if c.want == "" {
 			assert.NotContains(t, string(files["go.mod"]), "require", name)
 		} else {

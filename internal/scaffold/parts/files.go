@@ -21,6 +21,8 @@ import (
 type Repository struct {
 	// Repo has its defaults. Its URL is empty when that is not known.
 	bridge.Repo
+	// Engine is argocd or flux.
+	Engine string
 	// Module is the bridge's Go module.
 	Module string
 	// SelfHealPatch is the templatePatch by which an ApplicationSet obeys the annotation self_heal.
@@ -45,9 +47,21 @@ var functions = template.FuncMap{
 }
 
 // AddTo puts the part's files into a tree, by their slash-separated paths. One that ends in .tmpl is a template.
+//
+// The part's folder files is for every engine. Beside it may be one named for an engine.
 func (p Part) AddTo(tree map[string][]byte, repo Repository) error {
+	if err := p.addFolder(tree, repo, "files"); err != nil {
+		return err
+	}
+	if _, err := fs.Stat(folders, path.Join("folders", p.Name, repo.Engine)); err == nil && repo.Engine != "" {
+		return p.addFolder(tree, repo, repo.Engine)
+	}
+	return nil
+}
+
+func (p Part) addFolder(tree map[string][]byte, repo Repository, folder string) error {
 	fromTree := template.FuncMap{"layers": func() (string, error) { return layers(tree["Pulumi.yaml"]) }}
-	root := path.Join("folders", p.Name, "files")
+	root := path.Join("folders", p.Name, folder)
 	return fs.WalkDir(folders, root, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -145,9 +145,9 @@ func TestEachPromotionMovesOneStackAndMakesNoFreight(t *testing.T) {
 			stack := r.Build(t, app)[0]
 			assert.Equal(t, commit, partstest.Field[string](t, stack, "spec.commit"))
 
-			assert.Equal(t, app.Metadata.Labels,
+			assert.Equal(t, app.Labels,
 				partstest.Field[map[string]string](t, stage, "spec.promotionTemplate.spec.steps.*.config.apps.*.selector.matchLabels"))
-			assert.Equal(t, stage.GetNamespace()+":"+name, app.Metadata.Annotations["kargo.akuity.io/authorized-stage"])
+			assert.Equal(t, stage.GetNamespace()+":"+name, app.Annotations["kargo.akuity.io/authorized-stage"])
 
 			type argument struct{ Name, Value string }
 			operation := map[bool]string{true: "preview", false: "up"}[before["preview"] == true]

@@ -22,6 +22,8 @@ type Part struct {
 	Name string `json:"name" yaml:"-"`
 	// Needs names the parts that it builds on.
 	Needs []string `json:"needs,omitempty" yaml:"needs"`
+	// Flux is set for a part that works under Flux too.
+	Flux bool `json:"-" yaml:"flux"`
 	// Settings are for the user to add, since the files that they belong in are the user's.
 	Settings []Settings `json:"settings,omitempty" yaml:"settings"`
 	// Next is what else is left to do.
@@ -45,9 +47,9 @@ func Names() []string {
 	return names
 }
 
-// Select returns the named parts and those that they need, each once and after what it needs.
+// Select returns the named parts and those that they need, each once and after what it needs, for an engine.
 // Its error holds bridge.Problems.
-func Select(names []string) ([]Part, error) {
+func Select(names []string, engine string) ([]Part, error) {
 	var problems bridge.Problems
 	var selected []Part
 	for _, typed := range names {
@@ -59,6 +61,9 @@ func Select(names []string) ([]Part, error) {
 			var err error
 			if selected, err = include(selected, name); err != nil {
 				return nil, err
+			}
+			if engine == "flux" && slices.ContainsFunc(selected, func(part Part) bool { return part.Name == name && !part.Flux }) {
+				problems.Addf("--with", "the part %s needs Argo CD, and this repository is for Flux; leave the part out", name)
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func TestSelectBringsWhatAPartNeeds(t *testing.T) {
 		{[]string{"secrets", "kargo", "operator", "secrets"}, []string{"secrets", "operator", "kargo"}},
 		{[]string{" Rollouts", ""}, []string{"rollouts"}},
 	} {
-		selected, err := parts.Select(c.typed)
+		selected, err := parts.Select(c.typed, scaffold.ArgoCD)
 		require.NoError(t, err)
 		var names []string
 		for _, part := range selected {
@@ -90,6 +90,8 @@ func TestAPartReachesOnlyTheClustersThatHaveItsSettings(t *testing.T) {
 		"operator": stacks,
 		"kargo":    append([]string{"promotion.management"}, stacks...),
 		"secrets":  {"secret-stores.dev"},
+		"policy":   {"admission-policies.dev"},
+		"vcluster": {"vcluster-registration.dev"},
 		"rollouts": {"workload-canary-sample.dev"},
 	}
 	for _, name := range parts.Names() {
@@ -104,7 +106,7 @@ func TestAPartReachesOnlyTheClustersThatHaveItsSettings(t *testing.T) {
 				delete(applications, "workload-sample."+stack)
 				reached = slices.AppendSeq(reached, maps.Keys(applications))
 
-				for _, addon := range []string{"pulumi_kubernetes_operator", "external_secrets", "argo_rollouts"} {
+				for _, addon := range []string{"pulumi_kubernetes_operator", "external_secrets", "argo_rollouts", "kyverno", "admission_policies"} {
 					delete(cluster.Labels, "enable_"+addon)
 				}
 				assert.Len(t, r.Applications(t, cluster), 1, "only the sample is left without the add-ons")

@@ -55,7 +55,7 @@ func TestEveryNameThatAManifestRefersToExists(t *testing.T) {
 	for _, stacks := range []string{"program", "repository", "kargo"} {
 		cluster.Labels["pulumi_stacks"] = stacks
 		for _, app := range r.Applications(t, cluster) {
-			projects.Get(t, "AppProject", "", app.Spec.Project)
+			projects.Get(t, "AppProject", "", app.Project)
 		}
 		objects := append(r.Objects(t, cluster), secrets...)
 		for _, reference := range references {
@@ -89,7 +89,7 @@ func TestEveryNameThatAManifestRefersToExists(t *testing.T) {
 
 func TestEveryFileThatInitMentionsExists(t *testing.T) {
 	r := partstest.Write(t, atRoot, parts.Names()...)
-	selected, err := parts.Select(parts.Names())
+	selected, err := parts.Select(parts.Names(), "argocd")
 	require.NoError(t, err)
 	for _, part := range selected {
 		for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(part.Next, " "), ",", "")) {

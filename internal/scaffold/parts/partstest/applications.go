@@ -2,126 +2,54 @@ package partstest
 
 import (
 	"encoding/json"
-	"maps"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"text/template"
 
-	"github.com/Masterminds/sprig/v3"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 )
 
-// An Application is one of Argo CD's, with a Kustomize source.
-type Application struct {
-	Metadata metav1.ObjectMeta
-	Spec     struct {
-		Project     string
-		Destination struct{ Namespace string }
-		Source      struct {
-			Path      string
-			Kustomize struct{ Patches []any }
-		}
-	}
-}
-
-type parameters = map[string]any
-
-type generator struct {
-	Clusters *struct{ Selector metav1.LabelSelector }
-	Matrix   *struct{ Generators [2]generator }
-	List     *struct{ ElementsYaml string }
-	Git      *struct{ Directories [1]struct{ Path string } }
-}
-
-// Applications returns by name what the ApplicationSets generate for a cluster, less those of the catalog.
-func (r Repository) Applications(t *testing.T, cluster bridge.Metadata) map[string]Application {
+// Sets returns every ApplicationSet that the root would apply.
+func (r Repository) Sets(t *testing.T) []*appset.Set {
 	t.Helper()
-	name := cluster.Labels["cluster_name"]
-	start := parameters{
-		"name": name, "nameNormalized": name, "server": "https://kubernetes.default.svc",
-		"metadata": map[string]any{"labels": cluster.Labels, "annotations": cluster.Annotations},
-	}
-	applications := map[string]Application{}
-	for _, set := range r.Manifests(t, "bootstrap/control-plane/addons/*.yaml").OfKind("ApplicationSet") {
-		for _, params := range r.generate(t, Field[generator](t, set, "spec.generators.0"), cluster, start) {
-			app := convert[Application](t, render(t, Field[any](t, set, "spec.template"), params))
-			require.NotContains(t, applications, app.Metadata.Name)
-			applications[app.Metadata.Name] = app
+	sets, problems, err := appset.Load(os.DirFS(filepath.Join(r.Dir, "bootstrap/control-plane/addons")))
+	require.NoError(t, err)
+	require.Empty(t, problems)
+	return sets
+}
+
+// Generate returns by name what sets generate for the clusters of one Argo CD.
+func (r Repository) Generate(t *testing.T, sets []*appset.Set, clusters ...appset.Cluster) map[string]*appset.Application {
+	t.Helper()
+	renderer := appset.NewRenderer(clusters, func(string, string) fs.FS { return os.DirFS(r.Root) })
+	applications := map[string]*appset.Application{}
+	for _, set := range sets {
+		result := renderer.Render(set)
+		require.Empty(t, result.Problems)
+		for _, app := range result.Applications {
+			require.Nil(t, applications[app.Name], "two Applications are called %s", app.Name)
+			applications[app.Name] = app
 		}
 	}
 	return applications
 }
 
-func (r Repository) generate(t *testing.T, g generator, cluster bridge.Metadata, given parameters) []parameters {
+// Applications returns by name what a cluster with its own Argo CD gets, less the catalog's add-ons.
+func (r Repository) Applications(t *testing.T, cluster bridge.Metadata) map[string]*appset.Application {
 	t.Helper()
-	var found []parameters
-	switch {
-	case g.Matrix != nil:
-		for _, first := range r.generate(t, g.Matrix.Generators[0], cluster, given) {
-			found = append(found, r.generate(t, g.Matrix.Generators[1], cluster, first)...)
-		}
-	case g.Clusters != nil:
-		selector, err := metav1.LabelSelectorAsSelector(&g.Clusters.Selector)
-		require.NoError(t, err)
-		if selector.Matches(labels.Set(cluster.Labels)) {
-			found = append(found, parameters{})
-		}
-	case g.List != nil:
-		require.NoError(t, yaml.Unmarshal([]byte(execute(t, g.List.ElementsYaml, given)), &found))
-	case g.Git != nil:
-		folders, err := filepath.Glob(filepath.Join(r.Root, execute(t, g.Git.Directories[0].Path, given)))
-		require.NoError(t, err)
-		for _, folder := range folders {
-			base := filepath.Base(folder)
-			found = append(found, parameters{"path": map[string]string{
-				"path": folder[len(r.Root)+1:], "basename": base, "basenameNormalized": base,
-			}})
-		}
-	default:
-		t.Fatal("a generator that this package does not know")
-	}
-	for _, params := range found {
-		maps.Copy(params, given)
-	}
-	return found
+	sets := slices.DeleteFunc(r.Sets(t), func(set *appset.Set) bool { return strings.HasPrefix(set.Position.File, "catalog/") })
+	return r.Generate(t, sets, Registered(cluster, "https://kubernetes.default.svc"))
 }
 
-// render executes each text in a value as a template.
-func render(t *testing.T, value any, params parameters) any {
-	t.Helper()
-	switch value := value.(type) {
-	case string:
-		return execute(t, value, params)
-	case []any:
-		for i, item := range value {
-			value[i] = render(t, item, params)
-		}
-	case map[string]any:
-		for key, item := range value {
-			value[key] = render(t, item, params)
-		}
-	}
-	return value
-}
-
-var functions = sprig.TxtFuncMap()
-
-func execute(t *testing.T, text string, params parameters) string {
-	t.Helper()
-	if !strings.Contains(text, "{{") {
-		return text
-	}
-	parsed, err := template.New("").Funcs(functions).Option("missingkey=error").Parse(text)
-	require.NoError(t, err)
-	var out strings.Builder
-	require.NoError(t, parsed.Execute(&out, params))
-	return out.String()
+// Registered returns a cluster as its Secret describes it.
+func Registered(cluster bridge.Metadata, server string) appset.Cluster {
+	return appset.Cluster{Name: cluster.Labels["cluster_name"], Server: server, Labels: cluster.Labels, Annotations: cluster.Annotations}
 }
 
 func convert[T any](t *testing.T, value any) (result T) {

@@ -1,2 +1,3 @@
+flux: true
 next:
   - check repoUrl and owner in backstage/template.yaml, then register that file in Backstage's catalog

@@ -1,4 +1,4 @@
-# The ApplicationSet gives this the name that the role trusts and, under IRSA, the role's annotation.
+# The bridge gives this the name that the role trusts and, under IRSA, the role's annotation.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -9,7 +9,7 @@ metadata:
 spec:
   ingressClassName: alb
   rules:
-    # The ApplicationSet makes the host from the bridge's base domain.
+    # The host is made from the bridge's base domain.
     - host: sample.invalid
       http:
         paths:

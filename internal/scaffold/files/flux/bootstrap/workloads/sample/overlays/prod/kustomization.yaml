@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - disruptionbudget.yaml
+images:
+  - name: ghcr.io/stefanprodan/podinfo
+    newTag: 6.14.1
+replicas:
+  - name: sample
+    count: 3
