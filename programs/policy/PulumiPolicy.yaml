@@ -1,0 +1,2 @@
+runtime: go
+description: The rules of gitops-bridge that are about resources
