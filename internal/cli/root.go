@@ -43,6 +43,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		newPlanCommand(g),
 		newConfigCommand(g),
+		newStatusCommand(g),
 		newAddonsCommand(g),
 		newInitCommand(g),
 		newSandboxCommand(g),

@@ -40,6 +40,7 @@ type deployment struct {
 	Spec struct {
 		Destination struct{ Name, Server string }
 		KubeConfig  *struct{ SecretRef, ConfigMapRef struct{ Name string } }
+		PostBuild   struct{ SubstituteFrom []struct{ Name string } }
 		Suspend     bool
 	}
 	Status struct {
@@ -102,13 +103,17 @@ var fluxKinds = []schema.GroupVersionResource{
 	{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"},
 }
 
-// isOwn reports whether c is the stack's own cluster, rather than its hub.
-func (c *cluster) isOwn() bool {
-	return slices.ContainsFunc(c.objects, func(p published) bool { return p.Metadata.Name == bridge.EnvironmentName && p.kind == configMap }) ||
-		slices.ContainsFunc(c.objects, func(p published) bool { return p.Metadata.Name == bridge.ConfigMapName })
+func (c *cluster) has(namespace, name string) bool {
+	return slices.ContainsFunc(c.objects, func(p published) bool { return p.Metadata.Namespace == namespace && p.Metadata.Name == name })
 }
 
-// addFlux adds what deploys to the stack's own cluster from inside it, or from a hub through a kubeconfig that the stack wrote.
+// isOwn reports whether c is the stack's own cluster, rather than its hub.
+func (c *cluster) isOwn() bool {
+	return slices.ContainsFunc(c.objects, func(p published) bool { return p.kind == configMap && p.Metadata.Name == bridge.ConfigMapName })
+}
+
+// addFlux adds what deploys to the stack's own cluster from inside it. On a hub it adds what uses the kubeconfig or
+// the metadata that the stack wrote there.
 func (r *Report) addFlux(ctx context.Context, c *cluster) {
 	namespace := c.objects[0].Metadata.Namespace
 	if c.isOwn() {
@@ -116,10 +121,14 @@ func (r *Report) addFlux(ctx context.Context, c *cluster) {
 	}
 	for _, kind := range fluxKinds {
 		for _, d := range r.list(ctx, c, kind, namespace) {
-			remote := d.Spec.KubeConfig
-			if remote == nil && c.isOwn() || remote != nil && slices.ContainsFunc(c.objects, func(p published) bool {
-				return p.Metadata.Name == cmp.Or(remote.ConfigMapRef.Name, remote.SecretRef.Name) && p.Metadata.Namespace == d.Metadata.Namespace
-			}) {
+			ours := c.isOwn()
+			for _, from := range d.Spec.PostBuild.SubstituteFrom {
+				ours = ours || c.has(d.Metadata.Namespace, from.Name)
+			}
+			if remote := d.Spec.KubeConfig; remote != nil {
+				ours = c.has(d.Metadata.Namespace, cmp.Or(remote.ConfigMapRef.Name, remote.SecretRef.Name))
+			}
+			if ours {
 				r.Applications = append(r.Applications, d.flux())
 			}
 		}

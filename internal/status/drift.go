@@ -39,6 +39,13 @@ func bookkeeping(key string) bool {
 	}, key)
 }
 
+// leavesAlone reports whether a patch expects a key that it does not set. Adoption leaves a cluster Secret only the
+// flags that are off, and other tools' own keys.
+func (p published) leavesAlone(key, value string) bool {
+	return p.shared && (!p.isClusterSecret() || strings.HasPrefix(key, "enable_") && value == "false" ||
+		strings.HasPrefix(key, "argocd.argoproj.io/") || strings.HasPrefix(key, "kubectl.kubernetes.io/"))
+}
+
 // compare returns the number of keys that p has, and those that differ in live.
 func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (int, []Drift) {
 	count, drifts := 0, []Drift{}
@@ -58,7 +65,7 @@ func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (i
 			got, there := section.got[key]
 			d := Drift{Section: section.name, Key: key, Change: "changed", Published: redact.Value(key, want), Live: redact.Value(key, got)}
 			switch {
-			case wanted && there && want == got, !wanted && (p.shared || bookkeeping(key)), strings.HasPrefix(key, "pulumi.com/"):
+			case wanted && there && want == got, !wanted && (bookkeeping(key) || p.leavesAlone(key, got)), strings.HasPrefix(key, "pulumi.com/"):
 				continue
 			case !there:
 				d.Change = "removed"

@@ -60,7 +60,7 @@ func (c *contents) decodeData() {
 type published struct {
 	contents
 	kind, kubeconfig string
-	// shared is set for a patch: the object's other keys are someone else's.
+	// shared is set for a patch, as of an adopted Secret.
 	shared bool
 }
 

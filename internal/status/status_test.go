@@ -146,6 +146,12 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 			{Kind: "Application", Namespace: "default", Name: "by-name", Sync: "Unknown", Health: "Unknown", Message: "no https://[secret]@example.com"},
 			{Kind: "Application", Namespace: "default", Name: "by-server", Sync: "Synced", Health: "Healthy"},
 		}, report.Applications)
+
+		// Adopted, it may keep Terraform's flags that are off, but one that is on is still drift.
+		s.kubectl("label secret shop enable_vpa=false")
+		assert.Len(t, s.read().Objects[0].Drift, len(drifts)+1)
+		s.resources[len(s.resources)-1]["type"] = "kubernetes:core/v1:SecretPatch"
+		assert.Equal(t, report.Objects[0], s.read().Objects[0])
 	})
 
 	t.Run("Flux", func(t *testing.T) {
@@ -165,7 +171,10 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 			return all
 		}
 		s.publish("hub", "FluxSpoke", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop-kubeconfig, namespace: default}")
-		assert.Equal(t, []string{"shops Unknown Suspended"}, states())
+		s.publish("hub", "FluxSpoke", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cluster-metadata.shop, namespace: default}")
+		s.create(kustomize, "Kustomization", "root", "spec: {postBuild: {substituteFrom: [{name: cluster-metadata.shop}]}}")
+		assert.Equal(t, []string{"shops Unknown Suspended", "root Unknown Unknown"}, states())
+		s.kubectl("delete kustomization root")
 
 		s.resources = nil
 		s.publish("shop", "Metadata", metadata)
