@@ -1,0 +1,163 @@
+package graph
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+)
+
+// A Graph is a fleet, reduced to what runs where.
+type Graph struct {
+	// Clusters has each hub before its spokes, and the invalid ones last.
+	Clusters []Cluster `json:"clusters"`
+	// Addons names, in order, all that any cluster has.
+	Addons []string `json:"addons"`
+	// Problems are those that belong to no one cluster.
+	Problems []Problem `json:"problems"`
+}
+
+// A Cluster is one stack.
+type Cluster struct {
+	Stack       string `json:"stack"`
+	Invalid     bool   `json:"invalid,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	Region      string `json:"region,omitempty"`
+	Version     string `json:"kubernetesVersion,omitempty"`
+	Engine      string `json:"engine,omitempty"`
+	Mode        string `json:"mode,omitempty"`
+	// Hub is a spoke's. It may be no stack of this project.
+	Hub    string            `json:"hub,omitempty"`
+	Addons map[string]*Addon `json:"addons"`
+	// Problems are those that belong to none of Addons.
+	Problems []Problem `json:"problems"`
+}
+
+// An Addon is a catalog's add-on on one cluster, or else what one ApplicationSet or HelmRelease deploys there.
+type Addon struct {
+	// Versions are chart versions or Git revisions. There are none if no Application was found.
+	Versions     []string  `json:"versions"`
+	Applications []string  `json:"applications"`
+	Problems     []Problem `json:"problems"`
+}
+
+// A Problem is a finding of the check command.
+type Problem struct {
+	Rule     string         `json:"rule"`
+	Severity check.Severity `json:"severity"`
+	Where    string         `json:"where,omitempty"`
+	Message  string         `json:"message"`
+}
+
+// New returns the graph of a fleet.
+func New(fleet *check.Fleet) *Graph {
+	var ordered []*check.Cluster
+	for _, group := range fleet.Groups() {
+		ordered = append(ordered, group.Clusters...)
+	}
+	for _, c := range fleet.Clusters {
+		if c.Invalid {
+			ordered = append(ordered, c)
+		}
+	}
+	findings := map[string][]check.Finding{}
+	for _, f := range fleet.Findings {
+		if f.Severity != check.Note {
+			findings[f.Stack] = append(findings[f.Stack], f)
+		}
+	}
+	g, names := &Graph{Clusters: []Cluster{}, Problems: []Problem{}}, map[string]*Addon{}
+	for _, c := range ordered {
+		cluster := newCluster(c, findings[c.Stack])
+		maps.Copy(names, cluster.Addons)
+		g.Clusters = append(g.Clusters, cluster)
+	}
+	for _, f := range findings[""] {
+		g.Problems = append(g.Problems, newProblem(f))
+	}
+	g.Addons = append([]string{}, slices.Sorted(maps.Keys(names))...)
+	return g
+}
+
+func newProblem(f check.Finding) Problem {
+	return Problem{f.Rule, f.Severity, f.Where(), redact.Text(f.Message)}
+}
+
+func newCluster(from *check.Cluster, findings []check.Finding) Cluster {
+	c := Cluster{
+		Stack: from.Stack, Invalid: from.Invalid, Engine: from.Engine, Mode: from.Mode, Hub: from.Hub,
+		Environment: from.Labels["environment"], Region: from.Annotations["aws_region"], Version: from.Labels["kubernetes_version"],
+		Addons: map[string]*Addon{}, Problems: []Problem{},
+	}
+	addon := func(name string) *Addon {
+		if c.Addons[name] == nil {
+			c.Addons[name] = &Addon{[]string{}, []string{}, []Problem{}}
+		}
+		return c.Addons[name]
+	}
+	for _, name := range from.Addons {
+		addon(name)
+	}
+	byApplication := map[string]*Addon{}
+	for _, app := range from.Applications {
+		name := cmp.Or(app.Addon, app.Name)
+		if app.Kind == "Application" {
+			name = cmp.Or(app.Addon, app.Set, app.Name)
+		}
+		a := addon(name)
+		a.Applications, byApplication[app.Name] = append(a.Applications, app.Name), a
+	}
+	// A chart's version says more than the revision of the folders that come with it.
+	for _, charts := range []bool{true, false} {
+		found := map[*Addon][]string{}
+		for _, app := range from.Applications {
+			if a, main := byApplication[app.Name], app.Main(); (main.Chart != "") == charts && len(a.Versions) == 0 {
+				found[a] = append(found[a], cmp.Or(main.Revision, map[bool]string{true: "*", false: "HEAD"}[charts]))
+			}
+		}
+		for a, versions := range found {
+			a.Versions = slices.Compact(slices.Sorted(slices.Values(versions)))
+		}
+	}
+	for _, f := range findings {
+		if a := cmp.Or(byApplication[f.Application], c.Addons[f.Addon]); a != nil {
+			a.Problems = append(a.Problems, newProblem(f))
+		} else {
+			c.Problems = append(c.Problems, newProblem(f))
+		}
+	}
+	return c
+}
+
+// Version returns the versions as one short text.
+func (a *Addon) Version() string {
+	var short []string
+	for _, version := range a.Versions {
+		if len(version) >= 40 && strings.Trim(version, "0123456789abcdef") == "" {
+			version = version[:7]
+		}
+		short = append(short, version)
+	}
+	return strings.Join(short, ", ")
+}
+
+// count returns the number of a cluster's problems of a severity, its add-ons' included.
+func (c Cluster) count(severity check.Severity) int {
+	n := count(c.Problems, severity)
+	for _, a := range c.Addons {
+		n += count(a.Problems, severity)
+	}
+	return n
+}
+
+func count(problems []Problem, severity check.Severity) (n int) {
+	for _, p := range problems {
+		if p.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
