@@ -15,11 +15,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
 )
 
-const (
-	clusterAdmin = "AmazonEKSClusterAdminPolicy"
-	// IAM's default quota.
-	maxTrustSize = 2048
-)
+const clusterAdmin = "AmazonEKSClusterAdminPolicy"
 
 var accessPolicies = map[string]string{
 	"view":          "AmazonEKSViewPolicy",
@@ -59,8 +55,8 @@ func (s Spec) validateAccess(ps *bridge.Problems, region string) {
 	for i, arn := range s.Deployers {
 		account.CheckPrincipal(ps, fmt.Sprintf("deployers[%d]", i), arn, region)
 	}
-	if len(deployerTrust(s.Deployers)) > maxTrustSize {
-		ps.Addf("deployers", "does not fit a trust policy's %d characters; list a shared role instead of its users", maxTrustSize)
+	if len(policy.Deployers(s.Deployers)) > policy.MaxTrustSize {
+		ps.Addf("deployers", "does not fit a trust policy's %d characters; list a shared role instead of its users", policy.MaxTrustSize)
 	}
 	for i, a := range s.Access {
 		path := fmt.Sprintf("access[%d].", i)
@@ -80,14 +76,6 @@ func (s Spec) validateAccess(ps *bridge.Problems, region string) {
 			kubename.CheckLabel(ps, fmt.Sprintf("%snamespaces[%d]", path, j), namespace)
 		}
 	}
-}
-
-func deployerTrust(deployers []string) string {
-	return policy.Document(policy.Allow{
-		Principal: map[string][]string{"AWS": distinct(deployers)},
-		// A session that carries tags or a source identity, as Pod Identity's and some SSO's do, cannot chain without the last two.
-		Action: []string{"sts:AssumeRole", "sts:TagSession", "sts:SetSourceIdentity"},
-	})
 }
 
 // scopes holds the namespaces of each of a principal's policies; none means the whole cluster.

@@ -165,7 +165,7 @@ func (b *builder) build() error {
 	if err != nil {
 		return err
 	}
-	accessRole, _, err := b.role("access", deployerTrust(b.deployers))
+	accessRole, _, err := b.role("access", policy.Deployers(b.deployers))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/memory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/policy"
 )
 
 func (b *builder) missing(others []string) error {
@@ -89,7 +90,7 @@ func (b *builder) adopt() error {
 	if !b.takesAccessEntries() {
 		return nil
 	}
-	role, _, err := b.role("access", deployerTrust(b.deployers))
+	role, _, err := b.role("access", policy.Deployers(b.deployers))
 	if err != nil {
 		return err
 	}

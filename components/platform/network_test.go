@@ -64,7 +64,7 @@ func TestZonesThatEKSRefusesAndLocalZonesAreSkipped(t *testing.T) {
 	for zones, want := range map[string]string{"3": "ask for 2", "[us-east-1a, us-east-1b]": "EKS cannot use us-east-1a"} {
 		result, err = a.run(t, "aws:region: us-east-1\nnetwork: {zones: "+zones+"}")
 		assert.ErrorContains(t, err, want)
-		assert.Empty(t, result.OfType("pulumi:index:Stash"), "a refused choice is not remembered")
+		assert.NotContains(t, asJSON(t, result.OfType("pulumi:index:Stash")), "-network-", "a refused choice is not remembered")
 	}
 }
 

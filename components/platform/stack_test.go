@@ -20,7 +20,7 @@ import (
 type object = map[string]any
 
 // cloud returns a stand-in cloud for a stack whose own keys are settings, in YAML.
-func cloud(t *testing.T, settings string) bridgetest.Cloud {
+func cloud(t testing.TB, settings string) bridgetest.Cloud {
 	t.Helper()
 	var own map[string]json.RawMessage
 	require.NoError(t, yaml.Unmarshal([]byte(settings), &own))
@@ -36,7 +36,7 @@ func cloud(t *testing.T, settings string) bridgetest.Cloud {
 	return bridgetest.Cloud{Config: stackconfig.Config{Values: values}}
 }
 
-func run(t *testing.T, settings string) *bridgetest.Result {
+func run(t testing.TB, settings string) *bridgetest.Result {
 	t.Helper()
 	result, err := cloud(t, settings).Run(platform.Program)
 	require.NoError(t, err)
@@ -56,7 +56,7 @@ func find(t *testing.T, result *bridgetest.Result, kind, name string) bridgetest
 	return found[0]
 }
 
-func asJSON(t *testing.T, value any) string {
+func asJSON(t testing.TB, value any) string {
 	t.Helper()
 	encoded, err := json.Marshal(value)
 	require.NoError(t, err)
