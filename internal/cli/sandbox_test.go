@@ -123,6 +123,7 @@ func TestSandboxDownAndEnvWithoutASandbox(t *testing.T) {
 }
 
 func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
+	t.Parallel()
 	sandboxtest.NeedTools(t)
 	project, dir := sandboxProject(t)
 
@@ -166,10 +167,11 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 }
 
 func TestCtrlCDuringSandboxUpLeavesNoProcess(t *testing.T) {
+	t.Parallel()
 	sandboxtest.NeedTools(t)
 	project, dir := sandboxProject(t)
 	program := filepath.Join(t.TempDir(), "gitops-bridge")
-	built, err := exec.Command("go", "build", "-o", program, "../../programs/gitops-bridge").CombinedOutput()
+	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, "../../programs/gitops-bridge").CombinedOutput()
 	require.NoError(t, err, string(built))
 
 	up := exec.CommandContext(t.Context(), program, "-C", project, "sandbox", "up")

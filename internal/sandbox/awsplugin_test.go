@@ -91,6 +91,7 @@ func stepsOf(result sandbox.Result, name string) (steps []apitype.OpType) {
 }
 
 func TestTheAWSPluginBehavesAsPulumiAWS(t *testing.T) {
+	t.Parallel()
 	box, ctx := sandboxtest.Start(t), t.Context()
 	project := newProject(t, "config: {aws:region: us-west-2, aws:defaultTags: {tags: {Team: shop}}}")
 	open := func(edition string) *sandbox.Stack {

@@ -86,6 +86,7 @@ func processesNaming(t *testing.T, text string) (pids []int) {
 }
 
 func TestAfterAKillTheNextSandboxStartsCleanAndItsNeighbourGoesOn(t *testing.T) {
+	t.Parallel()
 	killed, neighbour, ctx := sandboxtest.Start(t), sandboxtest.Start(t), t.Context()
 	createQueue := func(box *sandbox.Sandbox) {
 		stack := sandboxtest.Open(t, box, sandbox.StackOptions{Dir: newProject(t, "config: {aws:region: us-west-2}"), Name: "dev"})
@@ -114,6 +115,7 @@ func TestAfterAKillTheNextSandboxStartsCleanAndItsNeighbourGoesOn(t *testing.T) 
 }
 
 func TestAStackActsAsItsFirstDeployer(t *testing.T) {
+	t.Parallel()
 	const (
 		deployer = "arn:aws:iam::210987654321:role/aws-reserved/sso.amazonaws.com/AWSReservedSSO_Platform_0123456789abcdef"
 		admin    = "arn:aws:iam::210987654321:user/people/ops"
