@@ -51,7 +51,10 @@ func (p Place) Where() string {
 // Add records findings. They are kept in order, errors first, and each only once.
 func (f *Fleet) Add(findings ...Finding) {
 	rank := func(s Severity) int { return slices.Index([]Severity{Error, Warning, NotChecked, Note}, s) }
-	f.Findings = append(f.Findings, findings...)
+	for _, finding := range findings {
+		finding.Message = withoutCredentials(finding.Message)
+		f.Findings = append(f.Findings, finding)
+	}
 	slices.SortFunc(f.Findings, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(rank(a.Severity), rank(b.Severity)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),

@@ -34,6 +34,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:              "gitops-bridge",
 		Short:            "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
+		Version:          version(),
 		SilenceUsage:     true,
 		SilenceErrors:    true,
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
@@ -43,17 +44,20 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		newPlanCommand(g),
 		newConfigCommand(g),
+		newExplainCommand(g),
+		newCheckCommand(g),
 		newStatusCommand(g),
 		newAddonsCommand(g),
 		newInitCommand(g),
 		newSandboxCommand(g),
 	)
-	for _, command := range root.Commands() {
-		needSubcommand(command)
-	}
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root, g)
+	for _, command := range root.Commands() {
+		needSubcommand(command)
+	}
 
 	command, err := root.ExecuteContextC(ctx)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -46,7 +47,7 @@ var building sync.Mutex
 
 // Build returns the objects of the overlay in dir.
 func Build(repo fs.FS, dir string, options Options) (objects []*resource.Resource, err error) {
-	files := &mount{repo: repo, top: path.Join(mountPoint, dir), options: options}
+	files := &mount{repo: repo, top: path.Join(mountPoint, dir), options: options, reads: map[string]int{}}
 	if Has(repo, dir) {
 		files.options.Default = nil
 	}
@@ -76,6 +77,8 @@ func Build(repo fs.FS, dir string, options Options) (objects []*resource.Resourc
 	return built.Resources(), nil
 }
 
+var quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
+
 // brief returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret.
 func brief(message string) string {
 	const longest = 400
@@ -83,10 +86,10 @@ func brief(message string) string {
 	if i := strings.LastIndex(message, "accumulating resources: "); i >= 0 {
 		message = message[i+len("accumulating resources: "):]
 	}
-	message = strings.TrimPrefix(message, "accumulation err='")
-	for _, quote := range []string{"\n", `\n`, "map[", `{"`, `{\"`, "`"} {
+	message = quotedConfig.ReplaceAllString(strings.TrimPrefix(message, "accumulation err='"), "")
+	for _, quote := range []string{"\n", `\n`, "map[", " [", " {", `{"`, `{\"`, "`"} {
 		if before, _, quotes := strings.Cut(message, quote); quotes {
-			message = before + "..."
+			message = before + " ..."
 		}
 	}
 	if len(message) > longest {

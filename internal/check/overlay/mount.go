@@ -19,7 +19,7 @@ const (
 	// Mounted at /, a path with too many .. would land inside the repository.
 	mountPoint = "/.checkout"
 	// Bases that share bases are read once for each path to them, so a few files can ask for billions of reads.
-	maxReads = 20_000
+	maxReads = 500
 	maxBytes = 128 << 20
 )
 
@@ -30,8 +30,9 @@ type mount struct {
 	top     string
 	options Options
 
-	reads, bytes int
-	ownSchema    bool
+	reads     map[string]int
+	bytes     int
+	ownSchema bool
 	// refusal is the first reason for which the build must not count.
 	refusal error
 }
@@ -125,8 +126,8 @@ func (m *mount) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.reads++; m.refusal != nil || m.reads > maxReads || m.bytes > maxBytes {
-		return nil, m.refuse(fmt.Errorf("it reads more than %d files or %d MiB; look for bases that include one another many times", maxReads, maxBytes>>20))
+	if m.reads[name]++; m.refusal != nil || m.reads[name] > maxReads || m.bytes > maxBytes {
+		return nil, m.refuse(fmt.Errorf("it reads more than %d MiB, or one file more than %d times; look for bases that each include the next many times", maxBytes>>20, maxReads))
 	}
 	content, err := fs.ReadFile(m.repo, name)
 	m.bytes += len(content)

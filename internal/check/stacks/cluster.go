@@ -1,0 +1,88 @@
+package stacks
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+)
+
+// The keys whose values come from the cloud, unless a setting gives them.
+var cloudKey = regexp.MustCompile(`^(aws_account_id|aws_vpc_id|oidc_provider)$|_(arn|sqs_queue_name|sqs_queue_url|iam_role_name|instance_profile_name)$`)
+
+// describe fills in the cluster of a valid stack, and returns what its files leave unknown.
+func describe(c *check.Cluster, stack *project.Stack, published *plan.Cluster) (findings []check.Finding) {
+	c.Name, c.Server, c.Project, c.Metadata = published.Name, published.Server, published.Project, published.Metadata
+	c.Engine, c.Mode, c.Addons = stack.Spec.GitOps.Engine, stack.Spec.GitOps.Mode, check.AddonsOf(c.Labels)
+
+	encoded, _ := json.Marshal(stack.Settings) // They were decoded from JSON.
+	settings := string(encoded)
+	for key, value := range c.Annotations {
+		if cloudKey.MatchString(key) && !strings.Contains(settings, `"`+value+`"`) {
+			c.StandIns = append(c.StandIns, value)
+		}
+	}
+	if c.Server != bridge.InClusterServer {
+		c.StandIns = append(c.StandIns, c.Server)
+	}
+
+	unknown := stack.NotChecked
+	if stack.Spec.Cluster.Existing {
+		unknown = append([]string{"the existing cluster's version; kubernetes_version is taken to be " + c.Labels["kubernetes_version"]}, unknown...)
+	}
+	for _, message := range unknown {
+		findings = append(findings, check.Finding{Rule: check.RuleSettings, Severity: check.NotChecked, Stack: c.Stack, Place: check.Place{File: c.File}, Message: message})
+	}
+	return findings
+}
+
+// joinHubs gives each spoke its hub, and returns the findings of those that could not register there.
+func (p *Project) joinHubs() (findings []check.Finding) {
+	// A spoke that is given its hub's details in place of its stack still shares that hub with the others.
+	hubs := map[string]string{}
+	for _, c := range p.Clusters {
+		if c.Mode == "hub" {
+			hubs[c.Annotations["aws_cluster_name"]+" in "+c.Annotations["aws_region"]] = c.Stack
+		}
+	}
+	for _, c := range p.Clusters {
+		if c.Mode != "spoke" {
+			continue
+		}
+		stack := p.Stacks[c.Stack]
+		named := stack.Spec.GitOps.Hub
+		switch parts := strings.Split(named.Stack, "/"); {
+		case named.Stack == "":
+			if c.Hub = named.ClusterName + " in " + named.Region; hubs[c.Hub] != "" {
+				c.Hub = hubs[c.Hub]
+			}
+		case len(parts) == 3 && parts[1] != stack.Config.Project:
+			c.Hub = named.Stack
+		default:
+			c.Hub = parts[len(parts)-1]
+		}
+		hub, fault := p.Stacks[c.Hub], ""
+		switch {
+		case hub == nil:
+		case hub.Spec.GitOps.Mode != "hub":
+			fault = fmt.Sprintf("%s has gitops.mode %s; set that to hub, or name another stack", c.Hub, hub.Spec.GitOps.Mode)
+		case hub.Spec.GitOps.Engine != c.Engine:
+			fault = fmt.Sprintf("%s runs %s; set gitops.engine to that", c.Hub, hub.Spec.GitOps.Engine)
+		}
+		if fault != "" {
+			findings = append(findings, p.problems(c, bridge.Problems{{Path: "gitops.hub", Layer: layerOf(stack, "gitops.hub"), Message: fault}})...)
+			*c = check.Cluster{Stack: c.Stack, File: c.File, Invalid: true}
+		}
+	}
+	for _, c := range p.Clusters {
+		if c.Invalid {
+			delete(p.Stacks, c.Stack)
+		}
+	}
+	return findings
+}

@@ -1,0 +1,2 @@
+// Package stacks makes a check.Fleet of the stacks of a Pulumi project. It only reads files.
+package stacks

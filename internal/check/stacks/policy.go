@@ -1,0 +1,207 @@
+package stacks
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/policy"
+)
+
+// The names under which policy reports on itself.
+const (
+	rulePolicy          = "policy"
+	ruleUnusedException = "unused-exception"
+)
+
+// PolicyRules returns the rules that CheckPolicy reports under.
+func PolicyRules() []check.Rule {
+	rules := []check.Rule{
+		{ID: rulePolicy, Summary: "The policy's rules can be applied to each stack"},
+		{ID: ruleUnusedException, Summary: "Each exception to the policy excepts something"},
+	}
+	for _, rule := range policy.Rules {
+		rules = append(rules, check.Rule{ID: rule.Name, Summary: strings.TrimSuffix(rule.Description, ".")})
+	}
+	return rules
+}
+
+// CheckPolicy adds what the policy's rules find in each valid stack, on a given day. Without resources it skips
+// the rules' view of resources, which takes a run of the program for each stack.
+func (p *Project) CheckPolicy(resources bool, now time.Time) {
+	var trials []*trial
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, c := range p.Clusters {
+		if stack := p.Stacks[c.Stack]; stack != nil {
+			t := &trial{project: p, cluster: c, judge: policy.NewJudge(stack.Spec, stack.Config, now), used: map[string]bool{}}
+			trials = append(trials, t)
+			group.Go(func() error {
+				t.run(resources)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // A trial's failure is one of its findings.
+
+	findings := p.unusedExceptions(trials)
+	for _, t := range trials {
+		for _, f := range t.findings {
+			if f.setting != "" {
+				f.Place = p.Locate(f.Stack, f.setting)
+			}
+			findings = append(findings, f.Finding)
+		}
+	}
+	if !resources {
+		findings = append(findings, check.Finding{Rule: rulePolicy, Severity: check.NotChecked, Message: "the policy's rules about resources were skipped"})
+	}
+	p.Add(findings...)
+}
+
+// A trial is the policy applied to one stack.
+type trial struct {
+	project  *Project
+	cluster  *check.Cluster
+	judge    *policy.Judge
+	findings []located
+	// used has the exceptions that covered something.
+	used         map[string]bool
+	sawResources bool
+}
+
+// located is a finding that may belong at a setting.
+type located struct {
+	check.Finding
+	setting string
+}
+
+func (t *trial) run(resources bool) {
+	stack := t.project.Stacks[t.cluster.Stack]
+	fromSettings := map[policy.Source]bool{}
+	for name, repo := range stack.Spec.GitOps.Repos {
+		source, setting := policy.Source{URL: repo.URL, Revision: repo.Revision}, "gitops.repos."+name
+		fromSettings[source] = true
+		t.add(t.judge.Source(setting, source), located{setting: setting + ".revision"})
+	}
+	for _, app := range t.cluster.Applications {
+		at := located{Finding: check.Finding{Application: app.Name, Place: app.Place}}
+		for _, s := range app.Sources {
+			if source := (policy.Source{URL: s.RepoURL, Chart: s.Chart, Revision: s.Revision}); !fromSettings[source] {
+				t.add(t.judge.Source(app.Name, source), at)
+			}
+		}
+		for _, image := range app.Images {
+			t.add(t.judge.Image(app.Name, image), at)
+		}
+	}
+	if resources {
+		t.resources()
+	}
+}
+
+// Where a reader mends what a rule finds in a resource.
+var ruleSettings = map[string]string{
+	"wildcard-trust": "cluster.deployers", "admin-role": "roles", "open-endpoint": "cluster.publicAccessCidrs",
+	"latest-tag": "gitops.argocd.values", "floating-chart": "gitops.argocd.version",
+	"required-tags": "tags", "supported-version": "cluster.version",
+}
+
+func (t *trial) resources() {
+	stack := t.project.Stacks[t.cluster.Stack]
+	report := func(severity check.Severity, setting, message string) {
+		t.findings = append(t.findings, located{check.Finding{Rule: rulePolicy, Severity: severity, Stack: t.cluster.Stack, Message: message}, setting})
+	}
+	planned, err := plan.Run(stack)
+	if err != nil {
+		report(check.Error, "cluster", "the program fails against stand-in answers, so its resources cannot be judged: "+err.Error())
+		return
+	}
+	t.sawResources = true
+	// One missing tag is one finding, not forty.
+	subjects, hasCluster := map[policy.Finding][]string{}, false
+	for _, r := range planned.Resources {
+		resource := policy.Resource{Type: r.Type, Name: r.Name, Inputs: r.Inputs}
+		hasCluster = hasCluster || r.Type == "aws:eks/cluster:Cluster"
+		for _, f := range t.judge.Resource(resource) {
+			t.markUsed(f)
+			f.Subject = ""
+			subjects[f] = append(subjects[f], r.Name)
+		}
+		if message := t.judge.NotChecked(resource); message != "" {
+			report(check.NotChecked, "cluster.version", message)
+		}
+	}
+	if !hasCluster {
+		report(check.NotChecked, "cluster.existing", "the endpoint and the version of an existing cluster, which only AWS knows")
+	}
+	for f, names := range subjects {
+		const named = 3
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		f.Subject = strings.Join(names[:min(named, len(names))], ", ")
+		if len(names) > named {
+			f.Subject += fmt.Sprintf(" and %d more", len(names)-named)
+		}
+		t.record(f, located{setting: ruleSettings[f.Rule]})
+	}
+}
+
+func (t *trial) add(findings []policy.Finding, at located) {
+	for _, f := range findings {
+		t.markUsed(f)
+		t.record(f, at)
+	}
+}
+
+func (t *trial) markUsed(f policy.Finding) {
+	for name := range t.project.Stacks[t.cluster.Stack].Spec.Policy.Exceptions {
+		t.used[name] = t.used[name] || t.judge.Excepts(name, f)
+	}
+}
+
+func (t *trial) record(f policy.Finding, at located) {
+	at.Rule, at.Severity, at.Stack, at.Message = f.Rule, check.Severity(f.Severity), t.cluster.Stack, f.Message
+	if at.Application == "" {
+		at.Message = f.Subject + ": " + f.Message
+	}
+	t.findings = append(t.findings, at)
+}
+
+// unusedExceptions judges an exception by all the stacks that inherit it: one in defaults may be needed by prod alone.
+func (p *Project) unusedExceptions(trials []*trial) (findings []check.Finding) {
+	type exception struct{ layer, name string }
+	first, needed := map[exception]*trial{}, map[exception]bool{}
+	anyInvalid := slices.ContainsFunc(p.Clusters, func(c *check.Cluster) bool { return c.Invalid })
+	for _, t := range trials {
+		stack := p.Stacks[t.cluster.Stack]
+		for name, written := range stack.Spec.Policy.Exceptions {
+			e := exception{stack.Origins["policy.exceptions."+name+".rule"], name}
+			onResources, onApplications := policy.Scope(written.Rule)
+			_, deploys := stack.Spec.GitOps.Repos[bridge.AddonsRepo]
+			// What was not looked at may need it.
+			unseen := onResources && (!t.sawResources || slices.ContainsFunc(stack.NotChecked, isOwnCode)) || onApplications && (deploys || t.cluster.Hub != "") && len(t.cluster.Applications) == 0 ||
+				anyInvalid && !strings.HasPrefix(e.layer, "Pulumi.")
+			first[e], needed[e] = cmp.Or(first[e], t), needed[e] || t.used[name] || unseen
+		}
+	}
+	for e := range first {
+		if stack, setting := first[e].cluster.Stack, "policy.exceptions."+e.name; !needed[e] {
+			findings = append(findings, check.Finding{
+				Rule: ruleUnusedException, Severity: check.Warning, Stack: stack, Place: p.Locate(stack, setting+".rule"),
+				Message: fmt.Sprintf("%s (%s) excepts nothing; remove it, or correct its subject", setting, e.layer),
+			})
+		}
+	}
+	return findings
+}
+
+// isOwnCode recognises the note of a project whose own program may declare resources that only the pack sees.
+func isOwnCode(notChecked string) bool { return strings.Contains(notChecked, "own code") }
