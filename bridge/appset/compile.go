@@ -2,6 +2,7 @@ package appset
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -194,6 +195,10 @@ func (c *compiler) entries(v reflect.Value, at manifest.Place, field string) fil
 			}
 			if f != nil {
 				return f
+			}
+			if v.MapIndex(e.key).IsValid() {
+				err := fmt.Errorf("two keys both become %.100q, and Argo CD keeps either; remove one", e.key.String())
+				c.report(&fault{kind: Warning, line: at.Line(), cluster: t.cluster, err: err})
 			}
 			v.SetMapIndex(e.key, e.value)
 		}

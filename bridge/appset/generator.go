@@ -110,7 +110,7 @@ func (s *rendering) child(written, g *argo.Generator, at manifest.Place, decidin
 // admit refuses too many rows, and charges for the parameters of a new one.
 func (s *rendering) admit(rows, parameters int, at manifest.Place) *fault {
 	if rows > maxRows {
-		return failf(at.Line(), "the generator is %w of %d sets of parameters; narrow it or split the set", expand.ErrLimit, maxRows)
+		return failf(at.Line(), "the generator is %w of %d sets of parameters; narrow it or split the set", manifest.ErrLimit, maxRows)
 	}
 	return failed(at.Line(), s.engine.Hold(parameters))
 }

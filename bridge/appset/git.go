@@ -125,10 +125,12 @@ func (s *rendering) gitFiles(tree *checkout.Tree, g *argo.Git, at manifest.Place
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if !wanted[name] {
-			continue
+		// Argo CD reads the excluded files too, and fails on one that it cannot.
+		_, err := tree.Target(name)
+		var objects []expand.Params
+		if err == nil && wanted[name] {
+			objects, err = s.readParameters(tree, name)
 		}
-		objects, err := s.readParameters(tree, name)
 		if err != nil {
 			return nil, failf(at.Key("files").Line(), "the Git generator cannot use %s: %w", name, err)
 		}

@@ -63,11 +63,12 @@ func isJsonnet(name string) bool {
 
 func (l *loader) fromTree(tree *checkout.Tree) {
 	wanted := isManifest(l.file) || isJsonnet(l.file)
-	target, err := tree.Resolve(l.file)
+	target, err := tree.Target(l.file)
 	switch {
 	case errors.Is(err, checkout.ErrOutside) && path.Ext(l.file) == "":
 		// It may be a folder.
-	case !wanted, err == nil && target != l.file && isManifest(target) && tree.Has(target):
+	case !wanted, err == nil && target != l.file && isManifest(target):
+		// A linked manifest is loaded under its own name.
 		return
 	}
 	content, err := tree.Read(l.file)

@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -85,7 +86,7 @@ func (s *rendering) position(line int) Position { return Position{s.set.Position
 
 func (s *rendering) report(f *fault) {
 	problem := Problem{Kind: f.kind, Position: s.position(f.line), Set: s.set.Name, Cluster: f.cluster, Key: f.key, Message: f.err.Error()}
-	if errors.Is(f.err, expand.ErrLimit) {
+	if errors.Is(f.err, manifest.ErrLimit) {
 		if s.refused {
 			return
 		}
@@ -192,6 +193,12 @@ type blueprint struct {
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
+// About how much memory an Application takes beyond its text, and each of its findings.
+const (
+	applicationBytes = 1024
+	noteBytes        = 256
+)
+
 func (s *rendering) application(b *blueprint, source row) (*Application, *fault) {
 	s.engine.Begin()
 	t := &trace{params: source.params, cluster: source.cluster, missing: slices.Clone(source.missing), retyped: slices.Clip(source.retyped)}
@@ -228,7 +235,8 @@ func (s *rendering) application(b *blueprint, source row) (*Application, *fault)
 		}
 	}
 	object.APIVersion, object.Kind, object.Metadata.Namespace = apiVersion, "Application", s.set.Namespace
-	if err := errors.Join(a.summarise(), t.conclude(a), s.engine.Keep(b.bytes)); err != nil {
+	notes := len(t.missing) + len(t.retyped)
+	if err := cmp.Or(s.engine.Keep(applicationBytes+b.bytes+noteBytes*notes), s.engine.SpendOnSet(notes*notes), a.summarise(), t.conclude(a)); err != nil {
 		return nil, failed(b.at.Line(), err)
 	}
 	return a, nil

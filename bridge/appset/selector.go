@@ -168,7 +168,7 @@ func (s *rendering) filter(rows []row, selector []Requirement, at manifest.Place
 	for _, r := range rows {
 		clear(flat)
 		err := s.engine.SpendOnSet(parsing * cost(selector) * (1 + len(r.members)))
-		if s.set.spec.GoTemplate || !allText(r.params, selector, flat) {
+		if err == nil && !allText(r.params, selector, flat) {
 			err = s.flatten(r.params, func(key, value string) { flat[key] = value })
 		}
 		if err != nil {

@@ -40,7 +40,7 @@ func (l *loader) set(object map[string]any, at manifest.Place) {
 		return
 	case spec["generators"] == nil || spec["template"] == nil:
 		l.report(NotChecked, at.Line(), set.Name,
-			"this ApplicationSet lacks spec.generators or spec.template; if it is a Kustomize patch or base"+strings.Replace(generateFirst, ";", ",", 1))
+			"this ApplicationSet lacks spec.generators or spec.template, as a Kustomize patch or base may"+generateFirst)
 		return
 	}
 
@@ -57,10 +57,14 @@ func (l *loader) set(object map[string]any, at manifest.Place) {
 	}
 }
 
-// prune drops what Argo CD does not read of nested generators.
+// prune drops what Argo CD does not read of the generators, and says what that was.
 func prune(generators []argo.Generator, at manifest.Place, depth int) (dropped []manifest.Fault) {
 	for i := range generators {
 		g, at := &generators[i], at.Index(i)
+		if depth == 0 && len(kindsOf(g)) == 0 {
+			message := fmt.Sprintf("spec.generators[%d] has no generator, and yields nothing; for every cluster, write clusters: {}", i)
+			dropped = append(dropped, manifest.Fault{Line: at.Line(), Message: message})
+		}
 		if depth == 2 && (g.Matrix != nil || g.Merge != nil) {
 			g.Matrix, g.Merge = nil, nil
 			dropped = append(dropped, manifest.Fault{Line: at.Line(), Message: "Argo CD ignores a matrix or a merge that is inside two others"})

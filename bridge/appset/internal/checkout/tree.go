@@ -74,9 +74,9 @@ func (t *Tree) Has(name string) bool {
 	return found
 }
 
-// Resolve returns the path that name leads to. It follows links by itself, as the file system would follow them
+// resolve returns the path that name leads to. It follows links by itself, as the file system would follow them
 // anywhere.
-func (t *Tree) Resolve(name string) (string, error) {
+func (t *Tree) resolve(name string) (string, error) {
 	at, ahead := ".", strings.Split(name, "/")
 	for followed := 0; len(ahead) > 0; {
 		next := path.Join(at, ahead[0])
@@ -103,14 +103,20 @@ func (t *Tree) Resolve(name string) (string, error) {
 	return at, nil
 }
 
-// Read returns the content of a file of the listing, or of the one that it links to.
+// Target returns the regular file that a file of the listing is, or links to.
+func (t *Tree) Target(name string) (string, error) {
+	target, err := t.resolve(name)
+	if err == nil && !t.Has(target) {
+		err = errors.New("a symbolic link leads to no file")
+	}
+	return target, err
+}
+
+// Read returns the content of a file's target.
 func (t *Tree) Read(name string) ([]byte, error) {
-	target, err := t.Resolve(name)
+	target, err := t.Target(name)
 	if err != nil {
 		return nil, err
-	}
-	if !t.Has(target) {
-		return nil, errors.New("a symbolic link leads to no file")
 	}
 	file, err := t.fsys.Open(target)
 	if err != nil {

@@ -1,9 +1,10 @@
 package expand
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
 )
 
 // Step is the work of one function call or one turn of a loop. Handling a byte is 1.
@@ -23,19 +24,16 @@ const (
 	itemBytes = 16
 )
 
-// ErrLimit marks the errors of input that is past a limit.
-var ErrLimit = errors.New("past the limit")
-
 var (
-	errOutput     = fmt.Errorf("the template's output is %w of %d MiB for one string", ErrLimit, maxOutputBytes>>20)
-	errSetOutput  = fmt.Errorf("the output is %w of %d MiB for one set; split the set", ErrLimit, maxSetOutputBytes>>20)
-	errValue      = fmt.Errorf("a value in the template is %w of %d MiB", ErrLimit, maxValueBytes>>20)
-	errDepth      = fmt.Errorf("nesting is %w of %d levels; look for a template or a value that includes itself", ErrLimit, maxDepth)
-	errActions    = fmt.Errorf("the template is %w of %d actions in one string", ErrLimit, maxActions)
-	errBlocks     = fmt.Errorf("the template is %w of %d nested or chained blocks", ErrLimit, maxBlocks)
-	errParameters = fmt.Errorf("the generators are %w of %d parameters for one set; narrow them or split the set", ErrLimit, maxSetParameters)
-	errSteps      = fmt.Errorf("the template is %w of %d steps for one Application; look for a loop that runs away", ErrLimit, maxSteps)
-	errSetSteps   = fmt.Errorf("rendering is %w of %d steps for one set; split the set", ErrLimit, maxSetSteps)
+	errOutput     = fmt.Errorf("the template's output is %w of %d MiB for one string", manifest.ErrLimit, maxOutputBytes>>20)
+	errSetOutput  = fmt.Errorf("the output is %w of %d MiB for one set; split the set", manifest.ErrLimit, maxSetOutputBytes>>20)
+	errValue      = fmt.Errorf("a value in the template is %w of %d MiB", manifest.ErrLimit, maxValueBytes>>20)
+	errDepth      = fmt.Errorf("nesting is %w of %d levels; look for a template or a value that includes itself", manifest.ErrLimit, maxDepth)
+	errActions    = fmt.Errorf("the template is %w of %d actions in one string", manifest.ErrLimit, maxActions)
+	errBlocks     = fmt.Errorf("the template is %w of %d nested or chained blocks", manifest.ErrLimit, maxBlocks)
+	errParameters = fmt.Errorf("the generators are %w of %d parameters for one set; narrow them or split the set", manifest.ErrLimit, maxSetParameters)
+	errSteps      = fmt.Errorf("the template is %w of %d steps for one Application; look for a loop that runs away", manifest.ErrLimit, maxSteps)
+	errSetSteps   = fmt.Errorf("rendering is %w of %d steps for one set; split the set", manifest.ErrLimit, maxSetSteps)
 )
 
 // A Budget counts work and not time, so that input is refused on every machine or on none. Once it has refused,

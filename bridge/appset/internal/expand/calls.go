@@ -1,12 +1,15 @@
 package expand
 
 import (
+	"errors"
 	"math"
 	"reflect"
 	"regexp"
 	"regexp/syntax"
 	"strconv"
 	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
 )
 
 // limited returns a function of the same type that is paid for. It refuses by panicking, which text/template turns
@@ -41,6 +44,9 @@ func (e *Engine) limited(name string, function any) any {
 			e.mutated = true
 		}
 		out := call(in)
+		if err, _ := out[len(out)-1].Interface().(error); errors.Is(err, manifest.ErrLimit) {
+			must(e.refuse(err))
+		}
 		must(e.Weigh(out[0].Interface()))
 		return out
 	}).Interface()

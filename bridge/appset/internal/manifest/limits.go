@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -16,6 +17,9 @@ const (
 	maxExpandedBytes = 16 << 20
 )
 
+// ErrLimit marks the errors of input that is past a limit.
+var ErrLimit = errors.New("past the limit")
+
 // Check refuses YAML that is malformed, or that would be too large once its aliases were expanded.
 func Check(text string) error {
 	_, err := Measure(text)
@@ -26,14 +30,15 @@ func Check(text string) error {
 func Measure(text string) (int, error) {
 	var size expansion
 	if _, fault := size.parse(text); fault != nil {
-		return 0, fault
+		return 0, cmp.Or[error](size.refusal, fault)
 	}
 	return size.bytes + size.values, nil
 }
 
 func (e *expansion) parse(text string) (*yaml.Node, *Fault) {
 	if len(text) > maxBytes {
-		return nil, &Fault{1, fmt.Sprintf("the document is larger than the limit of %d MiB; split it", maxBytes>>20)}
+		e.refusal = fmt.Errorf("the document is %w of %d MiB; split it", ErrLimit, maxBytes>>20)
+		return nil, &Fault{1, e.refusal.Error()}
 	}
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
@@ -42,15 +47,18 @@ func (e *expansion) parse(text string) (*yaml.Node, *Fault) {
 	if len(root.Content) == 0 {
 		return &root, nil
 	}
-	if err := e.add(root.Content[0], 1); err != nil {
-		return nil, &Fault{e.line, err.Error()}
+	if e.refusal = e.add(root.Content[0], 1); e.refusal != nil {
+		return nil, &Fault{e.line, e.refusal.Error()}
 	}
 	return root.Content[0], nil
 }
 
-type expansion struct{ values, bytes, line int }
+type expansion struct {
+	values, bytes, line int
+	refusal             error
+}
 
-var errExpansion = errors.New("write it out with fewer aliases, or split it")
+const fewerAliases = "write it with fewer aliases, or split it"
 
 func (e *expansion) add(node *yaml.Node, depth int) error {
 	e.values++
@@ -58,11 +66,11 @@ func (e *expansion) add(node *yaml.Node, depth int) error {
 	e.line = max(e.line, node.Line)
 	switch {
 	case depth > maxDepth:
-		return fmt.Errorf("the document nests deeper than the limit of %d levels, or an alias is inside its own anchor", maxDepth)
+		return fmt.Errorf("the document's nesting is %w of %d levels, or an alias is inside its own anchor", ErrLimit, maxDepth)
 	case e.values > maxValues:
-		return fmt.Errorf("with its aliases expanded, the document is past the limit of %d values; %w", maxValues, errExpansion)
+		return fmt.Errorf("with its aliases expanded, the document is %w of %d values; %s", ErrLimit, maxValues, fewerAliases)
 	case e.bytes > maxExpandedBytes:
-		return fmt.Errorf("with its aliases expanded, the document is past the limit of %d MiB; %w", maxExpandedBytes>>20, errExpansion)
+		return fmt.Errorf("with its aliases expanded, the document is %w of %d MiB; %s", ErrLimit, maxExpandedBytes>>20, fewerAliases)
 	case node.Alias != nil:
 		return e.add(node.Alias, depth)
 	}
