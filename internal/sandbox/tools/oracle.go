@@ -1,0 +1,38 @@
+package tools
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// OracleFlags returns the flags of go build that [Cache.Oracle] uses. Unoptimised they are those of [Cache.ArgoCD],
+// so that little is left to compile.
+func OracleFlags(optimised bool) []string {
+	flags := []string{"-mod=readonly", "-buildvcs=false", "-trimpath", "-ldflags=-s -w"}
+	if optimised {
+		return append(flags, "-gcflags=all=-dwarf=false")
+	}
+	return append(flags, "-gcflags=all=-N -l -dwarf=false")
+}
+
+// Oracle builds Argo CD's ApplicationSet renderer as a program of its own, and returns its path.
+func (c *Cache) Oracle(ctx context.Context, optimised bool) (string, error) {
+	// Its sources have a folder to themselves, so that a change to them does not rebuild Argo CD.
+	files, module := pinFiles("argocd")
+	sources, text := pinFiles("argocd-oracle")
+	maps.Copy(files, sources)
+	flags := OracleFlags(optimised)
+	dir, err := c.ensure(ctx, entry{
+		name: "argocd-oracle", recipe: module + text + strings.Join(flags, " "), doing: "building Argo CD's renderer", needs: []prerequisite{needGo},
+		fill: func(ctx context.Context, j job) error {
+			if err := writeFiles(j.scratch, files); err != nil {
+				return err
+			}
+			return j.runGo(ctx, slices.Concat([]string{"build", "-o", j.dir + string(filepath.Separator)}, flags, []string{"./oracle"})...)
+		},
+	})
+	return filepath.Join(dir, "oracle"), err
+}
