@@ -98,17 +98,22 @@ var (
 
 const generateFirst = "; generate its manifests and give them on standard input"
 
+// mayHoldSet spares most of a repository the parser, but not a set whose kind is mistyped.
+func mayHoldSet(text string) bool {
+	return strings.Contains(text, "ApplicationSet") || strings.Contains(text, apiVersion) && strings.Contains(text, "generators")
+}
+
 func (l *loader) content(content []byte, inChart bool) {
 	text, err := manifest.Text(content)
 	if err != nil {
 		l.report(NotChecked, 1, "", err.Error())
 		return
 	}
-	if !strings.Contains(text, "ApplicationSet") || strings.Contains(text, "+argocd:skip-file-rendering") {
+	if !mayHoldSet(text) || strings.Contains(text, "+argocd:skip-file-rendering") {
 		return
 	}
 	for _, document := range manifest.Split(text) {
-		if !strings.Contains(document.Text, "ApplicationSet") {
+		if !mayHoldSet(document.Text) {
 			continue
 		}
 		line := 0
@@ -151,10 +156,14 @@ func (l *loader) object(value any, at manifest.Place) {
 		}
 	case map[string]any:
 		kind, _ := value["kind"].(string)
-		if strings.HasSuffix(kind, "List") {
+		spec, _ := value["spec"].(map[string]any)
+		switch {
+		case strings.HasSuffix(kind, "List"):
 			l.object(value["items"], at.Key("items"))
-		} else if kind == "ApplicationSet" {
+		case kind == "ApplicationSet":
 			l.set(value, at)
+		case value["apiVersion"] == apiVersion && spec["generators"] != nil:
+			l.report(Failed, at.Key("kind").Line(), "", fmt.Sprintf("an object with generators needs kind: ApplicationSet, and this has %+.100q", kind))
 		}
 	}
 }

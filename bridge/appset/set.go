@@ -30,7 +30,8 @@ func (l *loader) set(object map[string]any, at manifest.Place) {
 	set.Namespace, _ = metadata["namespace"].(string)
 
 	switch version, _ := object["apiVersion"].(string); {
-	case strings.Contains(version, "/") && !strings.HasPrefix(version, "argoproj.io/"), metadata == nil && spec == nil:
+	case version != apiVersion && spec["generators"] == nil, metadata == nil && spec == nil:
+		// Another tool's kind of the same name, or a reference to a set.
 		return
 	case version != apiVersion:
 		l.report(Failed, at.Key("apiVersion").Line(), set.Name, "an ApplicationSet needs apiVersion: "+apiVersion)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,6 +92,7 @@ func (d Document) Parse() (any, Place, *Fault) {
 	}
 	root, fault := new(expansion).parse(outline)
 	if fault != nil {
+		fault.Message += likelyCause(d.Text, fault.Line)
 		fault.Line += d.Line - 1
 		return nil, Place{}, fault
 	}
@@ -114,6 +116,29 @@ func (d Document) Parse() (any, Place, *Fault) {
 		return nil, place, &Fault{d.Line, err.Error()}
 	}
 	return value, place, nil
+}
+
+// slips are what an editor or a paste leaves, and the parser's messages do not name.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`\x{a0}`), "replace the no-break space with a space"},
+	{regexp.MustCompile(`^\s*(//|/\*)`), "remove the comment, as only # begins one"},
+	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+}
+
+// likelyCause looks around a line, since the parser often stops just before or after a slip.
+func likelyCause(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	near := lines[min(max(line-3, 0), len(lines)):min(line+1, len(lines))]
+	for _, slip := range slips {
+		if slices.ContainsFunc(near, slip.pattern.MatchString) {
+			return "; " + slip.advice
+		}
+	}
+	return ""
 }
 
 var linePrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
