@@ -89,12 +89,21 @@ func (b *builder) controlPlane(accessRole pulumi.StringInput) (awseks.ClusterOut
 	return cluster.EksCluster, nil
 }
 
+// noCluster is a kubeconfig that leads nowhere. An empty one would lead to the user's current cluster.
+const noCluster = `{"apiVersion": "v1", "kind": "Config", "current-context": "none"}`
+
 // adjustChild sets what pulumi-eks has no input for.
 func adjustChild(_ context.Context, child *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	result := &pulumi.ResourceTransformResult{Props: maps.Clone(child.Props), Opts: child.Opts}
+	// It makes two Kubernetes providers, for which our inputs leave no work. On every run each would fetch a token
+	// and the cluster's whole schema.
+	if child.Type == "pulumi:providers:kubernetes" {
+		result.Props["kubeconfig"] = pulumi.String(noCluster)
+		return result
+	}
 	if !strings.HasPrefix(child.Type, "aws:") {
 		return nil
 	}
-	result := &pulumi.ResourceTransformResult{Props: maps.Clone(child.Props), Opts: child.Opts}
 	result.Opts.Version = awsPluginVersion
 	if child.Type == "aws:eks/cluster:Cluster" {
 		result.Props["accessConfig"] = pulumi.Map{

@@ -22,6 +22,7 @@ func firstDay(t *testing.T, d deployment) deployment {
 		calls.assertOrder(t, "CreateNatGateway", "CreateNodegroup")
 	})
 	t.Run("the plan is what the engine made", d.assertPlanIsTheState)
+	t.Run("we start one process for each plugin", d.assertNoSpareProvider)
 	t.Run("a second preview has no change", d.requireNoChange)
 	t.Run("nor has one after a refresh", func(t *testing.T) {
 		_, err := d.open(t).Refresh(t.Context())
