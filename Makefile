@@ -1,22 +1,34 @@
 GOLANGCI_LINT ?= golangci-lint
+BENCH ?= .
 
-.PHONY: build test test-short lint generate
+.PHONY: build test test-short lint generate bench baselines states
 
 build:
 	go build -o bin/ ./programs/gitops-bridge
 
-# One package at a time: each sandbox keeps a core busy. The first run builds the sandbox's tools.
+# A sandbox waits half of the time, so several run at once. The first run builds the sandbox's tools.
+# Vetting is left to lint.
 test:
-	go test -p 1 -timeout 80m ./...
+	go test -p 2 -parallel 4 -vet=off -timeout 80m ./...
 
 # Needs only Go.
 test-short:
 	go test -short ./...
 
 lint:
-	go build ./...
-	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+# One package at a time, and best on an idle machine. docs/speed.md has the figures.
+bench:
+	go test -p 1 -vet=off -timeout 60m -run '^$$' -bench '$(BENCH)' ./...
+
+# Accepts today's Go API and schemas as what later code must keep. Run generate first.
+baselines:
+	go test ./internal/compat -run OnlyGrow -update
+
+# Records the state of each stack in internal/compat/testdata/projects that has none.
+states:
+	go test ./internal/compat -run OldState -update
 
 # Rewrites the schemas and the reference tables. A test fails while one is stale.
 generate:
