@@ -2,7 +2,6 @@ package appset
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/argo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
