@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Existing is the key that turns a section from building something to using what is there.
@@ -28,8 +29,14 @@ type Field struct {
 	ReplacedBy []string
 }
 
-// Of lists the settings of a struct type, in order.
+// Reading tags again was half the time of loading a stack's settings.
+var fieldsOfType sync.Map
+
+// Of lists the settings of a struct type, in order. The list is shared: do not change it.
 func Of(t reflect.Type) []Field {
+	if known, ok := fieldsOfType.Load(t); ok {
+		return known.([]Field)
+	}
 	var all []Field
 	for _, f := range reflect.VisibleFields(t) {
 		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
@@ -45,6 +52,7 @@ func Of(t reflect.Type) []Field {
 			Secret:      f.Tag.Get("secret") == "true",
 		})
 	}
+	fieldsOfType.Store(t, all)
 	return all
 }
 
