@@ -50,6 +50,7 @@ func TestEachBadSettingIsOneProblemWithItsWayOut(t *testing.T) {
 		{`cluster: {version: 1.30}`, "cluster.version", `quote it: "1.30"`},
 		{`cluster: {version: "1.3"}`, "cluster.version", `quote it: "1.30"`},
 		{`cluster: {version: 1.35.2}`, "cluster.version", `write "1.35"`},
+		{`gitops: {name: "arn:aws:eks:us-west-2:123456789012:cluster/dev"}`, "gitops.name", "lower-case"},
 		{`cluster: {name: Prod_EU}`, "gitops.name", "set gitops.name"},
 		{"cluster: {name: a.b}\ngitops: {name: ab}", "cluster.name", "letters, digits, - and _"},
 		{`cluster: {serviceCidr: 10.0.0.0/20}`, "cluster.serviceCidr", "overlaps network.cidr"},
