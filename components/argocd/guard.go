@@ -58,7 +58,8 @@ func (g *guard) check(creating bool) error {
 	if creating && live != nil && g.cluster.adopt == nil {
 		return fmt.Errorf("there is a Secret %s already, for server %s, and this stack does not own it. If it is another cluster's, change "+
 			"this one's name (gitops.name). If it is this cluster's, from Terraform or from an earlier stack, adopt it (gitops.adopt). "+
-			"If an interrupted run left it, import it with `pulumi refresh`. If you renamed the component, give it an alias", g.id(), live.data()["server"])
+			"If you renamed the component, give it an alias. If an interrupted run left it on a cluster that the stack builds, "+
+			"it has no workloads yet: delete it with kubectl, and run again", g.id(), live.data()["server"])
 	}
 	if err := g.claim(r, wanted); err != nil {
 		return err
