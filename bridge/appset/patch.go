@@ -25,10 +25,10 @@ type patchMemo struct {
 // applyPatch applies a rendered templatePatch, as a strategic merge that cannot change the project.
 func (s *rendering) applyPatch(object *argo.Application, text string) error {
 	m := &s.patched
+	if err := s.engine.SpendOnSet(parsing * len(text)); err != nil {
+		return err
+	}
 	if m.json == nil || m.text != text {
-		if err := s.engine.SpendOnSet(parsing * len(text)); err != nil {
-			return err
-		}
 		data, err := patchJSON(text)
 		if err != nil {
 			return err
@@ -44,10 +44,10 @@ func (s *rendering) applyPatch(object *argo.Application, text string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.engine.SpendOnSet(parsing / 4 * (len(input) + len(m.json))); err != nil {
+		return err
+	}
 	if m.input != string(input) {
-		if err := s.engine.SpendOnSet(parsing * (len(input) + len(m.json))); err != nil {
-			return err
-		}
 		var output argo.Application
 		err := recovering(func() error {
 			merged, err := strategicpatch.StrategicMergePatch(input, m.json, argo.Application{})

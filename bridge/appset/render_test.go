@@ -208,6 +208,23 @@ func TestNoTemplateReadsTheEnvironmentTheNetworkOrChance(t *testing.T) {
 	}
 }
 
+func TestASetRemembersNothingOfAnEarlierRenderer(t *testing.T) {
+	spec := withValues(true, "default", "a: {{ .metadata.annotations.region }}\nb: {{ if eq .name `wild` }}{{ until 10000000 }}{{ end }}") +
+		"  templatePatch: 'spec: {destination: {name: {{ .name }} }}'\n"
+	set := load(t, spec)
+	outcome := func(result appset.Result) string {
+		text, err := json.Marshal(result)
+		require.NoError(t, err)
+		for _, a := range result.Applications {
+			text = fmt.Append(text, a.Missing, a.Retyped)
+		}
+		return string(text)
+	}
+	for _, cluster := range []appset.Cluster{fleet[0], fleet[1], {Name: "wild"}, fleet[1], fleet[0]} {
+		assert.Equal(t, outcome(render(t, spec, cluster)), outcome(appset.NewRenderer([]appset.Cluster{cluster}, nil).Render(set)))
+	}
+}
+
 func TestRenderingChangesNeitherSetNorClusters(t *testing.T) {
 	set := load(t, `
   goTemplate: true

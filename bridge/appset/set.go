@@ -2,6 +2,7 @@ package appset
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/argo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
@@ -17,6 +18,8 @@ type Set struct {
 	spec argo.SetSpec
 	// at is the place of the spec.
 	at manifest.Place
+	// idle has the renderings that no call of Render is using.
+	idle sync.Pool
 }
 
 const apiVersion = "argoproj.io/v1alpha1"

@@ -47,6 +47,12 @@ type Budget struct {
 // Begin starts the allowance of another Application.
 func (b *Budget) Begin() { b.work = 0 }
 
+// Refusal is the limit that was passed, if one was.
+func (b *Budget) Refusal() error { return b.refusal }
+
+// Spent is the work of the set so far.
+func (b *Budget) Spent() int { return int(b.setWork) }
+
 // Spend counts work for the current Application.
 func (b *Budget) Spend(work int) error {
 	if b.work += int64(work); b.work > maxSteps*Step {

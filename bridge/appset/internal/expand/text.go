@@ -32,6 +32,9 @@ func New(goTemplate bool, options []string) *Engine {
 	return &Engine{goTemplate: goTemplate, options: options, texts: map[string]*Text{}}
 }
 
+// Restart gives the engine a new budget, and keeps what it has compiled.
+func (e *Engine) Restart() { e.Budget, e.mutated = Budget{}, false }
+
 // A Read is one use of a parameter.
 type Read struct {
 	// Action counts the {{ before this one.
@@ -89,15 +92,15 @@ func (e *Engine) Compile(source string) *Text {
 	if !strings.Contains(source, "{{") {
 		return nil
 	}
+	if err := e.SpendOnSet(Step*strings.Count(source, "{{") + len(source)); err != nil {
+		return &Text{Err: &Error{Err: err}}
+	}
 	t, done := e.texts[source]
 	if !done {
 		t = &Text{engine: e, source: source}
-		switch err := e.Spend(Step*strings.Count(source, "{{") + len(source)); {
-		case err != nil:
-			t.Err = &Error{Err: err}
-		case e.goTemplate:
+		if e.goTemplate {
 			t.compileGo()
-		default:
+		} else {
 			t.compileOld()
 		}
 		e.texts[source] = t

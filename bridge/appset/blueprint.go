@@ -1,0 +1,116 @@
+package appset
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"dario.cat/mergo"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/argo"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/expand"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
+)
+
+// overlay fills in what a generator's template leaves empty.
+func overlay(override *argo.Template, base argo.Template) (merged argo.Template, err error) {
+	// The merge writes into its first argument, which must not be the set's own.
+	data, err := json.Marshal(override)
+	if err != nil {
+		return merged, err
+	}
+	if err := json.Unmarshal(data, &merged); err != nil {
+		return merged, err
+	}
+	err = mergo.Merge(&merged, base)
+	return merged, err
+}
+
+// A blueprint is a compiled template.
+type blueprint struct {
+	template argo.Template
+	at       manifest.Place
+	// bytes is the size of the template, of which each Application is a copy.
+	bytes int
+	fill  func(*trace) (argo.Template, *fault)
+	patch func(*trace) (string, *fault)
+	// faults are its strings that do not parse.
+	faults []*fault
+	// work is what compiling it cost.
+	work int
+}
+
+// blueprint compiles the set's template under that of one generator.
+func (s *rendering) blueprint(override **argo.Template, at manifest.Place) (*blueprint, *fault) {
+	if b := s.blueprints[override]; b != nil {
+		return b, failed(b.at.Line(), s.engine.SpendOnSet(b.work))
+	}
+	b := &blueprint{template: s.set.spec.Template, at: at.Over(s.set.at.Key("template"))}
+	if *override != nil {
+		var err error
+		if b.template, err = overlay(*override, b.template); err != nil {
+			return nil, failf(b.at.Line(), "merging the generator's template: %w", err)
+		}
+	}
+	before := s.engine.Spent()
+	c := compiler{rendering: s, inspect: true}
+	b.fill = compileAs(&c, b.template, b.at)
+	if patch := s.set.spec.TemplatePatch; patch != nil {
+		b.patch = c.text(*patch, s.set.at.Key("templatePatch"), patchField)
+	}
+	err := s.engine.SpendOnSet(expand.Step * c.values)
+	b.bytes, b.faults, b.work = c.bytes, c.faults, s.engine.Spent()-before
+	s.blueprints[override] = b
+	return b, failed(b.at.Line(), err)
+}
+
+const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
+
+// About how much memory an Application takes beyond its text, and each of its findings.
+const (
+	applicationBytes = 1024
+	noteBytes        = 256
+)
+
+func (s *rendering) application(b *blueprint, source row) (*Application, *fault) {
+	s.engine.Begin()
+	t := &trace{params: source.params, cluster: source.cluster, missing: slices.Clone(source.missing), retyped: slices.Clip(source.retyped)}
+	template := b.template
+	var f *fault
+	// Without parameters Argo CD takes the template as it is.
+	if len(source.params) > 0 {
+		if f = failed(b.at.Line(), s.engine.CheckOptions()); f != nil {
+			return nil, f
+		}
+		if template, f = b.fill(t); f != nil {
+			return nil, f
+		}
+		if len(template.Metadata.Finalizers) == 0 && !s.set.spec.SyncPolicy.PreserveResourcesOnDeletion {
+			template.Metadata.Finalizers = []string{resourcesFinalizer}
+		}
+	}
+	a := &Application{Set: s.set, Cluster: source.cluster, at: b.at}
+	object := &a.object
+	meta := template.Metadata
+	object.Metadata.Name, object.Metadata.Labels, object.Metadata.Annotations = meta.Name, meta.Labels, meta.Annotations
+	object.Metadata.Finalizers, object.Spec = meta.Finalizers, template.Spec
+	if b.patch != nil {
+		line := s.set.at.Key("templatePatch").Line()
+		if f = failed(line, s.engine.CheckOptions()); f != nil {
+			return nil, f
+		}
+		patch, f := b.patch(t)
+		if f != nil {
+			return nil, f
+		}
+		if err := s.applyPatch(object, patch); err != nil {
+			return nil, failf(line, "templatePatch cannot be applied: %w", err).from(row{missing: t.missing})
+		}
+	}
+	object.APIVersion, object.Kind, object.Metadata.Namespace = apiVersion, "Application", s.set.Namespace
+	notes := len(t.missing) + len(t.retyped)
+	if err := cmp.Or(s.engine.Keep(applicationBytes+b.bytes+noteBytes*notes), s.engine.SpendOnSet(notes*notes), a.summarise(), t.conclude(a)); err != nil {
+		return nil, failed(b.at.Line(), err)
+	}
+	return a, nil
+}
