@@ -46,6 +46,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		newConfigCommand(g),
 		newExplainCommand(g),
 		newCheckCommand(g),
+		newDiffCommand(g),
+		newGraphCommand(g),
 		newStatusCommand(g),
 		newAddonsCommand(g),
 		newInitCommand(g),

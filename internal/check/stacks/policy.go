@@ -3,6 +3,7 @@ package stacks
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/policy"
@@ -108,9 +110,24 @@ func (t *trial) run(resources bool) {
 	}
 }
 
-// Where a reader mends what a rule finds in a resource.
+// settingOf returns where a reader mends what a rule finds in the named resource.
+func settingOf(spec platform.Spec, rule, resource string) (setting string) {
+	if rule != "admin-role" {
+		return ruleSettings[rule]
+	}
+	// In order, so that of the roles a and a-policy the longer name wins.
+	for _, name := range slices.Sorted(maps.Keys(spec.Roles)) {
+		for child, key := range map[string]string{"-attach-": ".policyArns", "-policy-": ".policy"} {
+			if strings.HasPrefix(resource, "platform-role-"+name+child) {
+				setting = "roles." + name + key
+			}
+		}
+	}
+	return cmp.Or(setting, "addons")
+}
+
 var ruleSettings = map[string]string{
-	"wildcard-trust": "cluster.deployers", "admin-role": "roles", "open-endpoint": "cluster.publicAccessCidrs",
+	"wildcard-trust": "cluster.deployers", "open-endpoint": "cluster.publicAccessCidrs",
 	"latest-tag": "gitops.argocd.values", "floating-chart": "gitops.argocd.version",
 	"required-tags": "tags", "supported-version": "cluster.version",
 }
@@ -150,7 +167,7 @@ func (t *trial) resources() {
 		if len(names) > named {
 			f.Subject += fmt.Sprintf(" and %d more", len(names)-named)
 		}
-		t.record(f, located{setting: ruleSettings[f.Rule]})
+		t.record(f, located{setting: settingOf(stack.Spec, f.Rule, names[0])})
 	}
 }
 

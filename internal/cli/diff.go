@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/diff"
+)
+
+type diffReport struct{ *diff.Report }
+
+func (r diffReport) failure() error {
+	if len(r.Invalid) > 0 {
+		return fmt.Errorf("not compared: %s; `gitops-bridge check` says what is wrong", strings.Join(r.Invalid, ", "))
+	}
+	return nil
+}
+
+func newDiffCommand(g *globals) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "diff REV [--repo FOLDER]",
+		Short: "Show what changes in each cluster since a Git revision",
+		Long: "Compares the files as they are, committed or not, with a revision: each cluster's metadata, resources and\n" +
+			"Applications. It changes nothing in the work tree or in Git, and needs no cloud. IDs and ARNs are made up.",
+		Args: cobra.ExactArgs(1),
+	}
+	repo := repoFlag(command)
+	find := func(cmd *cobra.Command, args []string) (diffReport, error) {
+		if err := checkRepoFlag(cmd, *repo); err != nil {
+			return diffReport{}, err
+		}
+		if *repo == "-" {
+			return diffReport{}, usageError{errors.New("standard input has no revisions; give --repo a folder")}
+		}
+		report, err := diff.Run(cmd.Context(), diff.Options{Dir: g.dir, Repo: *repo, Revision: args[0], Stack: g.stack})
+		if err == nil {
+			note(cmd, "not checked", report.NotChecked)
+		}
+		return diffReport{report}, err
+	}
+	reporting(command, find, func(p *page, r diffReport) { p.linef("%s", strings.TrimSuffix(r.Text(), "\n")) })
+	return alsoAs(command, "markdown", "print the result as a pull request comment", find, func(w io.Writer, r diffReport) error {
+		_, err := io.WriteString(w, r.Markdown())
+		return errors.Join(err, r.failure())
+	})
+}
+
+// alsoAs gives a reporting command a flag for one more format.
+func alsoAs[T any](command *cobra.Command, flag, usage string, find func(*cobra.Command, []string) (T, error), write func(io.Writer, T) error) *cobra.Command {
+	chosen, otherwise := command.Flags().Bool(flag, false, usage), command.RunE
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*chosen {
+			return otherwise(cmd, args)
+		}
+		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+			return usageError{fmt.Errorf("choose one of --json and --%s", flag)}
+		}
+		result, err := find(cmd, args)
+		if err != nil {
+			return err
+		}
+		return write(cmd.OutOrStdout(), result)
+	}
+	return command
+}

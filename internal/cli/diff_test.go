@@ -1,0 +1,236 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/diff"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
+)
+
+// A workTree is a Git repository whose first commit is empty, and whose second has what init writes in a folder.
+type workTree struct {
+	*testing.T
+	top, dir string
+}
+
+func newWorkTree(t *testing.T, folder string) workTree {
+	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("needs git")
+	}
+	w := workTree{T: t, top: t.TempDir()}
+	w.dir = filepath.Join(w.top, folder)
+	w.git("init")
+	w.commit()
+	_, err := scaffold.Write(w.dir, scaffold.Options{Repo: bridge.Repo{URL: "https://example.com/platform.git", Revision: "main", Basepath: folder}})
+	require.NoError(t, err)
+	w.commit()
+	return w
+}
+
+func (w workTree) git(args ...string) {
+	command := exec.Command("git", append([]string{"-C", w.top, "-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
+	command.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+	out, err := command.CombinedOutput()
+	require.NoError(w, err, string(out))
+}
+
+func (w workTree) commit() {
+	w.git("add", "--all")
+	w.git("commit", "--allow-empty", "--message=Change")
+}
+
+func (w workTree) write(name, text string) {
+	require.NoError(w, os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o700))
+	require.NoError(w, os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o600))
+}
+
+func (w workTree) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(w.dir, name))
+	require.NoError(w, err)
+	return string(text)
+}
+
+func (w workTree) replace(name, old, with string) {
+	require.Contains(w, w.read(name), old)
+	w.write(name, strings.Replace(w.read(name), old, with, 1))
+}
+
+// set adds settings, each a line of YAML, to a stack's file.
+func (w workTree) set(stack string, settings ...string) {
+	for _, setting := range settings {
+		w.write("Pulumi."+stack+".yaml", w.read("Pulumi."+stack+".yaml")+"  gitops-bridge:"+setting+"\n")
+	}
+}
+
+// everything returns all files, Git's own included.
+func (w workTree) everything() map[string]string {
+	files := map[string]string{}
+	require.NoError(w, filepath.WalkDir(w.top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			text, _ := os.ReadFile(path)
+			files[path] = string(text)
+		}
+		return err
+	}))
+	return files
+}
+
+func (w workTree) diff(wantCode int, args ...string) (report diff.Report) {
+	got := invoke(w.T, append([]string{"diff", "-C", w.dir, "--json"}, args...)...)
+	require.Equal(w, wantCode, got.code, got.stderr)
+	require.NoError(w, json.Unmarshal([]byte(got.stdout), &report))
+	return report
+}
+
+func verdicts(r diff.Report) (all []string) {
+	for _, c := range r.Clusters {
+		all = append(all, c.Stack+" "+string(c.Change))
+	}
+	return all
+}
+
+func TestDiffShowsWhatAnEditDoes(t *testing.T) {
+	w := newWorkTree(t, "teams/platform")
+	w.set("dev", "addons: {keda: true}")
+	w.write(".gitattributes", "*.yaml export-ignore\n")
+	w.write("environments/prod/addons/metrics-server/values.yaml", "replicas: 2\nlicence: hunter1\n")
+	w.commit()
+	for _, repo := range [][]string{nil, {"--repo", w.top}, {"--repo", w.dir}} {
+		same := w.diff(0, append(repo, "HEAD")...)
+		assert.Empty(t, same.Clusters, repo)
+		assert.Equal(t, []string{"dev", "prod"}, same.Unchanged)
+	}
+
+	// One edit is staged, and the others are not.
+	w.replace("Pulumi.dev.yaml", "{keda: true}", "{cert-manager: {zones: [{id: Z0123456789ABC, domain: example.com}]}, aws-load-balancer-controller: false}")
+	w.git("add", "--all")
+	w.set("dev", "cluster: {nodeGroups: {system: {max: 9}}}", "gitops: {argocd: {values: {configs: {secret: {extra: {sso: hunter2}}}}}}",
+		"credentials: {repos: {addons: {username: git, token: hunter3}}}")
+	w.write("environments/prod/addons/metrics-server/values.yaml", "# Reworded.\r\nreplicas: 3\r\nlicence: hunter4\r\n")
+	w.write("clusters/prod/addons/metrics-server/values.yaml", "replicas: 4\n")
+	w.replace("bootstrap/workloads/sample/base/service.yaml", "port: 80", "port: 81")
+	before := w.everything()
+
+	got := invoke(t, "diff", "HEAD", "-C", w.dir)
+	require.Zero(t, got.code, got.stderr)
+	t.Log(got.stdout)
+	dev, rest, _ := strings.Cut(got.stdout, "prod: changed\n")
+	prod, removed, _ := strings.Cut(rest, "\nREMOVED\n")
+	for _, line := range []string{
+		"- labels.enable_keda: true", "+ labels.enable_cert_manager: true",
+		"+ aws:iam/role:Role platform-addons-cert-manager", "!     scalingConfig.maxSize: 3 -> 9",
+		"+     values.configs.secret.extra.sso: [secret]", "- Application keda.dev", "+ Application cert-manager.dev",
+	} {
+		assert.Contains(t, dev, "  "+line+"\n")
+	}
+	assert.Equal(t, `  # Applications
+  ! Application metrics-server.prod
+  +     teams/platform/clusters/prod/addons/metrics-server/values.yaml (added)
+  !     teams/platform/environments/prod/addons/metrics-server/values.yaml: licence (changed)
+  !     teams/platform/environments/prod/addons/metrics-server/values.yaml: replicas: 2 -> 3
+  ! Application workload-sample.prod
+  !     the manifests that it deploys (changed)
+`, prod)
+	assert.Contains(t, removed, "- dev: Application keda.dev\n")
+	assert.Contains(t, removed, "- dev: aws:iam/role:Role platform-addons-aws-load-balancer-controller\n")
+
+	for _, format := range []string{"--json", "--markdown", "--stack=dev"} {
+		got := invoke(t, "diff", "HEAD", "-C", w.dir, format)
+		assert.Contains(t, got.stdout, "keda.dev", got.stderr)
+		assert.NotContains(t, got.stdout+got.stderr, "hunter")
+		assert.Equal(t, format != "--stack=dev", strings.Contains(got.stdout, "metrics-server.prod"))
+	}
+	assert.True(t, assert.ObjectsAreEqual(before, w.everything()), "a file has changed")
+}
+
+func TestDiffWithWhatIsAbsentOrInvalid(t *testing.T) {
+	w := newWorkTree(t, "platform")
+	first := w.diff(0, "HEAD~", "--repo", w.dir)
+	require.Equal(t, []string{"dev added", "prod added"}, verdicts(first))
+	assert.Contains(t, first.Clusters[0].Applications, diff.Item{Kind: "Application", Name: "metrics-server.dev", Change: diff.Added})
+
+	require.NoError(t, os.Remove(filepath.Join(w.dir, "Pulumi.prod.yaml")))
+	w.write("Pulumi.test.yaml", stackHead+"  gitops-bridge:environment: dev\n")
+	w.set("dev", "addons: {karpentr: true}")
+	broken := w.diff(1, "HEAD")
+	assert.Equal(t, []string{"dev not compared", "prod removed", "test added"}, verdicts(broken))
+	assert.Empty(t, broken.Clusters[0].Resources, "nothing is taken for removed")
+	comment := invoke(t, "diff", "HEAD", "-C", w.dir, "--markdown")
+	assert.Equal(t, 1, comment.code)
+	assert.Contains(t, comment.stdout, "- prod: the whole stack")
+
+	w.commit()
+	w.replace("Pulumi.dev.yaml", "karpentr", "karpenter")
+	assert.Equal(t, []string{"dev not compared"}, verdicts(w.diff(0, "HEAD")))
+
+	project := w.read("Pulumi.yaml")
+	w.write("Pulumi.yaml", "name: [")
+	w.commit()
+	w.write("Pulumi.yaml", project)
+	assert.Equal(t, []string{"dev not compared", "test not compared"}, verdicts(w.diff(0, "HEAD")))
+
+	for args, want := range map[string]outcome{
+		"nowhere":                {code: 1, stderr: `"nowhere" is not a commit of this clone`},
+		"-- --output=x":          {code: 1, stderr: "is not a commit of this clone"},
+		"HEAD --stack=dve":       {code: 1, stderr: "there is no stack dve"},
+		"HEAD --repo=-":          {code: 2, stderr: "standard input has no revisions"},
+		"HEAD --json --markdown": {code: 2, stderr: "choose one of"},
+		"":                       {code: 2, stderr: "accepts 1 arg"},
+	} {
+		got := invoke(t, append([]string{"diff", "-C", w.dir}, strings.Fields(args)...)...)
+		assert.Equal(t, want.code, got.code, args)
+		assert.Contains(t, got.stderr, want.stderr)
+	}
+	assert.Contains(t, invoke(t, "diff", "HEAD", "-C", withStack(t, stackHead)).stderr, "must be in a Git work tree")
+}
+
+func TestDiffOfARepositoryApartFromTheProject(t *testing.T) {
+	project, gitops := newWorkTree(t, ""), newWorkTree(t, "")
+	gitops.git("tag", "only-here")
+	gitops.write("clusters/prod/addons/metrics-server/values.yaml", "replicas: 4\n")
+	project.set("dev", "labels: {team: shop}")
+	assert.Equal(t, []string{"dev changed", "prod changed"}, verdicts(project.diff(0, "HEAD", "--repo", gitops.dir)))
+	one := project.diff(0, "only-here", "--repo", gitops.dir)
+	assert.Equal(t, []string{"prod changed"}, verdicts(one))
+	assert.Contains(t, one.NotChecked, "changes in "+project.dir+", which has no revision only-here")
+}
+
+func TestDiffFitsInACommentAndKeepsTextAsText(t *testing.T) {
+	const markup = "</code></details>@everyone\n```\n# Heading \x1b[2J"
+	report := diff.Report{Revision: markup, NotChecked: []string{markup}}
+	for i := range 200 {
+		c := diff.Cluster{Stack: fmt.Sprint(markup, i), Change: diff.Changed, Notes: []string{markup}}
+		for range 100 {
+			c.Applications = append(c.Applications, diff.Item{Kind: "Application", Name: markup, Change: diff.Changed,
+				Fields: []diff.Field{{Path: markup, Change: diff.Added, After: strings.Repeat("é", 5000)}}})
+		}
+		report.Clusters = append(report.Clusters, c)
+	}
+	report.Clusters[199].Resources = []diff.Item{{Kind: "aws:ec2/vpc:Vpc", Name: "last", Change: diff.Removed}}
+	comment := report.Markdown()
+	assert.Less(t, len(comment), 65536)
+	assert.Contains(t, comment[:500], "aws:ec2/vpc:Vpc last")
+	assert.Regexp(t, `\*\*\d+ more clusters differ`, comment)
+	fenced := false
+	for line := range strings.Lines(comment) {
+		if strings.HasPrefix(line, "```") {
+			require.Equal(t, map[bool]string{false: "```diff\n", true: "```\n"}[fenced], line)
+			fenced = !fenced
+		} else if !fenced && strings.Contains(line, "@everyone") {
+			require.Regexp(t, `^<(p|details)>[^@]*<code>[^<]*@everyone[^<]*</code>[^@]*$`, line)
+		}
+	}
+	assert.False(t, fenced)
+	assert.NotContains(t, comment+report.Text(), "\x1b")
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/graph"
+)
+
+func newGraphCommand(g *globals) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "graph [--repo FOLDER]",
+		Short: "Draw the fleet's hubs, clusters and add-ons",
+		Long: "Prints a Mermaid flowchart or, with --html, one page with a table of each cluster's add-ons, their versions\n" +
+			"and the problems that check finds. Problems do not fail it.",
+		Args: cobra.NoArgs,
+	}
+	repo := repoFlag(command)
+	resources := command.Flags().Bool("resources", true, "hold each stack's resources to the policy, as check does")
+	find := func(cmd *cobra.Command, _ []string) (*graph.Graph, error) {
+		if g.stack != "" {
+			return nil, usageError{errors.New("graph draws the whole fleet; leave out --stack, and filter the page that --html writes")}
+		}
+		project, err := g.fleet(cmd, *repo)
+		if err != nil {
+			return nil, err
+		}
+		project.CheckPolicy(*resources, time.Now())
+		return graph.New(project.Fleet), nil
+	}
+	reporting(command, find, func(p *page, fleet *graph.Graph) { p.linef("%s", strings.TrimSuffix(fleet.Mermaid(), "\n")) })
+	return alsoAs(command, "html", "print one self-contained page", find, func(w io.Writer, fleet *graph.Graph) error { return fleet.WriteHTML(w) })
+}
