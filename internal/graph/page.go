@@ -68,14 +68,14 @@ func (g *Graph) sections() []section {
 		case c.Invalid:
 			invalid.Clusters = append(invalid.Clusters, c)
 		case c.Mode == "hub":
-			sections = append(sections, section{"Hub " + c.Stack, []Cluster{c}})
+			sections = append(sections, section{"Managed from " + c.Stack, []Cluster{c}})
 		case c.Hub == "":
 			standalone.Clusters = append(standalone.Clusters, c)
 		case len(sections) > 0 && (c.Hub == g.Clusters[i-1].Hub || c.Hub == g.Clusters[i-1].Stack && g.Clusters[i-1].Mode == "hub"):
 			last := &sections[len(sections)-1]
 			last.Clusters = append(last.Clusters, c)
 		default:
-			sections = append(sections, section{"Spokes of " + c.Hub, []Cluster{c}})
+			sections = append(sections, section{"Managed from " + c.Hub, []Cluster{c}})
 		}
 	}
 	return slices.DeleteFunc(append(sections, standalone, invalid), func(s section) bool { return len(s.Clusters) == 0 })

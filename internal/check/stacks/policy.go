@@ -13,6 +13,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/policy"
@@ -92,7 +93,11 @@ func (t *trial) run(resources bool) {
 	for name, repo := range stack.Spec.GitOps.Repos {
 		source, setting := policy.Source{URL: repo.URL, Revision: repo.Revision}, "gitops.repos."+name
 		fromSettings[source] = true
-		t.add(t.judge.Source(setting, source), located{setting: setting + ".revision"})
+		at := located{setting: setting + ".revision"}
+		if stack.Origins[at.setting] == stackconfig.BuiltIn {
+			at.setting = setting + ".url"
+		}
+		t.add(t.judge.Source(setting, source), at)
 	}
 	for _, app := range t.cluster.Applications {
 		at := located{Finding: check.Finding{Application: app.Name, Place: app.Place}}
