@@ -89,6 +89,8 @@ func losses(t *testing.T, stack *sandbox.Stack) (lost []string) {
 var (
 	defaultProvider = regexp.MustCompile(`::pulumi:providers:\w+::default\w*$`)
 	server          = regexp.MustCompile(`https://127\.0\.0\.1:\d+`)
+	// The emulator's address is in the URLs of queues.
+	emulator = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 )
 
 // record brings a stack up in a sandbox of its own, and returns its state with a resource to a line.
@@ -119,6 +121,7 @@ func record(t *testing.T, o sandbox.StackOptions, chart string) []byte {
 	require.NoError(t, err)
 	text := fmt.Sprintf("{\"secrets_providers\":%s,\"resources\":[\n%s\n]}\n", secrets, strings.Join(lines, ",\n"))
 	text = server.ReplaceAllLiteralString(strings.NewReplacer(box.Dir(), "${SANDBOX}", chart, "${CHART}").Replace(text), "${SERVER}")
+	text = emulator.ReplaceAllLiteralString(text, "https://aws.example.com")
 	require.False(t, strings.Contains(text, os.TempDir()+"/"), "the state has a path of this machine")
 	return []byte(text)
 }

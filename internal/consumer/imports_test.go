@@ -9,11 +9,14 @@ import (
 
 func TestPackagesKeepHeavyImportsFromTheirUsers(t *testing.T) {
 	const aws, eks, own = "github.com/pulumi/pulumi-aws", "github.com/pulumi/pulumi-eks", modulePath + "/"
+	const kubernetes = "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/"
 	for packages, forbidden := range map[string][]string{
 		"./bridge/...": {"github.com/pulumi/", own + "components"},
 		"./components/target ./components/metadata ./components/environment ./components/argocd ./components/bridgetest ./examples/app": {aws},
 		"./components/network ./components/oidc ./components/iam ./components/addons":                                                   {eks},
 		"./components/...": {own + "internal"},
+		// These import every API group, which takes minutes to compile.
+		"./programs/...": {kubernetes + "yaml", kubernetes + "helm"},
 	} {
 		imports := release{}.run(t, "../..", "go", append([]string{"list", "-deps"}, strings.Fields(packages)...)...)
 		for _, prefix := range forbidden {

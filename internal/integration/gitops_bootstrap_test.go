@@ -45,6 +45,15 @@ func TestArgoCDBootstrap(t *testing.T) {
 		}
 	})
 
+	t.Run("nor is one that the engine refuses", func(t *testing.T) {
+		const key = "-----BEGIN PRIVATE KEY----- " + firstToken
+		result, err := d.with(settings{"credentials.repos.addons.sshPrivateKey": sandbox.Secret(key)}).open(t).Preview(t.Context())
+		require.ErrorContains(t, err, "credentials.repos.addons")
+		events, jsonErr := json.Marshal(result)
+		require.NoError(t, jsonErr)
+		assertNoToken(t, "error", err.Error()+string(events))
+	})
+
 	chart, err := d.open(t).Pulumi.GetConfigWithOptions(t.Context(), chartSetting, &auto.ConfigOptions{Path: true})
 	require.NoError(t, err)
 	// installed is Argo CD's URL, and the revisions of its Helm release.
@@ -123,23 +132,37 @@ func (d deployment) deploysWithoutShowing(t *testing.T, token string) {
 	require.NoError(t, err)
 	backend, err := url.Parse(who.URL)
 	require.NoError(t, err)
-	var stored []byte
-	require.NoError(t, filepath.WalkDir(backend.Path, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := os.ReadFile(file)
-		stored = append(stored, content...)
-		return err
-	}))
 	published, err := json.Marshal(d.published(t).secret.Annotations)
 	require.NoError(t, err)
 
-	for place, text := range map[string]string{"output": shown.String(), "state": string(stored), "annotations": string(published)} {
+	for place, text := range map[string]string{"output": shown.String(), "state": readTree(t, backend.Path, ""), "annotations": string(published)} {
 		require.True(t, strings.Contains(text, "addons_repo_url"), "the %s was not captured", place)
-		for _, secret := range []string{firstToken, secondToken} {
-			assert.False(t, strings.Contains(text, secret), "%s is in the %s", secret, place)
-			assert.False(t, strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(secret))), "%s is in the %s, in base64", secret, place)
-		}
+		assertNoToken(t, place, text)
 	}
+	logs := readTree(t, d.sandbox.Dir(), ".log")
+	require.NotEmpty(t, logs)
+	assertNoToken(t, "logs", logs)
+}
+
+func assertNoToken(t *testing.T, place, text string) {
+	t.Helper()
+	for _, secret := range []string{firstToken, secondToken} {
+		assert.False(t, strings.Contains(text, secret), "%s is in the %s", secret, place)
+		assert.False(t, strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(secret))), "%s is in the %s, in base64", secret, place)
+	}
+}
+
+// readTree returns the text of all the files under dir whose names end in suffix.
+func readTree(t *testing.T, dir, suffix string) string {
+	t.Helper()
+	var text []byte
+	require.NoError(t, filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.HasSuffix(file, suffix) {
+			return err
+		}
+		content, err := os.ReadFile(file)
+		text = append(text, content...)
+		return err
+	}))
+	return string(text)
 }

@@ -1,0 +1,2 @@
+// Package bench holds the benchmarks of the whole product. docs/speed.md has their figures.
+package bench
