@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,7 +75,7 @@ func (m *member) unselected(severity func(label string) Severity) (findings []Fi
 		}
 		advice := "add an ApplicationSet that does, or turn it off"
 		if m.Engine == Flux {
-			advice = "add a HelmRelease with the label addon: " + cmp.Or(addon.Name, "NAME") + ", or turn it off"
+			advice = "add the component catalog/" + strings.ReplaceAll(strings.TrimPrefix(label, "enable_"), "_", "-") + " to the root's folder, or turn it off"
 		}
 		if miss, near := m.nearMisses[label]; near {
 			finding.Place, advice = miss.Place, fmt.Sprintf("ApplicationSet %s would, but %s", miss.Set, miss.Reason)

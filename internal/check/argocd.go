@@ -100,6 +100,7 @@ func (a *argoCD) parts() int { return len(a.sets) }
 func (a *argoCD) render(i int) {
 	s, o := a.sets[i], &a.outcomes[i]
 	result := a.renderer.Render(s.Set)
+	failing := map[*member]bool{}
 	for _, p := range result.Problems {
 		if p.Cluster == absentHub {
 			continue
@@ -112,7 +113,9 @@ func (a *argoCD) render(i int) {
 		case m != nil:
 			finding.Stack = m.Stack
 		}
-		o.findings = append(o.findings, finding)
+		if o.findings = append(o.findings, finding); m != nil && p.Kind == appset.Failed {
+			failing[m] = true
+		}
 		o.unsure = o.unsure || p.Kind != appset.Warning
 	}
 	for _, match := range result.Matches[:min(len(a.members), len(result.Matches))] {
@@ -134,7 +137,9 @@ func (a *argoCD) render(i int) {
 		if owner.index < len(o.selections) {
 			in.labels = o.selections[owner.index].labels
 		}
-		in.run(s)
+		if in.run(s); len(failing) > 0 && !failing[owner] {
+			in.report(RuleManifest, Warning, s.place, "ApplicationSet %s fails for another cluster of this hub, so Argo CD applies none of it", s.Name)
+		}
 		o.deployments, o.findings = append(o.deployments, in.deployment), append(o.findings, in.findings...)
 	}
 }

@@ -118,6 +118,7 @@ func (f flux) conclude(read *reading) (findings []Finding) {
 		for _, d := range r.deployments {
 			r.Applications = append(r.Applications, d.Application)
 		}
+		r.noteComponents(read)
 		// An object that fails is left out, and so may be all that it would have led to.
 		whole := len(r.built.Errors)+len(r.built.Undefined) == 0
 		if read.unsure = read.unsure || !whole; whole {
@@ -127,19 +128,19 @@ func (f flux) conclude(read *reading) (findings []Finding) {
 			}
 			findings = slices.Concat(findings, r.unselected(func(string) Severity { return severity }), r.unusedRoles())
 		}
-		r.noteComponents(read)
 	}
 	return append(findings, duplicates(all)...)
 }
 
-// noteComponents lists the add-ons' components that are off, and notes the value files that any of them would read.
+// noteComponents notes which components are on and which off, and the value files that any of them would read.
 func (r *fluxRoot) noteComponents(read *reading) {
 	var releases []string
 	entries, _ := fs.ReadDir(r.repo.files, path.Join(r.root, "catalog")) // A repository need not have one.
 	for _, entry := range entries {
 		addon, _ := catalog.Builtin().Lookup(entry.Name())
 		releases = append(releases, regexp.QuoteMeta(cmp.Or(addon.Chart.Release, entry.Name())))
-		if label := "enable_" + strings.ReplaceAll(entry.Name(), "-", "_"); entry.IsDir() && r.Labels[label] != "true" {
+		label := "enable_" + strings.ReplaceAll(entry.Name(), "-", "_")
+		if r.selected[label] = r.Labels[label] == "true"; entry.IsDir() && !r.selected[label] {
 			r.Unmatched = append(r.Unmatched, Unmatched{"catalog/" + entry.Name(),
 				r.repo.place(path.Join(r.root, "catalog", entry.Name()), 0), "the label " + label + "=true is missing"})
 		}

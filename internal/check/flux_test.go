@@ -57,8 +57,8 @@ func TestTheContractIsCheckedUnderFlux(t *testing.T) {
 		"another service account": flux(fluxTree(strings.Replace(trusted, "${karpenter_service_account}", "other", 1)), nil,
 			found{check.Error, check.RuleServiceAccount, "karpenter/other", "kind: HelmRelease"}),
 		"IRSA under Pod Identity": flux(fluxTree(trusted), []change{podIdentity}, found{check.Error, check.RuleIRSA, "Pod Identity", ""}),
-		"an add-on with no release": flux(fluxTree(trusted), []change{labelled(entries{"enable_vpa": "true"})},
-			found{check.Error, check.RuleUnselected, "addon: vpa", ""}),
+		"an add-on with no component": flux(fluxTree(trusted), []change{labelled(entries{"enable_vpa": "true"})},
+			found{check.Error, check.RuleUnselected, "catalog/vpa", ""}),
 		"a value file that nothing reads": flux(stray, nil, found{check.Warning, check.RuleUnreadValues, "did you mean clusters/dev/", "a: 1"}),
 		"a root that does not build":      flux(broken, nil, found{check.Error, check.RuleKustomize, "gone.yaml", ""}),
 	})

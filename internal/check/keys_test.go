@@ -57,6 +57,11 @@ func TestOnlyKeysThatBreakAnApplicationAreErrors(t *testing.T) {
 			clusters: on(func(c *check.Cluster) { delete(c.Annotations, "addons_repo_url") }),
 			want:     []found{{check.Warning, check.RuleRoot, "gitops.repos.addons is not set", ""}},
 		},
+		"one spoke can stop a set for all": {
+			set:      set{source: inline("team: {{.metadata.labels.team}}"), more: "goTemplateOptions: [missingkey=error]"},
+			clusters: []*check.Cluster{cluster("hub", labelled(entries{"team": "x"})), cluster("a", spokeOf("hub"))},
+			want:     []found{{check.Error, check.RuleMissingKey, "set labels.team", "team:"}, {check.Warning, check.RuleManifest, "fails for another cluster", ""}},
+		},
 		"but a spoke needs its own": {
 			clusters: []*check.Cluster{cluster("hub"), cluster("a", spokeOf("hub"), func(c *check.Cluster) { delete(c.Annotations, "addons_repo_url") })},
 			want:     []found{{check.Error, check.RuleMissingKey, "set gitops.repos.addons", "repoURL"}},

@@ -35,11 +35,6 @@ func (r *fluxRoot) inspect() {
 	_ = root.UnmarshalJSON(encoded)
 
 	for _, object := range append([]fluxbuild.Object{root}, r.built.Objects...) {
-		if addon, ok := catalog.Builtin().Lookup(object.GetLabels()["addon"]); ok {
-			r.selected[addon.Label()] = true
-		} else {
-			r.selected["enable_"+strings.ReplaceAll(object.GetLabels()["addon"], "-", "_")] = true
-		}
 		if group := object.GroupVersionKind().Group; group != "helm.toolkit.fluxcd.io" && group != "kustomize.toolkit.fluxcd.io" {
 			continue
 		}

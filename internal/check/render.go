@@ -23,8 +23,20 @@ type engine interface {
 
 // Render fills in each cluster's Applications from a repository, and adds the findings of the contract between them.
 // With a nil repository, it says that the contract was not checked.
-func (f *Fleet) Render(repo *Repository) {
-	groups := f.Groups()
+func (f *Fleet) Render(repo *Repository) { f.RenderFor("", repo) }
+
+// RenderFor is Render for only the clusters that share an engine with one stack. With no stack it is Render.
+func (f *Fleet) RenderFor(stack string, repo *Repository) {
+	groups, read := f.Groups(), newReading(f)
+	if i := slices.IndexFunc(groups, func(g *Group) bool {
+		return slices.ContainsFunc(g.Clusters, func(c *Cluster) bool { return c.Stack == stack })
+	}); i >= 0 {
+		// What the others read follows from the ApplicationSets' text only if they have the same ones.
+		read.unsure = slices.ContainsFunc(groups, func(g *Group) bool {
+			return g != groups[i] && (g.Clusters[0].Engine == Flux || g.rootRepo().Basepath+g.rootRepo().Path != groups[i].rootRepo().Basepath+groups[i].rootRepo().Path)
+		})
+		groups = groups[i : i+1]
+	}
 	var findings []Finding
 	for _, group := range groups {
 		findings = append(findings, group.checkMembers()...)
@@ -38,8 +50,7 @@ func (f *Fleet) Render(repo *Repository) {
 	files := &cache{}
 	roots := map[layout]*synced{}
 	var engines []engine
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
+	parts := 0
 	for _, group := range groups {
 		var e engine
 		if group.Clusters[0].Engine == Flux {
@@ -52,16 +63,22 @@ func (f *Fleet) Render(repo *Repository) {
 			}
 			e = newArgoCD(group, roots[l], files)
 		}
-		engines = append(engines, e)
-		for i := range e.parts() {
+		engines, parts = append(engines, e), max(parts, e.parts())
+	}
+	var work errgroup.Group
+	work.SetLimit(runtime.GOMAXPROCS(0))
+	// Part by part, since the engines mostly have the same sets, and a set is quicker to render again at once.
+	for i := range parts {
+		for _, e := range engines {
 			work.Go(func() error {
-				e.render(i)
+				if i < e.parts() {
+					e.render(i)
+				}
 				return nil
 			})
 		}
 	}
 	_ = work.Wait() // What goes wrong is a finding.
-	read := newReading(f)
 	for _, e := range engines {
 		findings = append(findings, e.conclude(read)...)
 	}

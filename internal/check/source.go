@@ -24,7 +24,7 @@ func (in *inspection) source(s appset.Source) Source {
 	files := in.argoCD.repo.files
 	isChart := false
 	if here && s.Kustomize == nil {
-		_, err := fs.Stat(files, path.Join(folder, "Chart.yaml"))
+		_, err := in.argoCD.stat(path.Join(folder, "Chart.yaml"))
 		isChart = err == nil
 	}
 	switch {
@@ -56,9 +56,7 @@ func (in *inspection) locate(s appset.Source, name string) (local string, state 
 	if !ok {
 		return "", Unknown, errors.New("is outside what was given as --repo")
 	}
-	type statKey string
-	_, err = cached(a.files, statKey(local), func() (fs.FileInfo, error) { return fs.Stat(a.repo.files, local) })
-	switch {
+	switch _, err = a.stat(local); {
 	case err == nil:
 		return local, Found, nil
 	case !errors.Is(err, fs.ErrNotExist):
@@ -71,6 +69,17 @@ func (in *inspection) locate(s appset.Source, name string) (local string, state 
 		return "", Unknown, fmt.Errorf("is not in this checkout, but may be at %s", s.TargetRevision)
 	}
 	return "", Absent, nil
+}
+
+// stat looks at a file's folders first, since most clusters have no folder of values and one answer serves for all in it.
+func (a *argoCD) stat(name string) (fs.FileInfo, error) {
+	if name != "." {
+		if _, err := a.stat(path.Dir(name)); err != nil {
+			return nil, err
+		}
+	}
+	type statKey string
+	return cached(a.files, statKey(name), func() (fs.FileInfo, error) { return fs.Stat(a.repo.files, name) })
 }
 
 // folder finds the folder that a source deploys.

@@ -43,24 +43,33 @@ type subject struct {
 	*globals
 	repo    *string
 	secrets *[]string
+	// narrow leaves out the clusters that do not share an engine with --stack.
+	narrow bool
 }
 
 func subjectFlags(g *globals, command *cobra.Command) subject {
-	return subject{g, repoFlag(command), command.Flags().StringArray("secret", nil,
+	return subject{globals: g, repo: repoFlag(command), secrets: command.Flags().StringArray("secret", nil,
 		"a `file` of one Argo CD's cluster Secrets, or - for standard input, to use in place of a Pulumi project")}
 }
 
 // load returns the fleet, and the cluster that --stack names, if it does. With --secret, the project has only its Fleet.
 func (s subject) load(cmd *cobra.Command) (p *stacks.Project, chosen *check.Cluster, err error) {
+	if err := checkRepoFlag(cmd, *s.repo); err != nil {
+		return nil, nil, err
+	}
+	name := s.stack[strings.LastIndex(s.stack, "/")+1:] // As in org/project/stack.
+	options := stacks.Options{Repo: *s.repo, Stdin: cmd.InOrStdin()}
+	if s.narrow {
+		options.Only = name
+	}
 	if len(*s.secrets) == 0 {
-		p, err = s.fleet(cmd, *s.repo)
+		p, err = stacks.Load(s.dir, options)
 	} else {
 		p, err = s.loadSecrets(cmd)
 	}
 	if err != nil || s.stack == "" {
 		return p, nil, err
 	}
-	name := s.stack[strings.LastIndex(s.stack, "/")+1:] // As in org/project/stack.
 	for _, c := range p.Clusters {
 		if c.Stack == name {
 			return p, c, nil
@@ -70,9 +79,6 @@ func (s subject) load(cmd *cobra.Command) (p *stacks.Project, chosen *check.Clus
 }
 
 func (s subject) loadSecrets(cmd *cobra.Command) (*stacks.Project, error) {
-	if err := checkRepoFlag(cmd, *s.repo); err != nil {
-		return nil, err
-	}
 	if *s.repo == "-" && slices.Contains(*s.secrets, "-") {
 		return nil, usageError{errors.New("--secret and --repo cannot both be standard input; save one to a file")}
 	}

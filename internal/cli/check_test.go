@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
@@ -133,7 +134,9 @@ func TestEveryAddonOfInitIsSoundUnderEachEngineAndIdentity(t *testing.T) {
 		r.Configure(t, "Pulumi.prod.yaml", "gitops-bridge:identity: pod-identity\ngitops-bridge:addons: "+string(encoded))
 		v := verdictOf(t, 0, "check", "-C", r.Dir, "--resources=false")
 		assert.Empty(t, ofContract(v.Problems), engine)
-		assert.Empty(t, ofContract(v.NotChecked), engine)
+		for _, f := range ofContract(v.NotChecked) {
+			assert.Regexp(t, "another repository|not this repository", f.Message)
+		}
 		assert.Greater(t, v.Stacks[0].Applications, len(on), engine)
 	}
 }
@@ -159,6 +162,44 @@ func TestAStackWithBadSettingsDoesNotHideTheOthers(t *testing.T) {
 
 	for _, f := range verdictOf(t, 1, "check", "-C", r.Dir, "--resources=false", "--stack", "prod").Problems {
 		assert.Contains(t, []string{"prod", ""}, f.Stack)
+	}
+}
+
+func TestSpokesJoinTheirHubHoweverTheyNameIt(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../../examples/fleet")))
+	sets := putFile(t, t.TempDir(), "web.yaml", strings.NewReplacer("web-{{name}}", "web", "{{metadata.annotations.web_namespace}}", "web").Replace(oneSet))
+	spoke := func(name, hub string) {
+		putFile(t, dir, "Pulumi."+name+".yaml", stackHead+"  fleet:gitops: {mode: spoke, hub: "+hub+"}\n")
+	}
+	spoke("given", "{clusterName: hub, region: us-west-2, server: 'https://hub.example.com', certificateAuthority: "+
+		bridgetest.IdentityOf("123456789012", "us-west-2", "hub").CertificateAuthority+
+		", roleArn: 'arn:aws:iam::123456789012:role/a', registrarRoleArn: 'arn:aws:iam::123456789012:role/b'}")
+	spoke("foreign", "{stack: acme/other/hub}")
+	spoke("confused", "{stack: acme/fleet/staging}")
+
+	errors := map[string]string{}
+	for _, f := range verdictOf(t, 1, "check", "-C", dir, "--repo", sets, "--resources=false").Problems {
+		if f.Severity == check.Error {
+			errors[f.Stack] = f.Rule
+		}
+	}
+	assert.Equal(t, map[string]string{
+		"hub": check.RuleDuplicateName, "staging": check.RuleDuplicateName, "prod": check.RuleDuplicateName, "given": check.RuleDuplicateName,
+		"confused": check.RuleSettings,
+	}, errors)
+}
+
+func TestARealAccountIDIsNotComparedWithAStandIn(t *testing.T) {
+	repo := t.TempDir()
+	putFile(t, repo, "accounts/210987654321/web.yaml", "")
+	putFile(t, repo, "bootstrap/control-plane/addons/web.yaml", strings.NewReplacer("{{metadata.annotations.web_namespace}}", "web",
+		"'https://charts.example.com', chart: web, targetRevision: 1.2.3", "'{{metadata.annotations.addons_repo_url}}', path: 'accounts/{{metadata.annotations.aws_account_id}}'",
+	).Replace(oneSet))
+	const noAddons = "  gitops-bridge:addons: {metrics-server: false, aws-load-balancer-controller: false}\n"
+	for account, want := range map[string][2]int{"null": {0, 1}, `"210987654321"`: {0, 0}, `"123456789012"`: {1, 0}} {
+		v := verdictOf(t, want[0], "explain", "-s", "dev", "--repo", repo, "-C", stackWith(t, "", noAddons+"  gitops-bridge:accountId: "+account))
+		assert.Len(t, v.NotChecked, want[1], account)
 	}
 }
 
@@ -244,7 +285,7 @@ stringData: {name: live, server: 'https://kubernetes.default.svc', config: '{"be
 	for _, args := range [][]string{{"check"}, {"check", "--json"}, {"check", "--sarif"}, {"explain"}, {"explain", "--json"}} {
 		got := invoke(t, append(args, "--secret", "secret.yaml", "--repo", "sets")...)
 		assert.Equal(t, 1, got.code)
-		assert.Contains(t, got.stdout, "web_namespace is read but not published")
+		assert.Contains(t, got.stdout+got.stderr, "web_namespace is read but not published")
 		assert.NotContains(t, got.stdout+got.stderr, "hunter2")
 	}
 	feedStdin(t, strings.Replace(secret, "annotations: {}", "annotations: {web_namespace: web}", 1))

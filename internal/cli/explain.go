@@ -32,6 +32,7 @@ func newExplainCommand(g *globals) *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	subject := subjectFlags(g, command)
+	subject.narrow = true
 	return reporting(command, func(cmd *cobra.Command, _ []string) (report explainReport, err error) {
 		p, c, err := subject.load(cmd)
 		switch {
@@ -53,11 +54,16 @@ func newExplainCommand(g *globals) *cobra.Command {
 			report.Applications = append(report.Applications, application.Object)
 		}
 		report.Problems, report.NotChecked = findingsOf(p.Fleet, c)
-		return report, nil
+		var problems page
+		problems.findings(report.findings)
+		return report, problems.writeTo(cmd.ErrOrStderr())
 	}, printExplain)
 }
 
 func printExplain(p *page, report explainReport) {
+	if report.Engine == "" {
+		return // The stack's settings are invalid, so nothing is known of it.
+	}
 	noun, others := "Application", "ApplicationSets that do not match"
 	if report.Engine == check.Flux {
 		noun, others = "Flux object", "Components that are off"
@@ -75,10 +81,6 @@ func printExplain(p *page, report explainReport) {
 	}
 	for _, unmatched := range slices.SortedStableFunc(slices.Values(report.Unmatched), func(a, b check.Unmatched) int { return cmp.Compare(a.Set, b.Set) }) {
 		p.linef("  %s\t%s", oneLine(unmatched.Set), printable(unmatched.Reason))
-	}
-	if len(report.Problems)+len(report.NotChecked) > 0 {
-		p.linef("")
-		p.findings(report.findings)
 	}
 }
 

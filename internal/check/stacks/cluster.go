@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -41,6 +42,26 @@ func describe(c *check.Cluster, stack *project.Stack, published *plan.Cluster) (
 	return findings
 }
 
+// hubName returns the stack that a spoke names: by its short name if it is of this project.
+func hubName(spoke *project.Stack) string {
+	named := spoke.Spec.GitOps.Hub.Stack
+	if parts := strings.Split(named, "/"); len(parts) != 3 || parts[1] == spoke.Config.Project {
+		return parts[len(parts)-1]
+	}
+	return named
+}
+
+// withHub gives a spoke what it needs of its hub, so that the hub's settings are not read again for each spoke.
+func (p *Project) withHub(stack *project.Stack) *project.Stack {
+	hub := p.Stacks[hubName(stack)]
+	if hub == nil {
+		return stack
+	}
+	spoke := *stack
+	spoke.Spec.GitOps.Hub.Stack, spoke.Spec.GitOps.Hub.Capability = "", hub.Spec.GitOps.ArgoCD.CapabilityRoleARN != ""
+	return &spoke
+}
+
 // joinHubs gives each spoke its hub, and returns the findings of those that could not register there.
 func (p *Project) joinHubs() (findings []check.Finding) {
 	// A spoke that is given its hub's details in place of its stack still shares that hub with the others.
@@ -56,15 +77,9 @@ func (p *Project) joinHubs() (findings []check.Finding) {
 		}
 		stack := p.Stacks[c.Stack]
 		named := stack.Spec.GitOps.Hub
-		switch parts := strings.Split(named.Stack, "/"); {
-		case named.Stack == "":
-			if c.Hub = named.ClusterName + " in " + named.Region; hubs[c.Hub] != "" {
-				c.Hub = hubs[c.Hub]
-			}
-		case len(parts) == 3 && parts[1] != stack.Config.Project:
-			c.Hub = named.Stack
-		default:
-			c.Hub = parts[len(parts)-1]
+		if c.Hub = hubName(stack); c.Hub == "" {
+			given := named.ClusterName + " in " + named.Region
+			c.Hub = cmp.Or(hubs[given], given)
 		}
 		hub, fault := p.Stacks[c.Hub], ""
 		switch {

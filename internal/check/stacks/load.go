@@ -21,6 +21,8 @@ type Options struct {
 	// Repo is a folder, a file, or - for Stdin. If it is empty, the project's folder is used, if it has a root's folder.
 	Repo  string
 	Stdin io.Reader
+	// Only names a stack. The clusters that do not share its engine then get no Applications, which saves their time.
+	Only string
 }
 
 // A Project is the fleet of a Pulumi project.
@@ -45,39 +47,44 @@ func Load(dir string, options Options) (*Project, error) {
 	if len(p.stackFiles) == 0 {
 		return nil, fmt.Errorf("the project in %s has no stack's file, such as Pulumi.dev.yaml, so there is nothing to check", dir)
 	}
-	type loaded struct {
-		stack     *project.Stack
-		published *plan.Cluster
-		err       error
-	}
 	names := slices.Sorted(maps.Keys(p.stackFiles))
-	results := make([]loaded, len(names))
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
+	stacks, published, errs := make([]*project.Stack, len(names)), make([]*plan.Cluster, len(names)), make([]error, len(names))
+	sideBySide(len(names), func(i int) { stacks[i], errs[i] = project.Load(dir, names[i]) })
 	for i, name := range names {
-		work.Go(func() error {
-			r := &results[i]
-			if r.stack, r.err = project.Load(dir, name); r.err == nil {
-				r.published, r.err = plan.Describe(r.stack)
-			}
-			return nil
-		})
+		if errs[i] == nil {
+			p.Stacks[name] = stacks[i]
+		}
 	}
-	_ = work.Wait() // One stack's problems must not hide another's.
+	sideBySide(len(names), func(i int) {
+		if errs[i] == nil {
+			published[i], errs[i] = plan.Describe(p.withHub(stacks[i]))
+		}
+	})
 
 	var findings []check.Finding
 	for i, name := range names {
-		c := &check.Cluster{Stack: name, File: p.stackFiles[name], Invalid: results[i].err != nil}
+		c := &check.Cluster{Stack: name, File: p.stackFiles[name], Invalid: errs[i] != nil}
 		p.Clusters = append(p.Clusters, c)
 		if c.Invalid {
-			findings = append(findings, p.problems(c, results[i].err)...)
+			findings = append(findings, p.problems(c, errs[i])...)
 			continue
 		}
-		p.Stacks[name] = results[i].stack
-		findings = append(findings, describe(c, results[i].stack, results[i].published)...)
+		findings = append(findings, describe(c, stacks[i], published[i])...)
 	}
 	p.Add(append(findings, p.joinHubs()...)...)
 	return p, Render(p.Fleet, dir, options)
+}
+
+func sideBySide(n int, do func(int)) {
+	var work errgroup.Group
+	work.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		work.Go(func() error {
+			do(i)
+			return nil
+		})
+	}
+	_ = work.Wait() // One stack's problems must not hide another's, so they are kept apart.
 }
 
 // Render checks a fleet against the repository that options name. dir is where to look if they name none.
@@ -98,7 +105,7 @@ func Render(fleet *check.Fleet, dir string, options Options) error {
 	if options.Repo == "" && !repo.Serves(fleet) {
 		fleet.Render(nil)
 	} else {
-		fleet.Render(repo)
+		fleet.RenderFor(options.Only, repo)
 	}
 	return repo.Close()
 }
