@@ -255,6 +255,22 @@ patches:
 	}
 }
 
+func TestAnyFolderCanHoldAFluxTree(t *testing.T) {
+	const basepath = "it's: #1/"
+	dir := t.TempDir()
+	_, err := Write(dir, Options{Engine: Flux, With: []string{"policy"}})
+	require.NoError(t, err)
+	base := sampleCluster("irsa")
+	repo := bridge.Repo{URL: "https://example.com/mono.git", Basepath: basepath}
+	base.Repos = map[string]bridge.Repo{"addons": repo, "workload": repo}
+	cluster := fluxCluster(published(t, base, builtin(t, "karpenter")))
+	cluster.Labels["enable_admission_policies"] = "true"
+	got := apply(t, contentOf(t, dir), cluster)
+	assert.Equal(t, "./"+basepath+"charts/karpenter", got.fields("HelmRelease", "karpenter-resources")["spec.chart.spec.chart"])
+	assert.Contains(t, got.ofKind("Deployment"), "sample")
+	assert.Contains(t, got.ofKind("ValidatingAdmissionPolicy"), "pinned-images")
+}
+
 func TestTheSampleUnderFluxFollowsWhatIsPublished(t *testing.T) {
 	files := fluxTree(t)
 	const role = "metadata.annotations.eks.amazonaws.com/role-arn"

@@ -143,7 +143,7 @@ func newFluxAddon(addons *catalog.Catalog, addon catalog.Addon) (*fluxAddon, err
 		return a, nil
 	}
 	spec := a.spec(name, chartSpec{
-		Chart:     "./${addons_repo_basepath}" + resourcesFolder(addon),
+		Chart:     "${quote}./${addons_repo_basepath//'/''}" + resourcesFolder(addon) + "${quote}",
 		SourceRef: sibling("GitRepository", bridge.AddonsRepo),
 		// Otherwise an edit to the chart would wait for a new version in its Chart.yaml.
 		ReconcileStrategy: "Revision",

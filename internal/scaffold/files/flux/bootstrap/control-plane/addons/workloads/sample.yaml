@@ -11,7 +11,8 @@ spec:
   sourceRef:
     kind: GitRepository
     name: workload${cluster_suffix}
-  path: ./${workload_repo_basepath}${workload_repo_path}/sample/base
+  # Quoted, with each quote inside doubled, since a folder's name can hold anything.
+  path: ${quote}./${workload_repo_basepath//'/''}${workload_repo_path//'/''}/sample/base${quote}
   targetNamespace: ${quote}${default_namespace}${quote}
   # A folder that does not exist is skipped, so each of these lines is a condition.
   ignoreMissingComponents: true

@@ -10,7 +10,7 @@ resources:
   - analysis.yaml
 patches:
   - target: {kind: Deployment, name: sample}
-    path: rollout.yaml
+    path: rollout.patch.yaml
   - target: {kind: ServiceAccount}
     patch: |
       $patch: delete
