@@ -59,7 +59,7 @@ type HubArgs struct {
 	ServiceAccounts []string
 	// RoleARN is a role that the engine has already. None is then created.
 	RoleARN string
-	// Flux says that the engine is Flux, which assumes no role and keeps no spoke in a Secret.
+	// Flux says that the engine is Flux, which assumes no role, and to which spokes write other objects.
 	Flux bool
 	// PermissionsBoundary is the ARN of the policy that limits the roles.
 	PermissionsBoundary string            `late:"true"`
@@ -89,7 +89,7 @@ func (a *HubArgs) validate(region string) error {
 	if a.RoleARN != "" {
 		account.CheckARN(&ps, "RoleARN", a.RoleARN, region, "iam", "role")
 	} else if len(a.ServiceAccounts) == 0 {
-		ps.Addf("ServiceAccounts", "is required; pass argocd.ServiceAccounts() or flux.ServiceAccounts()")
+		ps.Addf("ServiceAccounts", "is required; pass argocd.ServiceAccounts() or flux.HubServiceAccounts()")
 	}
 	return ps.Err()
 }

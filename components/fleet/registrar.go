@@ -29,7 +29,7 @@ func registrarRules(flux bool) rbacv1.PolicyRuleArray {
 	write := []string{"get", "list", "watch", "create", "patch", "delete"}
 	if flux {
 		return rbacv1.PolicyRuleArray{
-			rule("", write, "configmaps"),
+			rule("", write, "configmaps", "secrets"),
 			rule("kustomize.toolkit.fluxcd.io", write, "kustomizations"),
 			rule("source.toolkit.fluxcd.io", write, "gitrepositories", "helmrepositories"),
 			rule("helm.toolkit.fluxcd.io", write, "helmreleases"),

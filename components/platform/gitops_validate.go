@@ -28,7 +28,7 @@ func (s Spec) checkGitOps(ps *bridge.Problems, region string) {
 	}
 	for _, name := range sortedKeys(s.Credentials.Repos) {
 		switch repo, ok := g.Repos[name]; {
-		case g.Mode == spoke:
+		case g.Mode == spoke && g.Engine != engineFlux: // A Flux spoke has sources of its own on the hub.
 			ps.Addf("credentials.repos."+name, "is of no use on a spoke, since the hub reads the repository; set it on the hub's stack")
 		case ok:
 			ps.Nest("credentials.repos."+name, s.Credentials.Repos[name].Validate(repo.URL))
