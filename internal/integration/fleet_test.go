@@ -48,6 +48,7 @@ func TestFleet(t *testing.T) {
 	step(t, "the hub moves to Pod Identity, and no spoke changes", f.movesToPodIdentity)
 	step(t, "destroying a spoke leaves the other alone", f.destroysOneSpoke)
 	step(t, "losing a Secret deletes no workload", f.keepsWorkloads)
+	assertDeployerPolicyAllows(t, f.box, "hub", "staging", "prod")
 }
 
 func (f *fleet) open(t *testing.T, name string, edits settings) *sandbox.Stack {
@@ -218,7 +219,9 @@ func (f *fleet) needsTheAccessEntry(t *testing.T) {
 
 	f.awaitConfigMap(t, f.staging, "first")
 	f.eventually(t, func(a argo) {
-		assert.Regexp(a, "Unauthorized|provide credentials", fmt.Sprint(a.application("workload-sample.prod").Status))
+		var prod struct{ Status json.RawMessage }
+		a.get(&prod, "--namespace=argocd", "applications.argoproj.io", "workload-sample.prod")
+		assert.Contains(a, string(prod.Status), "Unauthorized")
 	})
 	assert.NotContains(t, uids(t, f.prod, "shop", "configmaps"), "first")
 

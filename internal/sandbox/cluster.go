@@ -45,5 +45,10 @@ func (c Cluster) RunInPod(ctx context.Context, namespace, serviceAccount, progra
 	if err != nil {
 		return "", err
 	}
-	return s.runner(env).output(ctx, program, args...)
+	return s.runner(c.byHand(), env).output(ctx, program, args...)
+}
+
+// byHand is for a program that a caller runs beside the cluster, which is no part of a deployment.
+func (c Cluster) byHand() variables {
+	return variables{"AWS_REGION": c.Ref.Region, "AWS_SDK_UA_APP_ID": front.ByHand}
 }

@@ -110,6 +110,5 @@ func (s *Stack) UsesFlux() bool { return s.settings.flux }
 // Run runs one of the sandbox's programs, such as aws or kubectl, as the stack's identity and in its region.
 // It returns the standard output.
 func (s *Stack) Run(ctx context.Context, program string, args ...string) (string, error) {
-	region := variables{"AWS_REGION": s.Cluster.Ref.Region}
-	return s.sandbox.runner(s.sandbox.actingAs(s.Identity), region).output(ctx, program, args...)
+	return s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.Cluster.byHand()).output(ctx, program, args...)
 }

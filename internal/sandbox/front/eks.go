@@ -87,6 +87,7 @@ func (f *Front) eksRoutes() *http.ServeMux {
 		mux.HandleFunc(op.pattern, func(w http.ResponseWriter, r *http.Request) {
 			req := r.Context().Value(requestKey{}).(*request)
 			req.Request, req.action = r, op.action
+			f.needs.record(req)
 			if body, err := f.serveEKS(req, op.serve); err != nil {
 				writeError(w, req, err)
 			} else {

@@ -42,6 +42,7 @@ type Front struct {
 	identities *identities
 	journal    journal
 	faults     faults
+	needs      needs
 	control    *http.ServeMux
 	eks        *http.ServeMux
 
@@ -87,8 +88,10 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case "eks":
 			f.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, req)))
 		case "sts":
+			f.needs.record(req)
 			err = f.serveSTS(w, req)
 		default:
+			f.needs.record(req)
 			err = f.passOn(w, req)
 		}
 	}
