@@ -17,6 +17,7 @@ const irsaAnnotation = "eks.amazonaws.com/role-arn"
 type contents struct {
 	accounts []account
 	images   []string
+	hasPods  bool
 	// digest is of the objects, and is empty for values.
 	digest string
 	// makesMore is set for Applications and ApplicationSets.
@@ -28,6 +29,8 @@ type account struct {
 	namespace, name string
 	// arn is the value of its IRSA annotation.
 	arn string
+	// isObject is set for a ServiceAccount's manifest, which says nothing of what runs as it.
+	isObject bool
 	// place is where its name is written, or else what deploys it.
 	place, arnPlace Place
 	// nameKeys and arnKeys lead to the two in a chart's values.
@@ -128,7 +131,7 @@ func (c *contents) scanObject(object map[string]any, place Place) {
 	switch {
 	case kind == "ServiceAccount":
 		annotations, _ := metadata["annotations"].(map[string]any)
-		found := account{namespace: namespace, place: place}
+		found := account{namespace: namespace, place: place, isObject: true}
 		found.name, _ = metadata["name"].(string)
 		found.arn, _ = annotations[irsaAnnotation].(string)
 		c.accounts = append(c.accounts, found)
@@ -150,6 +153,7 @@ func (c *contents) scanPods(node any, runsAs account) {
 		if name, _ := node["serviceAccountName"].(string); name != "" {
 			c.accounts = append(c.accounts, account{namespace: runsAs.namespace, name: name, place: runsAs.place})
 		}
+		c.hasPods = c.hasPods || node["containers"] != nil
 		if image, _ := node["image"].(string); image != "" {
 			c.images = append(c.images, image)
 		}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -20,14 +19,17 @@ func Fold(findings []Finding) (folded []Folded) {
 			folded = append(folded, Folded{Finding: f})
 		}
 		last := &folded[len(folded)-1]
-		if stack != "" {
-			last.Stacks = slices.Compact(append(last.Stacks, stack))
-		}
-		if application != "" {
-			last.Applications = slices.Compact(append(last.Applications, application))
-		}
+		last.Stacks, last.Applications = appendNew(last.Stacks, stack), appendNew(last.Applications, application)
 	}
 	return folded
+}
+
+// appendNew adds a name to a list that is in order, unless it is empty or there already.
+func appendNew(names []string, name string) []string {
+	if name == "" || len(names) > 0 && names[len(names)-1] == name {
+		return names
+	}
+	return append(names, name)
 }
 
 // Subject names the stacks and Applications, or the first few.

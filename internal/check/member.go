@@ -39,6 +39,7 @@ type deployment struct {
 	// labels are the owner's that select it.
 	labels   []string
 	accounts []account
+	hasPods  bool
 	// namePlace is where its name is written, and objectNamespace where the object itself lives.
 	namePlace       Place
 	objectNamespace string
@@ -56,7 +57,7 @@ func (d *deployment) add(c contents, place Place) {
 		found.namespace, found.place = cmp.Or(found.namespace, d.Namespace), cmp.Or(found.place, place)
 		d.accounts = append(d.accounts, found)
 	}
-	d.Images = append(d.Images, c.images...)
+	d.Images, d.hasPods = append(d.Images, c.images...), d.hasPods || c.hasPods
 	slices.Sort(d.Images)
 	if d.Images = slices.Compact(d.Images); c.digest != "" {
 		d.Digest = digest(d.Digest, c.digest)

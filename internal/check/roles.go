@@ -124,7 +124,11 @@ func (a account) describe() string {
 // Pod Identity nothing in Git names a role, so this is the only way in which a wrong name shows.
 func (m *member) unusedRoles() (findings []Finding) {
 	for _, r := range m.roles {
-		if r.isHub || slices.ContainsFunc(m.deployments, func(d *deployment) bool { return r.isClaimedBy(d, m.usesPodIdentity()) }) {
+		if r.isHub {
+			continue
+		}
+		if slices.ContainsFunc(m.deployments, func(d *deployment) bool { return r.isClaimedBy(d, m.usesPodIdentity()) }) {
+			findings = append(findings, r.idle(m.deployments)...)
 			continue
 		}
 		for _, d := range m.deployments {
@@ -138,6 +142,23 @@ func (m *member) unusedRoles() (findings []Finding) {
 
 func (r role) isClaimedBy(d *deployment, podIdentity bool) bool {
 	return slices.ContainsFunc(d.accounts, func(a account) bool { return a.arn == r.arn || podIdentity && r.trusts(a) })
+}
+
+// idle finds an Application that makes the role's service account beside its pods, when nothing runs as that.
+func (r role) idle(deployments []*deployment) (findings []Finding) {
+	for _, d := range deployments {
+		for _, a := range d.accounts {
+			switch {
+			case !r.trusts(a):
+			case !a.isObject:
+				return nil
+			case d.hasPods:
+				findings = append(findings, d.finding(RuleServiceAccount, Warning, a.place,
+					"no pod runs as %s, so none gets its role; set serviceAccountName in the pods' spec", a.describe()))
+			}
+		}
+	}
+	return findings
 }
 
 func (r role) unusedBy(d *deployment, m *member) (Finding, bool) {
@@ -154,7 +175,7 @@ func (r role) unusedBy(d *deployment, m *member) (Finding, bool) {
 	switch {
 	case slices.ContainsFunc(d.accounts, func(a account) bool { return a.arn != "" && (r.trusts(a) || a.name == "") }):
 		return Finding{}, false // It has a role from elsewhere, which is reported.
-	case d.incomplete:
+	case d.incomplete && (other < 0 || trusted >= 0):
 		return d.finding(RuleServiceAccount, NotChecked, d.Place, "whether it gets its role: %s", r.trust()), meant
 	case trusted >= 0:
 		return d.finding(RuleServiceAccount, Warning, d.accounts[trusted].place, "%s has no annotation %s, so it does not get its role; "+

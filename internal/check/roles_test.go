@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
@@ -66,6 +67,11 @@ func TestARoleThatNothingGetsIsFound(t *testing.T) {
 	karpenter := func(namespace, values string) set {
 		return set{generator: selecting("enable_karpenter"), namespace: namespace, source: inline(values)}
 	}
+	withPods := func(runAs string, want ...found) scenario {
+		s := accountSources("app")["plain manifests"]
+		s.files["web/pods.yaml"], s.want = strings.Replace(deployment, "containers", runAs+"containers", 1), want
+		return s
+	}
 	const annotation = "annotations: {eks.amazonaws.com/role-arn: '{{.metadata.annotations.karpenter_iam_role_arn}}'}"
 	run(t, map[string]scenario{
 		"the right name under Pod Identity": {set: karpenter("karpenter", "serviceAccount: {name: karpenter}"), clusters: on(withKarpenter, podIdentity)},
@@ -97,6 +103,13 @@ func TestARoleThatNothingGetsIsFound(t *testing.T) {
 			set: karpenter("karpenter", "serviceAccount: {name: karpenter, annotations: {eks.amazonaws.com/role-arn: 'arn:aws:iam::210987654321:role/real'}}"), clusters: on(withKarpenter, madeUpAccount),
 			want: []found{{check.NotChecked, check.RuleServiceAccount, "does not come from the bridge", ""}},
 		},
+		"a wrong name that no value file could put right": {
+			set:      set{generator: selecting("enable_karpenter"), namespace: "karpenter", source: chart("valueFiles: [in-chart.yaml]\nvalues: 'serviceAccount: {name: other}'")},
+			clusters: on(withKarpenter, podIdentity),
+			want:     []found{{check.Error, check.RuleServiceAccount, "karpenter/other gets no role", ""}, {check.NotChecked, check.RuleSource, "is in the chart", ""}},
+		},
+		"pods that run as the account":        withPods("serviceAccountName: app, "),
+		"pods that do not run as the account": withPods("", found{check.Warning, check.RuleServiceAccount, "no pod runs as the service account shop/app", "apiVersion"}),
 		"an annotation that a later layer removes": {
 			set:      set{source: chart("valueFiles: [$values/a/values.yaml]\nvalues: 'serviceAccount: {name: app, annotations: null}'")},
 			files:    files{"a/values.yaml": "serviceAccount: {annotations: {eks.amazonaws.com/role-arn: x}}"},

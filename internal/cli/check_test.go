@@ -203,6 +203,21 @@ func TestARealAccountIDIsNotComparedWithAStandIn(t *testing.T) {
 	}
 }
 
+func TestSettingsAreNotReadThroughALinkOutOfTheRepository(t *testing.T) {
+	parent := t.TempDir()
+	dir := filepath.Join(parent, "repo", "infra")
+	require.NoError(t, os.CopyFS(dir, os.DirFS(withStack(t, stackHead))))
+	for target, want := range map[string]int{"repo/shared.yaml": 0, "outside.yaml": 1, "repo/.git/config": 1} {
+		putFile(t, parent, "repo/.git/HEAD", "")
+		link := filepath.Join(dir, "Pulumi.prod.yaml")
+		require.NoError(t, os.Symlink(putFile(t, parent, target, stackHead), link))
+		got := invoke(t, "check", "-C", dir, "--resources=false")
+		assert.Equal(t, want, got.code, target)
+		assert.Equal(t, want == 1, strings.Contains(got.stderr, "is not followed"), got.stderr)
+		require.NoError(t, os.Remove(link))
+	}
+}
+
 const oneSet = `apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata: {name: web}
@@ -244,36 +259,32 @@ func TestCheckPrintsTextAndSARIFAndExitsByWhatItFound(t *testing.T) {
 }
 
 func TestCheckAndExplainSayWhatIsWrongWithTheirInput(t *testing.T) {
+	empty := filepath.Dir(putFile(t, t.TempDir(), "Pulumi.yaml", "name: a\nruntime: go\n"))
+	t.Chdir("../..")
 	for line, want := range map[string]struct {
 		code int
 		says string
 	}{
-		"check --json --sarif":                   {2, "choose one"},
-		"check --repo=":                          {2, "--repo is empty"},
-		"check --repo https://example.com/a":     {2, "clone the repository"},
-		"check --repo - --secret -":              {2, "cannot both be standard input"},
-		"check extra":                            {2, "unknown command"},
-		"explain --repo examples":                {2, "there are: dev, prod"},
-		"explain --stack dev":                    {2, "name the GitOps repository with --repo"},
-		"check --repo nowhere":                   {1, "nowhere cannot be opened"},
-		"check --stack prd":                      {1, "did you mean prod?"},
-		"check --secret nowhere.json":            {1, "--secret"},
-		"check --secret Pulumi.yaml":             {1, "kubectl get secrets"},
-		"check -C " + withoutStacks(t) + " -s a": {1, "has no stack's file"},
+		"check --json --sarif":               {2, "choose one"},
+		"check --repo=":                      {2, "--repo is empty"},
+		"check --repo https://example.com/a": {2, "clone the repository"},
+		"check --repo - --secret -":          {2, "cannot both be standard input"},
+		"check extra":                        {2, "unknown command"},
+		"explain --repo examples":            {2, "there are: dev, prod"},
+		"explain --stack dev":                {2, "name the GitOps repository with --repo"},
+		"check --repo nowhere":               {1, "nowhere cannot be opened"},
+		"check --stack prd":                  {1, "did you mean prod?"},
+		"check --secret nowhere.json":        {1, "--secret"},
+		"check --secret Pulumi.yaml":         {1, "kubectl get secrets"},
+		"check -C EMPTY":                     {1, "has no stack's file"},
 	} {
 		t.Run(line, func(t *testing.T) {
-			t.Chdir("../..")
-			got := invoke(t, strings.Fields(line)...)
+			got := invoke(t, strings.Fields(strings.Replace(line, "EMPTY", empty, 1))...)
 			assert.Equal(t, want.code, got.code)
 			assert.Contains(t, got.stderr, want.says)
 			assert.Empty(t, got.stdout)
 		})
 	}
-}
-
-func withoutStacks(t *testing.T) string {
-	t.Helper()
-	return filepath.Dir(putFile(t, t.TempDir(), "Pulumi.yaml", "name: a\nruntime: go\n"))
 }
 
 func TestLiveSecretsAreCheckedWithNoProject(t *testing.T) {

@@ -30,7 +30,7 @@ func isRemoteSource(source string) bool {
 // screen returns what would take the kustomization in dir beyond the repository. No message has a URL, which may
 // hold a token.
 func (m *mount) screen(dir string, k *types.Kustomization) error {
-	if len(k.HelmCharts) > 0 || len(k.HelmChartInflationGenerator) > 0 {
+	if len(k.HelmCharts) > 0 {
 		return errors.New("inflates a Helm chart")
 	}
 	names := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations, []string{k.OpenAPI["path"]})

@@ -95,13 +95,9 @@ func New(version string, rules []check.Rule, findings []check.Folded, fallback s
 
 // uri returns a file's path from the top of its Git work tree, or else as it is.
 func uri(file string) string {
-	absolute, err := filepath.Abs(file)
-	for dir := absolute; err == nil && dir != filepath.Dir(dir); {
-		dir = filepath.Dir(dir)
-		if _, missing := os.Lstat(filepath.Join(dir, ".git")); missing == nil {
-			file, _ = filepath.Rel(dir, absolute) // Both are absolute.
-			break
-		}
+	absolute, _ := filepath.Abs(file) // With no working directory there is no work tree.
+	if top, ok := check.WorkTree(filepath.Dir(absolute)); ok {
+		file, _ = filepath.Rel(top, absolute) // Both are absolute.
 	}
 	reference := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -40,8 +41,14 @@ type Project struct {
 // wrong with either is a finding, not an error.
 func Load(dir string, options Options) (*Project, error) {
 	p := &Project{Fleet: &check.Fleet{}, Stacks: map[string]*project.Stack{}}
-	var err error
+	err := refuseLinksOut(dir, filepath.Join(dir, "Pulumi.yaml"), filepath.Join(dir, "Pulumi.yml"))
+	if err != nil {
+		return nil, err
+	}
 	if p.File, p.stackFiles, err = project.Paths(dir); err != nil {
+		return nil, err
+	}
+	if err := refuseLinksOut(dir, slices.Sorted(maps.Values(p.stackFiles))...); err != nil {
 		return nil, err
 	}
 	if len(p.stackFiles) == 0 {
