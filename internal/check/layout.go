@@ -82,10 +82,10 @@ func (l layout) Open(name string) (fs.File, error) {
 	return fstest.MapFS{path.Clean(l.under): {Mode: fs.ModeDir}}.Open(name)
 }
 
-// top returns the Git repository from its top, or nil if that is not at hand.
+// top returns the Git repository from its top, or nil if there are no files. A bare folder may be that top.
 func (l layout) top() fs.FS {
 	switch {
-	case l.repo.streamName != "" || l.bare && !l.repo.isCheckout:
+	case l.repo.streamName != "":
 		return nil
 	case l.under == "":
 		return l.repo.files

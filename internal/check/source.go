@@ -49,7 +49,9 @@ func (in *inspection) locate(s appset.Source, name string) (local string, state 
 	if name = path.Clean(name); name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) {
 		return "", Absent, errors.New("leads out of the repository")
 	}
-	if !sameRepository(s.RepoURL, a.url) {
+	if !sameRepository(s.RepoURL, a.url) && a.url == standInURL {
+		return "", Unknown, fmt.Errorf("is in %s, which is taken for another repository until gitops.repos.addons names it", s.RepoURL)
+	} else if !sameRepository(s.RepoURL, a.url) {
 		return "", Unknown, fmt.Errorf("is in another repository, %s", s.RepoURL)
 	}
 	local, ok := a.local(name)

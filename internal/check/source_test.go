@@ -143,9 +143,16 @@ func TestTheRootsFolderIsFoundFromWhereverARepositoryIsNamed(t *testing.T) {
 		c := under("gitops/")
 		c.Labels["enable_keda"] = "true"
 		expect(t, render(t, filepath.Join(top, "gitops/bootstrap"), c), found{check.Warning, check.RuleUnselected, "keda", ""},
-			found{check.NotChecked, check.RuleManifest, "apps", ""}, found{check.NotChecked, check.RuleRoot, "all that is there was read", ""})
+			found{check.NotChecked, check.RuleRoot, "all that is there was read", ""})
 		require.Equal(t, []string{"web-dev"}, names(c))
 		assert.Equal(t, check.Unknown, c.Applications[0].Main().ValueFiles[1].State)
+	})
+	t.Run("a copy with a layout of its own", func(t *testing.T) {
+		c := under("")
+		expect(t, render(t, write(t, t.TempDir(), files{
+			"sets/apps.yaml": set{name: "apps", generator: directories, source: folder("'{{.path.path}}'", "")}.String(), "gitops/apps/a/web.yaml": deployment,
+		}), c), found{check.NotChecked, check.RuleRoot, "all that is there was read", ""})
+		assert.Equal(t, []string{"apps-dev"}, names(c))
 	})
 	t.Run("a checkout that lacks it", func(t *testing.T) {
 		got := render(t, top, under("")).Findings[0]
