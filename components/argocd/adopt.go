@@ -84,13 +84,14 @@ func (a *Adoption) compare(live *liveSecret, wanted content) differences {
 
 func supply(section, key string) string {
 	addon, isFlag := strings.CutPrefix(key, "enable_")
+	repo, _, isRepo := strings.Cut(key, "_repo_")
 	switch {
 	case section == "data":
 		return "set gitops.secret." + key
 	case section == "labels" && isFlag:
 		return "turn on addons." + strings.ReplaceAll(addon, "_", "-") + ", or add it to labels if the catalog lacks it"
-	case strings.Contains(key, "_repo_"):
-		return "set gitops.repos." + key[:strings.Index(key, "_repo_")]
+	case isRepo:
+		return "set gitops.repos." + repo
 	}
 	return "turn on the add-on that publishes it, or add it to " + section
 }

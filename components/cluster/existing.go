@@ -86,7 +86,7 @@ func (b *builder) adopt() error {
 	if err != nil {
 		return err
 	}
-	c.ARN, c.AccessRoleARN, c.Ready = outputs.After(b.ctx, text(live.Arn), agent...), text(""), append(rules, agent...)
+	c.ARN, c.AccessRoleARN, c.Ready = outputs.After(b.ctx, text(live.Arn), agent...), text(""), slices.Concat(rules, agent)
 	if !b.takesAccessEntries() {
 		return nil
 	}

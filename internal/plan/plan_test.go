@@ -24,7 +24,9 @@ func TestEachKindOfStackIsDescribedAsItIsPlanned(t *testing.T) {
 		"misguided": "gitops: {mode: spoke, hub: {stack: existing}}",
 	}
 	dir := t.TempDir()
-	write := func(name, text string) { require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+	write := func(name, text string) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
 	write("Pulumi.yaml", "name: fleet\nruntime: go\nconfig:\n  defaults:\n    value: {cluster: {version: \"1.35\"}, addons: {karpenter: true}}")
 	for name, settings := range stacks {
 		write("Pulumi."+name+".yaml", "config:\n  aws:region: us-west-2\n  "+settings)
