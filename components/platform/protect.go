@@ -17,14 +17,13 @@ func (b *builder) collect(r *pulumi.ResourceTransformationArgs) *pulumi.Resource
 //
 // Pulumi's protect option stops a destroy only when the protected resource's turn comes, so the drain depends on
 // everything. What is protected is its child, because a resource's own delete hook runs before its protection is
-// checked, and the drain is the place for work that must precede a destroy. Node groups and add-ons are not
-// protected, so they can still be replaced and removed.
+// checked. Node groups and add-ons are not protected, so they can still be replaced and removed.
 //
 // The cluster protects what pulumi-eks makes. A destroy goes on past a protected resource and spares only what
 // that depends on by name, and the drain cannot name a remote component's children.
 func (b *builder) protect() error {
 	var drain, protection pulumi.ResourceState
-	if err := b.ctx.RegisterComponentResource("gitops-bridge:index:Drain", b.name+"-drain", &drain, pulumi.Parent(b.Platform), pulumi.DependsOn(b.parts)); err != nil {
+	if err := b.declareDrain(&drain); err != nil {
 		return err
 	}
 	opts := []pulumi.ResourceOption{pulumi.Parent(&drain)}

@@ -28,7 +28,8 @@ type Facts struct {
 
 // Hub is where a spoke is registered.
 type Hub struct {
-	Kubeconfig, Namespace pulumi.StringInput
+	Kubeconfig pulumi.StringInput
+	Namespace  string
 	// Secret names the spoke's Argo CD cluster Secret, whose server is one of Servers.
 	Secret  string
 	Servers pulumi.StringArray
@@ -43,7 +44,7 @@ func (f Facts) Inputs() pulumi.Map {
 		inputs["vpcId"], inputs["ownIds"] = f.VPCID, f.Own
 	}
 	if h := f.Hub; h != nil {
-		inputs["hubKubeconfig"], inputs["hubNamespace"] = pulumi.ToSecret(h.Kubeconfig), h.Namespace
+		inputs["hubKubeconfig"], inputs["hubNamespace"] = pulumi.ToSecret(h.Kubeconfig), pulumi.String(h.Namespace)
 		inputs["hubSecret"], inputs["servers"], inputs["hubRoot"] = pulumi.String(h.Secret), h.Servers, pulumi.String(h.Root)
 	}
 	return inputs

@@ -1,0 +1,48 @@
+package platform
+
+import (
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/drain"
+)
+
+// declareDrain declares what a destroy deletes before all else. Where the stack built the cluster, that empties it.
+func (b *builder) declareDrain(component pulumi.ComponentResource) error {
+	opts := []pulumi.ResourceOption{pulumi.Parent(b.Platform), pulumi.DependsOn(b.parts)}
+	var inputs pulumi.Input
+	if s := b.args.Spec; !s.Cluster.Existing {
+		hook, err := drain.Hook(b.ctx, component, drain.Options{
+			Account: b.account.ID, Region: b.account.Region, Cluster: s.Cluster.Name,
+			Timeout: s.Teardown.timeout(), Protect: s.Protect,
+			SkipCluster: s.Teardown.skips("cluster"), SkipHub: s.Teardown.skips("hub"), SkipVPC: s.Teardown.skips("vpc"),
+		})
+		if err != nil {
+			return err
+		}
+		inputs, opts = b.drainFacts().Inputs(), append(opts, hook)
+	}
+	return b.ctx.RegisterComponentResourceV2("gitops-bridge:index:Drain", b.name+"-drain", inputs, component, opts...)
+}
+
+func (b *builder) drainFacts() drain.Facts {
+	facts := drain.Facts{Kubeconfig: b.Cluster.Kubeconfig}
+	if b.args.Network.Existing == nil {
+		facts.VPCID, facts.Own = b.Network.VPCID, pulumi.StringArray{b.Cluster.SecurityGroupID}
+		for _, part := range b.parts {
+			if nat, ok := part.(*ec2.NatGateway); ok {
+				facts.Own = append(facts.Own, nat.NetworkInterfaceId)
+			}
+		}
+	}
+	if b.args.joinsHub() {
+		facts.Hub = &drain.Hub{Kubeconfig: b.hubKubeconfig, Namespace: b.hub.Namespace}
+		if g := b.args.GitOps; g.Engine == engineFlux {
+			facts.Hub.Root = fluxroot.Cluster{Name: g.Name, Spoke: true}.ObjectName(fluxroot.RootName)
+		} else {
+			facts.Hub.Secret, facts.Hub.Servers = b.args.secretName(), pulumi.StringArray{b.Cluster.Endpoint, b.Cluster.ARN}
+		}
+	}
+	return facts
+}

@@ -1,0 +1,54 @@
+package platform_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+)
+
+func drainOf(t *testing.T, result *bridgetest.Result) bridgetest.Resource {
+	t.Helper()
+	drains := result.OfType("gitops-bridge:index:Drain")
+	require.Len(t, drains, 1)
+	return drains[0]
+}
+
+func TestTheDrainKnowsOnlyWhatTheStackOwns(t *testing.T) {
+	built := drainOf(t, run(t, "network: {zones: 3, natGateways: per-zone}"))
+	assert.Equal(t, []string{"kubeconfig"}, built.SecretInputs)
+	assert.Regexp(t, "^vpc-", built.Inputs["vpcId"])
+	assert.Len(t, built.Inputs["ownIds"], 4, "EKS's security group and three NAT gateways")
+
+	c := cloud(t, "network: {existing: {vpcId: vpc-1, privateSubnetIds: [subnet-a, subnet-b]}}")
+	c.VPCID = "vpc-1"
+	inTheirVPC, err := c.Run(platform.Program)
+	require.NoError(t, err)
+	assert.NotContains(t, drainOf(t, inTheirVPC).Inputs, "vpcId")
+
+	assert.Empty(t, drainOf(t, run(t, "cluster: {existing: true, oidcProvider: create}")).Inputs)
+}
+
+func TestASpokesDrainKnowsItsRegistration(t *testing.T) {
+	const spoke, flux = aSpoke + "  name: edge\n", "  engine: flux\n"
+	argo := drainOf(t, join(t, aHub, spoke))
+	assert.Equal(t, []string{"hubKubeconfig", "kubeconfig"}, argo.SecretInputs)
+	assert.Subset(t, argo.Inputs, object{"hubNamespace": "argocd", "hubSecret": "edge", "hubRoot": ""})
+	assert.Subset(t, drainOf(t, join(t, aHub+flux, spoke+flux)).Inputs, object{"hubNamespace": "flux-system", "hubSecret": "", "hubRoot": "cluster-addons.edge"})
+	assert.NotContains(t, drainOf(t, run(t, spoke+"teardown: {skip: [hub]}")).Inputs, "hubKubeconfig")
+}
+
+func TestBadTeardownSettingsAreRefused(t *testing.T) {
+	for settings, want := range map[string]string{
+		"{timeout: 20}":         `"20" is not a time to wait; write one with its unit`,
+		"{timeout: 20 minutes}": `"20 minutes" is not a time to wait`,
+		"{timeout: -5m}":        `"-5m" is not a time to wait`,
+		"{skip: [hubs]}":        "did you mean hub?",
+	} {
+		_, err := cloud(t, "teardown: "+settings).Run(platform.Program)
+		assert.ErrorContains(t, err, want, settings)
+	}
+}
