@@ -71,8 +71,12 @@ func (b *builder) controlPlane(accessRole pulumi.StringInput) (awseks.ClusterOut
 	} else {
 		args.EndpointPublicAccess = pulumi.Bool(false)
 	}
+	explain, err := b.explainInterruption()
+	if err != nil {
+		return none, err
+	}
 	opts := []pulumi.ResourceOption{
-		b.parent, pulumi.Version(eksPluginVersion), pulumi.DependsOn(append(needs, grant, logs)),
+		b.parent, explain, pulumi.Version(eksPluginVersion), pulumi.DependsOn(append(needs, grant, logs)),
 		pulumi.Transforms([]pulumi.ResourceTransform{adjustChild}),
 	}
 	if b.args.Protect {
