@@ -289,7 +289,7 @@ func TestTheSampleUnderFluxFollowsWhatIsPublished(t *testing.T) {
 	got = apply(t, files, fluxCluster(cluster.Metadata()))
 	assert.NotContains(t, got.fields("ServiceAccount", "app"), role)
 	assert.Empty(t, got.ofKind("Ingress"))
-	assert.Equal(t, 1.0, got.fields("Deployment", "sample")["spec.replicas"])
+	assert.EqualValues(t, 1, got.fields("Deployment", "sample")["spec.replicas"])
 
 	assert.Empty(t, apply(t, files, fluxCluster(withoutSample("irsa").Metadata())).Objects, "without the role")
 	delete(cluster.Repos, "workload")
