@@ -15,7 +15,7 @@ import (
 func BenchmarkPlan(b *testing.B) {
 	dir := b.TempDir()
 	command := filepath.Join(dir, "gitops-bridge")
-	built, err := exec.Command("go", "build", "-o", command, "../../programs/gitops-bridge").CombinedOutput()
+	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", command, "../../programs/gitops-bridge").CombinedOutput()
 	require.NoError(b, err, "%s", built)
 	project, err := os.ReadFile("../../Pulumi.yaml")
 	require.NoError(b, err)

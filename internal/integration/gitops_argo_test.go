@@ -42,7 +42,7 @@ type argo struct {
 func (d deployment) eventually(t *testing.T, check func(argo)) {
 	t.Helper()
 	cluster := d.open(t).Cluster
-	require.EventuallyWithT(t, func(c *assert.CollectT) { check(argo{c, t, cluster}) }, 5*time.Minute, 2*time.Second)
+	require.EventuallyWithT(t, func(c *assert.CollectT) { check(argo{c, t, cluster}) }, 5*time.Minute, 4*time.Second)
 }
 
 func (a argo) get(object any, args ...string) {
