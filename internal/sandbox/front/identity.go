@@ -23,6 +23,8 @@ type principal struct {
 	boundary string
 	// session is set on a caller that has assumed the role.
 	session string
+	// inPod says that the session is a pod's.
+	inPod bool
 	// tags are the session's. Those in transitive pass on to every role that it assumes.
 	tags, transitive map[string]string
 }

@@ -19,15 +19,15 @@ type need struct {
 	resource string
 }
 
-// needs remembers every distinct call, be it a read or refused.
+// needs remembers every distinct call of a deployment, be it a read or refused.
 type needs struct {
 	mu   sync.Mutex
 	seen []need
 }
 
 func (n *needs) record(r *request) {
-	// The last needs no permission.
-	if r.caller.arn == "" || strings.Contains(r.UserAgent(), "app/"+ByHand) || r.action == "GetCallerIdentity" {
+	// GetCallerIdentity needs no permission.
+	if r.caller.arn == "" || r.caller.inPod || strings.Contains(r.UserAgent(), "app/"+ByHand) || r.action == "GetCallerIdentity" {
 		return
 	}
 	one := need{r.service + ":" + r.action, r.namedResource()}

@@ -145,6 +145,7 @@ func (f *Front) assumeRoleWithWebIdentity(r *request) (principal, error) {
 		return role, badToken("Incorrect token audience")
 	}
 	known := facts{issuer + ":sub": token.Subject, issuer + ":aud": token.Audiences[i], "sts:RoleSessionName": r.params.Get("RoleSessionName")}
+	role.inPod = true
 	trusted, err := role.trusts("Federated", providerARN, known, "sts:AssumeRoleWithWebIdentity")
 	if err == nil && !trusted {
 		err = untrusted
@@ -191,7 +192,7 @@ func (f *Front) assumeRoleForPod(ctx context.Context, text string) (principal, e
 	role.tags = map[string]string{
 		"eks-cluster-arn": cl.ARN, "eks-cluster-name": cl.Name, "kubernetes-namespace": namespace, "kubernetes-service-account": serviceAccount,
 	}
-	role.transitive = role.tags
+	role.transitive, role.inPod = role.tags, true
 	known := facts{"aws:SourceArn": cl.ARN, "aws:SourceAccount": cl.scope.account}
 	known.addTags("aws:RequestTag", role.tags)
 	trusted, err := role.trusts("Service", "pods.eks.amazonaws.com", known, "sts:AssumeRole", "sts:TagSession")

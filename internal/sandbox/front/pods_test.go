@@ -29,6 +29,13 @@ func (a account) credentials(pod Pod) reply {
 	return reply{a.t, w.Code, w.Body.String()}
 }
 
+// assertNoDeployerAssumed checks that what pods did is not counted against a deployer's policy.
+func (a account) assertNoDeployerAssumed() {
+	missing, err := a.Unallowed(a.t.Context(), grant("Allow", `["iam:*","eks:*"]`, "*"))
+	require.NoError(a.t, err)
+	assert.Empty(a.t, missing)
+}
+
 func TestIRSANeedsTheAnnotationTheProviderAndTheTrust(t *testing.T) {
 	a := newCluster(t)
 	issuer := strings.TrimPrefix(a.plane().issuer, "https://")
@@ -45,6 +52,9 @@ func TestIRSANeedsTheAnnotationTheProviderAndTheTrust(t *testing.T) {
 	a.credentials(pod).refused("Incorrect token audience")
 	a.moto.documents[provider] = "sts.amazonaws.com"
 	a.in(a.credentials(pod)).query("sts", "GetCallerIdentity").ok("assumed-role/hub/test")
+
+	a.in(a.credentials(pod)).assume(rolePrefix + "eks").refused("AccessDenied")
+	a.assertNoDeployerAssumed()
 
 	a.credentials(a.pod("repo-server")).refused("Not authorized to perform sts:AssumeRoleWithWebIdentity")
 	pod.Token += "-by-another"
@@ -71,4 +81,5 @@ func TestPodIdentityNeedsTheAgentAndTagsEverySession(t *testing.T) {
 	a.moto.documents[hub] = grant("Allow", both, "*")
 	pod.assume(spokePrefix + "untagged").refused("not authorized to perform: sts:TagSession")
 	pod.in(pod.assume(spokePrefix+"tagged")).query("sts", "GetCallerIdentity").ok("210987654321:assumed-role/tagged/test")
+	a.assertNoDeployerAssumed()
 }
