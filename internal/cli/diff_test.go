@@ -115,7 +115,7 @@ func TestDiffShowsWhatAnEditDoes(t *testing.T) {
 	// One edit is staged, and the others are not.
 	w.replace("Pulumi.dev.yaml", "{keda: true}", "{cert-manager: {zones: [{id: Z0123456789ABC, domain: example.com}]}, aws-load-balancer-controller: false}")
 	w.git("add", "--all")
-	w.set("dev", "cluster: {nodeGroups: {system: {max: 9}}}", "gitops: {argocd: {values: {configs: {secret: {extra: {sso: hunter2}}}}}}",
+	w.set("dev", "cluster: {nodeGroups: {system: {max: 9, instanceTypes: [t3.medium, t3.large]}}}", "gitops: {argocd: {values: {configs: {secret: {extra: {sso: hunter2}}}}}}",
 		"credentials: {repos: {addons: {username: git, token: hunter3}}}")
 	w.write("environments/prod/addons/metrics-server/values.yaml", "# Reworded.\r\nreplicas: 3\r\nlicence: hunter4\r\n")
 	w.write("clusters/prod/addons/metrics-server/values.yaml", "replicas: 4\n")
@@ -129,7 +129,7 @@ func TestDiffShowsWhatAnEditDoes(t *testing.T) {
 	prod, removed, _ := strings.Cut(rest, "\nREMOVED\n")
 	for _, line := range []string{
 		"- labels.enable_keda: true", "+ labels.enable_cert_manager: true",
-		"+ aws:iam/role:Role platform-addons-cert-manager", "!     scalingConfig.maxSize: 3 -> 9",
+		"+ aws:iam/role:Role platform-addons-cert-manager", "!     scalingConfig.maxSize: 3 -> 9", "+     instanceTypes[]: t3.large",
 		"+     values.configs.secret.extra.sso: [secret]", "- Application keda.dev", "+ Application cert-manager.dev",
 	} {
 		assert.Contains(t, dev, "  "+line+"\n")

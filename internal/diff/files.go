@@ -85,7 +85,7 @@ func compareFiles(before, after map[string]file) (fields []Field) {
 func compareValueFile(name string, before, after values) []Field {
 	delete(before, "")
 	delete(after, "")
-	fields := compareFields(before, after)
+	fields := compareValues(before, after)
 	for i, f := range fields {
 		fields[i].File = name
 		if !isNumberOrSwitch(before[f.Path]) || !isNumberOrSwitch(after[f.Path]) || f.Before == redact.Hidden || f.After == redact.Hidden {

@@ -74,8 +74,37 @@ func text(value any) string {
 	return s
 }
 
-// compareFields returns the values that differ: the removed, the changed, then the added.
+// compareFields is compareValues with a changed list told by the entries that go and come, if any do.
 func compareFields(before, after values) []Field {
+	fields := []Field{}
+	for _, f := range compareValues(before, after) {
+		was, wasList := before[f.Path].([]any)
+		is, isList := after[f.Path].([]any)
+		var entries []Field
+		if wasList && isList {
+			for _, entry := range without(was, is) {
+				entries = append(entries, Field{Path: f.Path + "[]", Change: Removed, Before: show(f.Path, entry)})
+			}
+			for _, entry := range without(is, was) {
+				entries = append(entries, Field{Path: f.Path + "[]", Change: Added, After: show(f.Path, entry)})
+			}
+		}
+		if len(entries) == 0 {
+			entries = []Field{f}
+		}
+		fields = append(fields, entries...)
+	}
+	return fields
+}
+
+func without(list, others []any) []any {
+	return slices.DeleteFunc(slices.Clone(list), func(entry any) bool {
+		return slices.ContainsFunc(others, func(other any) bool { return reflect.DeepEqual(entry, other) })
+	})
+}
+
+// compareValues returns the values that differ: the removed, the changed, then the added.
+func compareValues(before, after values) []Field {
 	fields := []Field{}
 	for path, was := range before {
 		if is, kept := after[path]; !kept {
