@@ -59,6 +59,7 @@ func TestMermaid(t *testing.T) {
   h5 ==> c3
   c3 -.-> a1
   classDef error stroke:#cf222e,stroke-width:3px
+  %%{init: {"flowchart": {"wrappingWidth": 400}}}%%
 `, graph.New(fleet).Mermaid())
 }
 

@@ -51,7 +51,8 @@ func (g *Graph) Mermaid() string {
 			edges = append(edges, id+" -.-> "+boxes[box])
 		}
 	}
-	return strings.Join(slices.Concat([]string{"flowchart LR"}, nodes, edges, []string{"classDef error stroke:#cf222e,stroke-width:3px"}), "\n  ") + "\n"
+	style := []string{"classDef error stroke:#cf222e,stroke-width:3px", `%%{init: {"flowchart": {"wrappingWidth": 400}}}%%`}
+	return strings.Join(slices.Concat([]string{"flowchart LR"}, nodes, edges, style), "\n  ") + "\n"
 }
 
 // label returns lines as a node's text. All that Mermaid, Markdown or HTML could read as syntax becomes an entity.
