@@ -62,6 +62,8 @@ type published struct {
 	kind, kubeconfig string
 	// shared is set for a patch, as of an adopted Secret.
 	shared bool
+	// dataIsOwn is set if Data comes from the component, where no refresh can have changed it.
+	dataIsOwn bool
 }
 
 func (p published) isClusterSecret() bool {
@@ -121,7 +123,7 @@ func (p *published) undoRefresh(parent resource) {
 	case parent.Type == ownComponent+"ClusterSecret" && p.kind == secret && outputs.Labels != nil:
 		p.Metadata.Labels, p.Metadata.Annotations = outputs.Labels, outputs.Annotations
 	case parent.Type == ownComponent+"Metadata" && outputs.Data != nil:
-		p.Data = outputs.Data
+		p.Data, p.dataIsOwn = outputs.Data, true
 	}
 }
 

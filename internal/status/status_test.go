@@ -45,7 +45,7 @@ func (s *stack) publish(cluster, component, manifest string) {
 	}
 	s.resources = append(s.resources,
 		object{"urn": cluster, "id": "1", "type": "pulumi:providers:kubernetes", "inputs": object{"kubeconfig": s.secret(string(kubeconfig))}},
-		object{"urn": component, "type": "gitops-bridge:index:" + component},
+		object{"urn": component, "type": "gitops-bridge:index:" + component, "outputs": object{"data": inputs["data"]}},
 		object{"urn": "child", "type": "kubernetes:core/v1:" + inputs["kind"].(string), "parent": component, "provider": cluster + "::1", "inputs": inputs})
 }
 
@@ -152,6 +152,11 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 		assert.Len(t, s.read().Objects[0].Drift, len(drifts)+1)
 		s.resources[len(s.resources)-1]["type"] = "kubernetes:core/v1:SecretPatch"
 		assert.Equal(t, report.Objects[0], s.read().Objects[0])
+
+		// A refresh copies the edit into the state.
+		assert.Empty(t, report.NotChecked)
+		s.resources[len(s.resources)-1]["inputs"].(object)["stringData"] = s.secret(object{"config": "hunter5"})
+		assert.Contains(t, strings.Join(s.read().NotChecked, "\n"), `data.config of Secret default/shop, which "carol" wrote`)
 	})
 
 	t.Run("Flux", func(t *testing.T) {
