@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"sync"
+
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -11,6 +13,7 @@ import (
 // declareDrain declares what a destroy deletes before all else. Where the stack built the cluster, that empties it.
 func (b *builder) declareDrain(component pulumi.ComponentResource) error {
 	opts := []pulumi.ResourceOption{pulumi.Parent(b.Platform), pulumi.DependsOn(b.parts)}
+	b.explainGaps()
 	var inputs pulumi.Input
 	if s := b.args.Spec; !s.Cluster.Existing {
 		hook, err := drain.Hook(b.ctx, component, drain.Options{
@@ -45,4 +48,26 @@ func (b *builder) drainFacts() drain.Facts {
 		}
 	}
 	return facts
+}
+
+// explainGaps warns when the engine passes over a resource that the stack lacks, as a destroy does. Its outputs are
+// then empty, and whichever check meets one first fails the program with a message that cannot name the cause.
+func (b *builder) explainGaps() {
+	if b.ctx.DryRun() {
+		return
+	}
+	warn := sync.OnceValue(func() error {
+		return b.ctx.Log.Warn("the program declares resources that the stack does not have. If a destroy fails on an empty value: "+
+			"to finish one that had begun to delete, run `pulumi destroy` without --run-program; otherwise put back the settings of the last update", nil)
+	})
+	for _, part := range b.parts {
+		if custom, ok := part.(pulumi.CustomResource); ok {
+			custom.ID().ApplyT(func(id pulumi.ID) (any, error) {
+				if id != "" {
+					return nil, nil
+				}
+				return nil, warn()
+			})
+		}
+	}
 }

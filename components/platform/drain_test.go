@@ -29,7 +29,11 @@ func TestTheDrainKnowsOnlyWhatTheStackOwns(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, drainOf(t, inTheirVPC).Inputs, "vpcId")
 
-	assert.Empty(t, drainOf(t, run(t, "cluster: {existing: true, oidcProvider: create}")).Inputs)
+	c = cloud(t, "cluster: {existing: true, oidcProvider: create}")
+	c.Clusters = map[string]bridgetest.Cluster{"dev": {}}
+	theirCluster, err := c.Run(platform.Program)
+	require.NoError(t, err)
+	assert.Empty(t, drainOf(t, theirCluster).Inputs)
 }
 
 func TestASpokesDrainKnowsItsRegistration(t *testing.T) {
