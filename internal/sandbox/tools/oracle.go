@@ -15,7 +15,7 @@ func OracleFlags(optimised bool) []string {
 	if optimised {
 		return append(flags, "-gcflags=all=-dwarf=false")
 	}
-	return append(flags, "-gcflags=all=-N -l -dwarf=false")
+	return append(flags, quickBuild...)
 }
 
 // Oracle builds Argo CD's ApplicationSet renderer as a program of its own, and returns its path.

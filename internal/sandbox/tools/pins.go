@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -46,11 +47,14 @@ func writeFiles(dir string, files map[string][]byte) error {
 	return nil
 }
 
+// Without optimisation a build is much shorter. The standard library keeps it: it is small, and most of the time that
+// these programs do not wait goes into its key derivation, JSON and garbage collector.
+var quickBuild = []string{"-gcflags=all=-N -l -dwarf=false", "-gcflags=std=-dwarf=false"}
+
 // goEntry builds packages of the Go module in a folder of pins.
 func goEntry(name, doing string, minutes int, ldflags string, packages ...string) entry {
 	files, text := pinFiles(name)
-	// Without optimisation the build is much shorter, and these programs mostly wait.
-	args := append([]string{"-mod=readonly", "-buildvcs=false", "-trimpath", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w " + ldflags}, packages...)
+	args := slices.Concat([]string{"-mod=readonly", "-buildvcs=false", "-trimpath", "-ldflags=-s -w " + ldflags}, quickBuild, packages)
 	return entry{
 		name: name, recipe: text + strings.Join(args, " "), doing: doing, minutes: minutes, needs: []prerequisite{needGo},
 		fill: func(ctx context.Context, j job) error {
