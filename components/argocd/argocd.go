@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
@@ -92,8 +93,10 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		}
 		before = append(before, release)
 	}
-	if err := args.Role.annotate(ctx, name, namespace, opt, pulumi.DependsOn(before)); err != nil {
-		return nil, err
+	if args.Role.irsa() {
+		if err := bootstrap.Annotate(ctx, name, namespace, ServiceAccounts(), args.Role.ARN, opt, pulumi.DependsOn(before)); err != nil {
+			return nil, err
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(args.Credentials)) {
 		secret, err := repository(ctx, name, namespace, key, args.Repos[key].URL, args.Credentials[key], opt)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 )
 
 // A guard looks at the cluster just before a Secret is written. The provider is not enough: before 4.29 it takes over
@@ -26,7 +28,9 @@ type content struct{ labels, annotations, data map[string]string }
 func (g *guard) wanted() content {
 	ctx := g.ctx.Context()
 	return content{
-		known[map[string]string](ctx, g.cluster.Labels), known[map[string]string](ctx, g.cluster.Annotations), known[map[string]string](ctx, g.data),
+		outputs.Known[map[string]string](ctx, g.cluster.Labels),
+		outputs.Known[map[string]string](ctx, g.cluster.Annotations),
+		outputs.Known[map[string]string](ctx, g.data),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kube"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -55,7 +55,7 @@ func (p place) open(ctx *pulumi.Context) (*registry, error) {
 }
 
 func (p place) list(ctx *pulumi.Context) (*registry, error) {
-	kubeconfig := known[string](ctx.Context(), p.target.Kubeconfig)
+	kubeconfig := outputs.Known[string](ctx.Context(), p.target.Kubeconfig)
 	if kubeconfig == "" {
 		return nil, nil
 	}
@@ -91,13 +91,6 @@ func serverKey(server string) string {
 	}
 	host, path, _ := strings.Cut(strings.TrimPrefix(server, "https://"), "/")
 	return strings.TrimRight("https://"+strings.TrimSuffix(strings.ToLower(host), ":443")+"/"+path, "/")
-}
-
-// known returns the zero value for what a preview does not know.
-func known[T any](ctx context.Context, output pulumi.Output) T {
-	resolved, _ := internals.UnsafeAwaitOutput(ctx, output) // The resource that uses the output reports its error.
-	value, _ := resolved.Value.(T)
-	return value
 }
 
 type liveSecret struct {

@@ -4,12 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
-	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-)
 
-const irsaAnnotation = "eks.amazonaws.com/role-arn"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
+)
 
 // The service accounts of the parts that reach clusters, by the part's key in the chart's values.
 var serviceAccounts = map[string]string{
@@ -36,27 +34,8 @@ func (r Role) values() map[string]any {
 	values := object{}
 	for part := range serviceAccounts {
 		if r.irsa() {
-			values[part] = object{"serviceAccount": object{"annotations": object{irsaAnnotation: r.ARN}}}
+			values[part] = object{"serviceAccount": object{"annotations": object{bootstrap.RoleAnnotation: r.ARN}}}
 		}
 	}
 	return values
-}
-
-// annotate keeps the role on the service accounts after the bootstrap, when the release's values are ignored.
-func (r Role) annotate(ctx *pulumi.Context, name, namespace string, opts ...pulumi.ResourceOption) error {
-	if !r.irsa() {
-		return nil
-	}
-	for _, account := range ServiceAccounts() {
-		if _, err := corev1.NewServiceAccountPatch(ctx, name+"-"+account, &corev1.ServiceAccountPatchArgs{
-			Metadata: metav1.ObjectMetaPatchArgs{
-				Name: pulumi.String(account), Namespace: pulumi.String(namespace),
-				// Helm owns the annotation too, with the role of the first run.
-				Annotations: pulumi.StringMap{irsaAnnotation: r.ARN, "pulumi.com/patchForce": pulumi.String("true")},
-			},
-		}, append(opts, pulumi.RetainOnDelete(false))...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

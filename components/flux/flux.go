@@ -3,6 +3,7 @@ package flux
 import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
 
@@ -10,8 +11,17 @@ import (
 type Args struct {
 	Spec
 	Sync
-	// RoleARN is a hub's role, for HubServiceAccounts to assume by IRSA. Pod Identity needs none here.
+	// RoleARN is a hub's role, which trusts HubServiceAccounts.
 	RoleARN pulumi.StringInput
+	// PodIdentity says that EKS hands that role out, so that the service accounts need no annotation.
+	PodIdentity bool
+}
+
+func (a *Args) irsaRole() pulumi.StringInput {
+	if a.PodIdentity {
+		return nil
+	}
+	return a.RoleARN
 }
 
 // Installation is Flux with its repositories and root Kustomization.
@@ -40,14 +50,14 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	}
 	options := pulumi.Composite(pulumi.Parent(i), in)
 	if *spec.Install {
-		release, err := install(ctx, name, cluster.Namespace, spec, args.RoleARN, options)
+		release, err := install(ctx, name, cluster.Namespace, spec, args, options)
 		if err != nil {
 			return nil, err
 		}
 		options = pulumi.Composite(options, pulumi.DependsOn([]pulumi.Resource{release}))
 	}
-	if args.RoleARN != nil {
-		if err := grantRole(ctx, name, cluster.Namespace, args.RoleARN, options); err != nil {
+	if role := args.irsaRole(); role != nil {
+		if err := bootstrap.Annotate(ctx, name, cluster.Namespace, HubServiceAccounts(), role, options); err != nil {
 			return nil, err
 		}
 	}

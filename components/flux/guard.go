@@ -1,17 +1,16 @@
 package flux
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kube"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 )
 
 // spokeLabel holds a spoke's name, on its ConfigMaps.
@@ -26,7 +25,7 @@ func (s syncer) guard(data pulumi.StringMapOutput) (pulumi.ResourceOption, error
 		switch {
 		case err == nil:
 			// Only a creation has no old inputs.
-			return clash(registered, name, known[map[string]string](s.ctx.Context(), data)["cluster"], len(args.OldInputs) == 0)
+			return clash(registered, name, outputs.Known[map[string]string](s.ctx.Context(), data)["cluster"], len(args.OldInputs) == 0)
 		case s.ctx.DryRun():
 			return nil // The hub may not exist yet. The update checks.
 		default:
@@ -39,7 +38,7 @@ func (s syncer) guard(data pulumi.StringMapOutput) (pulumi.ResourceOption, error
 
 // registered returns the cluster of each kubeconfig on the hub, by the ConfigMap's name.
 func (s syncer) registered() (map[string]string, error) {
-	client, err := kube.Connect(s.ctx, known[string](s.ctx.Context(), s.Target.Kubeconfig))
+	client, err := kube.Connect(s.ctx, outputs.Known[string](s.ctx.Context(), s.Target.Kubeconfig))
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +69,4 @@ func clash(registered map[string]string, name, arn string, creating bool) error 
 		}
 	}
 	return nil
-}
-
-// known returns the zero value for what a preview does not know.
-func known[T any](ctx context.Context, output pulumi.Output) T {
-	resolved, _ := internals.UnsafeAwaitOutput(ctx, output) // The resource that uses the output reports its error.
-	value, _ := resolved.Value.(T)
-	return value
 }

@@ -2,41 +2,26 @@ package flux
 
 import (
 	"maps"
-	"strings"
 
-	corev1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/core/v1"
-	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/helm"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
 )
 
 const (
-	releaseName    = "flux2"
-	roleAnnotation = "eks.amazonaws.com/role-arn"
+	releaseName = "flux2"
 	// Before Flux 2.9, a variable that is no longer published would otherwise become empty, and be applied so.
 	strictSubstitution = "--feature-gates=StrictPostBuildSubstitutions=true"
 )
 
-// A change to any of these would run a Helm upgrade. The provider works the last two out from the chart.
-var chartInputs = []string{"chart", "repositoryOpts", "version", "values", "checksum", "resourceNames"}
-
 // HubServiceAccounts returns the service accounts that reach spokes, and so hold a hub's role.
 func HubServiceAccounts() []string { return []string{"helm-controller", "kustomize-controller"} }
 
-func install(ctx *pulumi.Context, name, namespace string, s Spec, role pulumi.StringInput, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
-	args := helm.ReleaseArgs{
+func install(ctx *pulumi.Context, name, namespace string, s Spec, args *Args, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+	return bootstrap.Release{
 		Name: releaseName, Namespace: namespace, Chart: s.Chart, Version: s.Version, Repository: s.Repository,
-		Values: pulumi.ToMap(chartValues(s.Values, role)), Timeout: 600,
-	}
-	if strings.HasPrefix(s.Repository, "oci://") {
-		args.Chart, args.Repository = strings.TrimSuffix(s.Repository, "/")+"/"+s.Chart, ""
-	}
-	if !s.Upgrade {
-		opts = append(opts, pulumi.IgnoreChanges(chartInputs))
-	}
-	// The chart's CRDs are templates: uninstalling it would delete every HelmRelease.
-	return helm.NewRelease(ctx, name, args, append(opts, pulumi.RetainOnDelete(true))...)
+		Values: chartValues(s.Values, args.irsaRole()), Role: args.RoleARN, Upgrade: s.Upgrade,
+	}.Install(ctx, name, opts...)
 }
 
 func chartValues(given map[string]any, role pulumi.StringInput) map[string]any {
@@ -69,7 +54,7 @@ func chartValues(given map[string]any, role pulumi.StringInput) map[string]any {
 	if role != nil {
 		// A pod gets its role when it starts, which is before any patch.
 		for _, controller := range []string{"helmController", "kustomizeController"} {
-			values = edited(values, []string{controller, "serviceAccount", "annotations", roleAnnotation}, func(any) any { return role })
+			values = edited(values, []string{controller, "serviceAccount", "annotations", bootstrap.RoleAnnotation}, func(any) any { return role })
 		}
 	}
 	return values
@@ -94,20 +79,4 @@ func edited(values map[string]any, path []string, edit func(any) any) map[string
 	}
 	result[path[0]] = edited(below, path[1:], edit)
 	return result
-}
-
-// grantRole annotates the service accounts apart from the release, which is left alone once it exists.
-func grantRole(ctx *pulumi.Context, name, namespace string, role pulumi.StringInput, opts ...pulumi.ResourceOption) error {
-	for _, account := range HubServiceAccounts() {
-		if _, err := corev1.NewServiceAccountPatch(ctx, name+"-"+account, &corev1.ServiceAccountPatchArgs{
-			Metadata: metav1.ObjectMetaPatchArgs{
-				Name:        pulumi.String(account),
-				Namespace:   pulumi.String(namespace),
-				Annotations: pulumi.StringMap{roleAnnotation: role, "pulumi.com/patchForce": pulumi.String("true")},
-			},
-		}, opts...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

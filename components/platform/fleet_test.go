@@ -152,7 +152,9 @@ func TestTheManagedCapabilityRegistersClustersByARN(t *testing.T) {
 
 func TestAFluxSpokeLetsTheHubsRoleIn(t *testing.T) {
 	const flux = "  engine: flux\n  repos: {addons: {url: https://example.com/platform.git}}\n"
-	assert.Empty(t, run(t, aHub+flux).OfType("kubernetes:core/v1:Secret"))
+	hub := run(t, aHub+flux+"identity: pod-identity")
+	assert.Empty(t, hub.OfType("kubernetes:core/v1:Secret"))
+	assert.True(t, hub.Waits(find(t, hub, "Release", ""), find(t, hub, "PodIdentityAssociation", "helm-controller")))
 	result := join(t, aHub+flux, aSpoke+flux)
 	assert.Equal(t, hubRole, find(t, result, "AccessEntry", "-spoke").Inputs["principalArn"])
 	remote := find(t, result, "ConfigMap", "-kubeconfig")

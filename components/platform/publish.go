@@ -112,8 +112,8 @@ func (b *builder) tellFlux(m lateMetadata) (err error) {
 	}
 	if g.Mode != spoke {
 		args := &flux.Args{Spec: g.Flux, Sync: sync}
-		if g.makesRole() && b.args.Identity == iam.IRSA {
-			args.RoleARN = b.engineRole
+		if g.makesRole() {
+			args.RoleARN, args.PodIdentity = b.engineRole, b.args.Identity == iam.PodIdentity
 		}
 		_, err = flux.New(b.ctx, b.name+"-flux", args, b.parent)
 		return err

@@ -2,9 +2,11 @@
 package outputs
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
 )
@@ -28,6 +30,14 @@ func Public(what string, entries pulumi.StringMapInput) pulumi.StringMapOutput {
 		}
 		return resolved, nil
 	}).(pulumi.StringMapOutput))
+}
+
+// Known waits for output, and returns the zero value for what a preview does not know. It is for hooks: the
+// resource that uses the output reports its error.
+func Known[T any](ctx context.Context, output pulumi.Output) T {
+	resolved, _ := internals.UnsafeAwaitOutput(ctx, output)
+	value, _ := resolved.Value.(T)
+	return value
 }
 
 // Optional returns text as an input, leaving the input out when text is empty.
