@@ -70,3 +70,14 @@ func TestEveryKubernetesObjectGoesBeforeTheAccessAndTheNodes(t *testing.T) {
 		assert.Greater(t, objects, 5)
 	}
 }
+
+func TestAnOpenEndpointThatPolicyWaivesDrawsNoWarning(t *testing.T) {
+	for policy, warned := range map[string]bool{
+		"{}":                                  true,
+		"{severity: {open-endpoint: ignore}}": false,
+		"{exceptions: {ci: {rule: open-endpoint, reason: CI has no fixed address}}}": false,
+	} {
+		warnings := asJSON(t, run(t, "protect: true\npolicy: "+policy).Warnings)
+		assert.Equal(t, warned, strings.Contains(warnings, "open to the whole internet"), policy)
+	}
+}

@@ -61,6 +61,16 @@ func (p Policy) validate() bridge.Problems {
 	return ps
 }
 
+// waives reports whether the stack's author has decided to break a rule.
+func (p Policy) waives(rule string) bool {
+	for _, exception := range p.Exceptions {
+		if exception.Rule == rule {
+			return true
+		}
+	}
+	return p.Severity[rule] == "ignore"
+}
+
 // Production reports whether the stack is held to the rules for production: it is protected, or its
 // environment's name starts with prod.
 func (s Spec) Production() bool {

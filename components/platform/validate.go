@@ -99,7 +99,7 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 func (s Spec) warnings() []string {
 	var warnings []string
 	open := len(s.Cluster.PublicAccessCIDRs) == 0 || slices.Contains(s.Cluster.PublicAccessCIDRs, "0.0.0.0/0")
-	if s.Production() && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && open {
+	if s.Production() && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && open && !s.Policy.waives("open-endpoint") {
 		warnings = append(warnings, "cluster.publicAccessCidrs: the API endpoint of a production cluster is open to the whole internet; "+
 			"list the ranges that deploy to it, or set cluster.publicEndpoint to false")
 	}
