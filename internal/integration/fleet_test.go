@@ -44,6 +44,12 @@ func TestFleet(t *testing.T) {
 			t.Errorf("%s %s %v", step.Op, step.URN, step.Diffs)
 		}
 	})
+	t.Run("status finds a spoke's Secret and Applications on the hub", func(t *testing.T) {
+		code, out := runStatus(t, f.box, f.dir, "prod")
+		assert.Zero(t, code)
+		assert.Regexp(t, `Secret argocd/\S+ on hub: as published`, out)
+		assert.Regexp(t, `Application +argocd/workload-sample\.\S+ +Synced`, out)
+	})
 	step(t, "a spoke without its access entry is out of reach", f.needsTheAccessEntry)
 	step(t, "the hub moves to Pod Identity, and no spoke changes", f.movesToPodIdentity)
 	step(t, "destroying a spoke leaves the other alone", f.destroysOneSpoke)
