@@ -58,7 +58,7 @@ func (in *inspection) locate(s appset.Source, name string) (local string, state 
 	if !ok {
 		return "", Unknown, errors.New("is outside what was given as --repo")
 	}
-	switch _, err = a.stat(local); {
+	switch err = a.stat(local); {
 	case err == nil:
 		return local, Found, nil
 	case !errors.Is(err, fs.ErrNotExist):
@@ -74,14 +74,15 @@ func (in *inspection) locate(s appset.Source, name string) (local string, state 
 }
 
 // stat looks at a file's folders first, since most clusters have no folder of values and one answer serves for all in it.
-func (a *argoCD) stat(name string) (fs.FileInfo, error) {
+func (a *argoCD) stat(name string) error {
 	if name != "." {
-		if _, err := a.stat(path.Dir(name)); err != nil {
-			return nil, err
+		if err := a.stat(path.Dir(name)); err != nil {
+			return err
 		}
 	}
 	type statKey string
-	return cached(a.files, statKey(name), func() (fs.FileInfo, error) { return fs.Stat(a.repo.files, name) })
+	_, err := cached(a.files, statKey(name), func() (fs.FileInfo, error) { return fs.Stat(a.repo.files, name) })
+	return err
 }
 
 // folder finds the folder that a source deploys.

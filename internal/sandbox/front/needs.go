@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// ByHand, as a program's AWS_SDK_UA_APP_ID, keeps its calls out of [Client.Unallowed].
+// ByHand is the AWS_SDK_UA_APP_ID that keeps a program's calls out of [Client.Unallowed].
 const ByHand = "by-hand"
 
 // A need is a permission that a call took.
