@@ -24,7 +24,7 @@ func (in *inspection) source(s appset.Source) Source {
 	files := in.argoCD.repo.files
 	isChart := false
 	if here && s.Kustomize == nil {
-		_, err := in.argoCD.stat(path.Join(folder, "Chart.yaml"))
+		err := in.argoCD.stat(path.Join(folder, "Chart.yaml"))
 		isChart = err == nil
 	}
 	switch {
