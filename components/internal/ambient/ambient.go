@@ -14,14 +14,9 @@ func With(ctx *pulumi.Context, env []string) *pulumi.Context {
 	return ctx.WithValue(contextKey{}, env)
 }
 
-// Argv returns the command line that runs a program in the context's environment.
-func Argv(ctx *pulumi.Context, name string, args ...string) []string {
-	return ArgvWith(ctx, nil, name, args...)
-}
-
-// ArgvWith is Argv with further variables, each as NAME=VALUE.
+// Argv returns the command line that runs a program in the context's environment, with more variables, each as NAME=VALUE.
 // The caller puts those in the process's environment too: by default they stay off the command line, which others can read.
-func ArgvWith(ctx *pulumi.Context, more []string, name string, args ...string) []string {
+func Argv(ctx *pulumi.Context, more []string, name string, args ...string) []string {
 	env, set := ctx.Value(contextKey{}).([]string)
 	if !set {
 		return append([]string{name}, args...)

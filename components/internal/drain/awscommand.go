@@ -39,7 +39,7 @@ func describer(program *pulumi.Context, kubeconfig, region, vpcID string) (func(
 			ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 			defer cancel()
 			args := slices.Concat(first, []string{"ec2", "describe-" + what, "--region", region, "--filters", "Name=vpc-id,Values=" + vpcID, "--output", "json"})
-			argv := ambient.ArgvWith(program, env, user.Exec.Command, args...)
+			argv := ambient.Argv(program, env, user.Exec.Command, args...)
 			var stderr bytes.Buffer
 			cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 			cmd.Env, cmd.Stderr = append(cmd.Environ(), env...), &stderr

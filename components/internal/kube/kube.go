@@ -33,7 +33,7 @@ func Connect(ctx *pulumi.Context, kubeconfig string) (dynamic.Interface, error) 
 		for _, variable := range exec.Env {
 			more = append(more, variable.Name+"="+variable.Value)
 		}
-		argv := ambient.ArgvWith(ctx, more, exec.Command, exec.Args...)
+		argv := ambient.Argv(ctx, more, exec.Command, exec.Args...)
 		exec.Command, exec.Args, exec.InteractiveMode = argv[0], argv[1:], api.NeverExecInteractiveMode
 	}
 	// The server limits the rate itself.
