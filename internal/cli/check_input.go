@@ -13,6 +13,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/check/stacks"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 func repoFlag(command *cobra.Command) *string {
@@ -57,7 +58,7 @@ func (s subject) load(cmd *cobra.Command) (p *stacks.Project, chosen *check.Clus
 	if err := checkRepoFlag(cmd, *s.repo); err != nil {
 		return nil, nil, err
 	}
-	name := s.stack[strings.LastIndex(s.stack, "/")+1:] // As in org/project/stack.
+	name := project.ShortName(s.stack)
 	options := stacks.Options{Repo: *s.repo, Stdin: cmd.InOrStdin()}
 	if s.narrow {
 		options.Only = name

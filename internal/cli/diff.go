@@ -48,22 +48,3 @@ func newDiffCommand(g *globals) *cobra.Command {
 		return errors.Join(err, r.failure())
 	})
 }
-
-// alsoAs gives a reporting command a flag for one more format.
-func alsoAs[T any](command *cobra.Command, flag, usage string, find func(*cobra.Command, []string) (T, error), write func(io.Writer, T) error) *cobra.Command {
-	chosen, otherwise := command.Flags().Bool(flag, false, usage), command.RunE
-	command.RunE = func(cmd *cobra.Command, args []string) error {
-		if !*chosen {
-			return otherwise(cmd, args)
-		}
-		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-			return usageError{fmt.Errorf("choose one of --json and --%s", flag)}
-		}
-		result, err := find(cmd, args)
-		if err != nil {
-			return err
-		}
-		return write(cmd.OutOrStdout(), result)
-	}
-	return command
-}

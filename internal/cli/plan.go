@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
 )
 
@@ -39,9 +38,13 @@ func printPlan(p *page, result *plan.Plan) {
 	for _, r := range resources {
 		p.linef("  %s\t%s", r.Type, r.Name)
 	}
-	place := result.Annotations["argocd_namespace"] + "/"
-	p.entries("Labels of Secret "+place+result.Annotations["cluster_name"], result.Labels)
-	p.entries("Its annotations, which are also in ConfigMap "+place+bridge.ConfigMapName, result.Annotations)
+	if result.SecretPlace == "" {
+		p.entries("Labels, which select the add-ons", result.Labels)
+		p.entries("Data of ConfigMap "+result.ConfigMapPlace, result.ConfigMap)
+		return
+	}
+	p.entries("Labels of Secret "+result.SecretPlace, result.Labels)
+	p.entries("Its annotations, which are also in the cluster's ConfigMap "+result.ConfigMapPlace, result.Annotations)
 }
 
 func (p *page) entries(title string, entries map[string]string) {

@@ -80,6 +80,20 @@ func TestPlanPutsResultsOnStdoutAndWarningsOnStderr(t *testing.T) {
 	assert.Contains(t, got.stderr, "warning: cluster.publicAccessCidrs")
 }
 
+func TestPlanSaysWhereTheBridgeIsPublished(t *testing.T) {
+	for gitOps, want := range map[string][]string{
+		`{name: shop, namespace: cd}`: {"Labels of Secret cd/shop", "Its annotations, which are also in the cluster's ConfigMap cd/cluster-metadata"},
+		`{engine: flux}`:              {"Labels, which select the add-ons", "Data of ConfigMap flux-system/cluster-metadata"},
+		`{mode: spoke, namespace: cd, hub: {stack: acme/other/hub}}`: {"Labels of Secret cd/dev on the hub"},
+	} {
+		got := invoke(t, "plan", "--stack", "dev", "-C", withStack(t, stackHead+"  gitops: "+gitOps))
+		assert.Subset(t, strings.Split(got.stdout, "\n"), want, got.stderr)
+	}
+	got := invoke(t, "plan", "--stack", "dev", "-C", withStack(t, stackHead+
+		"  cluster: {existing: true, oidcProvider: reuse}\n  gitops: {adopt: {secret: from-terraform}}"))
+	assert.Contains(t, got.stdout, "\nLabels of Secret argocd/from-terraform\n", got.stderr)
+}
+
 func TestPlanFollowsTheStack(t *testing.T) {
 	p := planOf(t, withStack(t, `config:
   aws:region: us-gov-west-1

@@ -41,6 +41,25 @@ func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string
 	return command
 }
 
+// alsoAs gives a reporting command a flag for one more format.
+func alsoAs[T any](command *cobra.Command, flag, usage string, find func(*cobra.Command, []string) (T, error), write func(io.Writer, T) error) *cobra.Command {
+	chosen, otherwise := command.Flags().Bool(flag, false, usage), command.RunE
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*chosen {
+			return otherwise(cmd, args)
+		}
+		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+			return usageError{fmt.Errorf("choose one of --json and --%s", flag)}
+		}
+		result, err := find(cmd, args)
+		if err != nil {
+			return err
+		}
+		return write(cmd.OutOrStdout(), result)
+	}
+	return command
+}
+
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")

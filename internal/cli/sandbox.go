@@ -3,10 +3,10 @@ package cli
 import (
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
 )
 
@@ -66,7 +66,7 @@ func newSandboxEnvCommand(g *globals) *cobra.Command {
 				return err
 			}
 		}
-		shell, err := sandbox.ShellFor(cmd.Context(), dir, stack[strings.LastIndex(stack, "/")+1:], os.Environ())
+		shell, err := sandbox.ShellFor(cmd.Context(), dir, project.ShortName(stack), os.Environ())
 		switch {
 		case err != nil:
 		case *asJSON:

@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 // A Change is what happens to a cluster, an item or a field.
@@ -109,7 +109,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	}
 
 	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(then.clusters)), maps.Keys(now.clusters)))))
-	if o.Stack = o.Stack[strings.LastIndex(o.Stack, "/")+1:]; o.Stack != "" {
+	if o.Stack = project.ShortName(o.Stack); o.Stack != "" {
 		if !slices.Contains(names, o.Stack) {
 			return nil, fmt.Errorf("there is no stack %s, now or at %s; %s", o.Stack, o.Revision, bridge.Suggest(o.Stack, names))
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
@@ -14,10 +13,9 @@ import (
 
 // hubOf returns the stack that a spoke names as its hub, or nil if that is not one of the project's.
 func hubOf(spoke *project.Stack) (*project.Stack, error) {
-	parts := strings.Split(spoke.Spec.GitOps.Hub.Stack, "/")
-	name := parts[len(parts)-1]
+	name := spoke.HubName()
 	stacks, err := project.Stacks(spoke.Dir)
-	if err != nil || !slices.Contains(stacks, name) || len(parts) == 3 && parts[1] != spoke.Config.Project {
+	if err != nil || !slices.Contains(stacks, name) {
 		return nil, err
 	}
 	hub, err := project.Load(spoke.Dir, name)

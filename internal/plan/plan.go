@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -10,6 +11,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/fleet"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
 
 // Plan is what a stack would create and publish in an empty account.
@@ -18,6 +20,8 @@ type Plan struct {
 	Cluster
 	Warnings   []string `json:"warnings"`
 	NotChecked []string `json:"notChecked"`
+	// SecretPlace and ConfigMapPlace say in words where the two are. With Flux there is no Secret.
+	SecretPlace, ConfigMapPlace string `json:"-"`
 }
 
 // Resource is one resource of a Plan. Its secrets are hidden.
@@ -47,6 +51,15 @@ func Run(stack *project.Stack) (*Plan, error) {
 	p.ConfigMap = result.Outputs["metadata"].(map[string]string)
 	for _, r := range result.Resources {
 		p.Resources = append(p.Resources, Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect})
+		switch metadata, _ := r.Inputs["metadata"].(map[string]any); {
+		case isChildOf(r, "ClusterSecret"):
+			p.SecretPlace = fmt.Sprintf("%s/%s", metadata["namespace"], metadata["name"])
+			if stack.Spec.GitOps.Mode == "spoke" {
+				p.SecretPlace += " on the hub"
+			}
+		case isChildOf(r, "Metadata"):
+			p.ConfigMapPlace = fmt.Sprintf("%s/%s", metadata["namespace"], metadata["name"])
+		}
 	}
 	return p, nil
 }
@@ -74,13 +87,16 @@ func run(stack *project.Stack) (*bridgetest.Result, []string, error) {
 	return result, notChecked, err
 }
 
+func isChildOf(r bridgetest.Resource, component string) bool {
+	return r.Parent != "" && string(resource.URN(r.Parent).Type()) == "gitops-bridge:index:"+component
+}
+
 func hideSecrets(r bridgetest.Resource) map[string]any {
 	inputs := maps.Clone(r.Inputs)
-	// Pulumi marks the data of every Secret, but the platform's cluster Secret holds no credential.
-	isClusterSecret := r.Parent != "" && resource.URN(r.Parent).Type() == "gitops-bridge:index:ClusterSecret"
 	for _, key := range r.SecretInputs {
-		if !isClusterSecret {
-			inputs[key] = project.Hidden
+		// Pulumi marks the data of every Secret, but the platform's cluster Secret holds no credential.
+		if !isChildOf(r, "ClusterSecret") {
+			inputs[key] = redact.Hidden
 		}
 	}
 	return inputs

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
 
 var (
@@ -94,7 +95,7 @@ func (r *proofreader) config(entries *yaml.Node, name string, ofStack bool) {
 
 // setting goes down to the values that took effect from this layer.
 func (r *proofreader) setting(path string, n *yaml.Node, layer string) {
-	if got := r.values[path]; r.Origins[path] == layer && got != Hidden {
+	if got := r.values[path]; r.Origins[path] == layer && got != redact.Hidden {
 		r.compare(path, layer, n, got)
 		return
 	}

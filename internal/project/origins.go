@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
-
-// Hidden is shown in the place of a secret.
-const Hidden = "[secret]"
 
 // describe fills in Settings and Origins.
 func (s *Stack) describe(layers stackconfig.Result) error {
@@ -25,7 +23,7 @@ func (s *Stack) describe(layers stackconfig.Result) error {
 	walk("", s.Settings, func(path string, value any) any {
 		s.Origins[path] = layers.Layer(path)
 		if strings.HasPrefix(path, "credentials.") {
-			return Hidden
+			return redact.Hidden
 		}
 		return value
 	})

@@ -31,6 +31,20 @@ type Stack struct {
 	Origins map[string]string
 	// NotChecked says what the files refer to but do not hold.
 	NotChecked []string
+	// HasOwnCode is set if the project's program may declare more than the built-in one, which is all that runs offline.
+	HasOwnCode bool
+}
+
+// ShortName returns the name of a stack that may be written as org/project/stack.
+func ShortName(stack string) string { return stack[strings.LastIndex(stack, "/")+1:] }
+
+// HubName returns the stack that a spoke names as its hub: by its short name if it is of this project.
+func (s *Stack) HubName() string {
+	named := s.Spec.GitOps.Hub.Stack
+	if parts := strings.Split(named, "/"); len(parts) == 3 && parts[1] != s.Config.Project {
+		return named
+	}
+	return ShortName(named)
 }
 
 // files are the paths of a project's file and of its stacks' files, by stack name.
@@ -85,7 +99,7 @@ func Load(dir, stack string) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	stack = stack[strings.LastIndex(stack, "/")+1:] // As in org/project/stack.
+	stack = ShortName(stack)
 	path, ok := f.stacks[stack]
 	if !ok {
 		return nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(f.path), dir,
@@ -103,7 +117,7 @@ func Load(dir, stack string) (*Stack, error) {
 	if err := s.readConfig(f.project, stack, file); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
-	if f.hasOwnCode() {
+	if s.HasOwnCode = f.hasOwnCode(); s.HasOwnCode {
 		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings")
 	}
 

@@ -42,18 +42,9 @@ func describe(c *check.Cluster, stack *project.Stack, published *plan.Cluster) (
 	return findings
 }
 
-// hubName returns the stack that a spoke names: by its short name if it is of this project.
-func hubName(spoke *project.Stack) string {
-	named := spoke.Spec.GitOps.Hub.Stack
-	if parts := strings.Split(named, "/"); len(parts) != 3 || parts[1] == spoke.Config.Project {
-		return parts[len(parts)-1]
-	}
-	return named
-}
-
 // withHub gives a spoke what it needs of its hub, so that the hub's settings are not read again for each spoke.
 func (p *Project) withHub(stack *project.Stack) *project.Stack {
-	hub := p.Stacks[hubName(stack)]
+	hub := p.Stacks[stack.HubName()]
 	if hub == nil {
 		return stack
 	}
@@ -77,7 +68,7 @@ func (p *Project) joinHubs() (findings []check.Finding) {
 		}
 		stack := p.Stacks[c.Stack]
 		named := stack.Spec.GitOps.Hub
-		if c.Hub = hubName(stack); c.Hub == "" {
+		if c.Hub = stack.HubName(); c.Hub == "" {
 			given := named.ClusterName + " in " + named.Region
 			c.Hub = cmp.Or(hubs[given], given)
 		}

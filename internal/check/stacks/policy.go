@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
@@ -41,19 +38,12 @@ func PolicyRules() []check.Rule {
 // the rules' view of resources, which takes a run of the program for each stack.
 func (p *Project) CheckPolicy(resources bool, now time.Time) {
 	var trials []*trial
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, c := range p.Clusters {
 		if stack := p.Stacks[c.Stack]; stack != nil {
-			t := &trial{project: p, cluster: c, judge: policy.NewJudge(stack.Spec, stack.Config, now), used: map[string]bool{}}
-			trials = append(trials, t)
-			group.Go(func() error {
-				t.run(resources)
-				return nil
-			})
+			trials = append(trials, &trial{project: p, cluster: c, judge: policy.NewJudge(stack.Spec, stack.Config, now), used: map[string]bool{}})
 		}
 	}
-	_ = group.Wait() // A trial's failure is one of its findings.
+	sideBySide(len(trials), func(i int) { trials[i].run(resources) })
 
 	findings := p.unusedExceptions(trials)
 	for _, t := range trials {
@@ -209,7 +199,7 @@ func (p *Project) unusedExceptions(trials []*trial) (findings []check.Finding) {
 			onResources, onApplications := policy.Scope(written.Rule)
 			_, deploys := stack.Spec.GitOps.Repos[bridge.AddonsRepo]
 			// What was not looked at may need it.
-			unseen := onResources && (!t.sawResources || slices.ContainsFunc(stack.NotChecked, isOwnCode)) || onApplications && (deploys || t.cluster.Hub != "") && len(t.cluster.Applications) == 0 ||
+			unseen := onResources && (!t.sawResources || stack.HasOwnCode) || onApplications && (deploys || t.cluster.Hub != "") && len(t.cluster.Applications) == 0 ||
 				anyInvalid && !strings.HasPrefix(e.layer, "Pulumi.")
 			first[e], needed[e] = cmp.Or(first[e], t), needed[e] || t.used[name] || unseen
 		}
@@ -224,6 +214,3 @@ func (p *Project) unusedExceptions(trials []*trial) (findings []check.Finding) {
 	}
 	return findings
 }
-
-// isOwnCode recognises the note of a project whose own program may declare resources that only the pack sees.
-func isOwnCode(notChecked string) bool { return strings.Contains(notChecked, "own code") }
