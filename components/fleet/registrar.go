@@ -32,6 +32,7 @@ func registrarRules(flux bool) rbacv1.PolicyRuleArray {
 			rule("", write, "configmaps", "secrets"),
 			rule("kustomize.toolkit.fluxcd.io", write, "kustomizations"),
 			rule("source.toolkit.fluxcd.io", write, "gitrepositories", "helmrepositories"),
+			rule("source.toolkit.fluxcd.io", []string{"list", "delete"}, "helmcharts"),
 			rule("helm.toolkit.fluxcd.io", write, "helmreleases"),
 		}
 	}

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -31,7 +32,7 @@ func TestFluxFleet(t *testing.T) {
 		return partsCluster{hub.Cluster}.must(t, append(args, "--namespace=flux-system")...)
 	}
 	objects := func() []string {
-		return slices.Sorted(maps.Keys(uids(t, hub, "flux-system", "configmaps,secrets,gitrepositories,kustomizations", "--selector=owner!=helm")))
+		return slices.Sorted(maps.Keys(uids(t, hub, "flux-system", "configmaps,secrets,gitrepositories,kustomizations,helmreleases,helmcharts", "--selector=owner!=helm")))
 	}
 	hubs := objects()
 	require.Subset(t, hubs, []string{"addons", "cluster-addons", "cluster-metadata"})
@@ -61,5 +62,17 @@ func TestFluxFleet(t *testing.T) {
 		assert.Equal(t, "catalog/keda", onHub("get", "kustomization/cluster-addons.staging", "--output=jsonpath={.spec.components[0]}"))
 		assert.Equal(t, "generic", onHub("get", "gitrepository/addons.staging", "--output=jsonpath={.spec.provider}"))
 		assert.Contains(t, awsAs(t, spoke, "eks", "list-access-entries", "--cluster-name=staging"), role)
+	})
+	step(t, "a destroyed spoke takes from the hub what Flux made for it, and no more", func(t *testing.T) {
+		for _, name := range []string{"staging", "other"} {
+			onHub("create", "--filename", writeUnder(t, t.TempDir(), "made.yaml", fmt.Sprintf(`---
+{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {},
+  metadata: {name: keda.%[1]s, namespace: flux-system, labels: {kustomize.toolkit.fluxcd.io/name: cluster-addons.%[1]s}}}
+---
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmChart, metadata: {name: flux-system-keda.%[1]s, namespace: flux-system}}`, name)))
+		}
+		_, err := spoke.Destroy(t.Context())
+		require.NoError(t, err)
+		assert.ElementsMatch(t, append([]string{"keda.other", "flux-system-keda.other"}, hubs...), objects())
 	})
 }

@@ -3,6 +3,8 @@ package drain
 import (
 	"context"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -162,6 +164,15 @@ func emptyInWaves(t *testing.T, s server) {
 	require.NoError(t, d.run(t.Context()))
 	assert.Equal(t, []string{"NodeClaim node, held by karpenter.sh/termination", "EC2NodeClass default", "load balancer net/k8s-shop/1"}, said)
 	assert.Equal(t, "service/inner service/kubernetes", s.kubectl("get", "services,"+karpenter, "--output=name"))
+
+	// The manual's way to keep the cluster after all.
+	manual, err := os.ReadFile("../../../docs/teardown.md")
+	require.NoError(t, err)
+	undo := regexp.MustCompile(`patch --type=json -p '([^']+)'`).FindSubmatch(manual)
+	require.NotNil(t, undo)
+	s.kubectl("patch", "appproject/team", "--type=json", "-p", string(undo[1]))
+	assert.Equal(t, "; ResourceQuota", s.kubectl("get", "appproject/team",
+		"--output=jsonpath={.spec.clusterResourceBlacklist[*].kind} ; {.spec.namespaceResourceBlacklist[*].kind}"))
 }
 
 func comesBack(t *testing.T, s server) {

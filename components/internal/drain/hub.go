@@ -12,6 +12,7 @@ import (
 var (
 	secrets    = kind{"", "secrets", []string{"v1"}}
 	configMaps = kind{"", "configmaps", []string{"v1"}}
+	helmCharts = kind{"source.toolkit.fluxcd.io", "helmcharts", []string{"v1"}}
 	// What a root Kustomization applies, apart from what must be suspended first.
 	fluxInputs = []kind{
 		{"source.toolkit.fluxcd.io", "helmrepositories", []string{"v1"}},
@@ -72,7 +73,19 @@ func (h *hub) leaveFlux(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Flux makes a HelmChart for each HelmRelease, and keeps that of a suspended one. They go first, since a second run
+	// could not find them without their releases.
+	var charts []object
 	for _, o := range objects {
+		if o.GetKind() == "HelmRelease" {
+			chart, err := h.list(ctx, named(o.GetNamespace()+"-"+o.GetName()), helmCharts)
+			if err != nil {
+				return err
+			}
+			charts = append(charts, chart...)
+		}
+	}
+	for _, o := range append(charts, objects...) {
 		if err := o.delete(ctx); err != nil {
 			return err
 		}

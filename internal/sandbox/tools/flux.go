@@ -38,6 +38,7 @@ func FluxChart(dir string) (string, error) {
 	for _, kind := range [][4]string{
 		{"GitRepository", "gitrepositories", "source", "v1"},
 		{"HelmRepository", "helmrepositories", "source", "v1"},
+		{"HelmChart", "helmcharts", "source", "v1"},
 		{"Kustomization", "kustomizations", "kustomize", "v1"},
 		{"HelmRelease", "helmreleases", "helm", "v2"},
 	} {
