@@ -12,6 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -75,6 +76,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := args.validate(namespace); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	i := &Installation{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:ArgoCd", name, i, opts...); err != nil {
 		return nil, err
@@ -113,5 +115,5 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err != nil {
 		return nil, err
 	}
-	return i, ctx.RegisterResourceOutputs(i, pulumi.Map{})
+	return i, ctx.RegisterResourceOutputs(i, record.With(pulumi.Map{}))
 }

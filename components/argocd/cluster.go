@@ -11,6 +11,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -66,6 +67,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 	if err := args.validate(namespace); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	c := &Cluster{name: args.Name, adopt: args.Adopt}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:ClusterSecret", name, c, opts...); err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 	if c.secret, err = g.declare(name); err != nil {
 		return nil, err
 	}
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"labels": c.Labels, "annotations": c.Annotations})
+	return c, ctx.RegisterResourceOutputs(c, record.With(pulumi.Map{"labels": c.Labels, "annotations": c.Annotations}))
 }
 
 // declare declares the Secret. An adopted one is a patch, which every version of the provider applies to what exists.

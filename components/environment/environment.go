@@ -14,6 +14,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/fields"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -83,6 +84,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := ps.Err(); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	c := &Contract{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Environment", name, c, opts...); err != nil {
 		return nil, err
@@ -110,5 +112,5 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 			return nil, err
 		}
 	}
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{})
+	return c, ctx.RegisterResourceOutputs(c, record.With(pulumi.Map{}))
 }

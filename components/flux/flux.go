@@ -5,6 +5,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/bootstrap"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 )
 
 // Args are the inputs of New.
@@ -40,6 +41,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := append(args.Validate(), args.validate(spec.KnownHosts)...).Err(); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	i := &Installation{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Flux", name, i, opts...); err != nil {
 		return nil, err
@@ -65,5 +67,5 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := s.declare(); err != nil {
 		return nil, err
 	}
-	return i, ctx.RegisterResourceOutputs(i, pulumi.Map{})
+	return i, ctx.RegisterResourceOutputs(i, record.With(pulumi.Map{}))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 )
 
 // SpokeArgs are the inputs of NewSpoke.
@@ -48,6 +49,7 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 	if err := ps.Err(); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	spoke := &Spoke{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:FluxSpoke", name, spoke, opts...); err != nil {
 		return nil, err
@@ -85,7 +87,7 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 	if err := s.declare(metadata); err != nil {
 		return nil, err
 	}
-	return spoke, ctx.RegisterResourceOutputs(spoke, pulumi.Map{})
+	return spoke, ctx.RegisterResourceOutputs(spoke, record.With(pulumi.Map{}))
 }
 
 func (s syncer) configMap(child, name string, data pulumi.StringMapOutput, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {

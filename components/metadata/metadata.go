@@ -9,6 +9,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/kubename"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/pending"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/written"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
@@ -46,6 +47,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if err := ps.Err(); err != nil {
 		return nil, err
 	}
+	record, opts := written.Start(opts)
 	c := &ConfigMap{}
 	if err := ctx.RegisterComponentResource("gitops-bridge:index:Metadata", name, c, opts...); err != nil {
 		return nil, err
@@ -72,5 +74,5 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	}, pulumi.Parent(c), in); err != nil {
 		return nil, err
 	}
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"data": c.Data})
+	return c, ctx.RegisterResourceOutputs(c, record.With(pulumi.Map{"data": c.Data}))
 }

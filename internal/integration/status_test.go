@@ -49,6 +49,7 @@ func (d deployment) reportsDrift(t *testing.T) {
 	d.administer(t, "annotate", "--namespace=argocd", "secret/dev", "--overwrite", "aws_region=eu-west-1")
 	d.administer(t, "patch", "--namespace=argocd", "secret/dev", `--patch={"stringData": {"config": "{\"bearerToken\": \"hunter2\"}"}}`)
 	d.administer(t, "patch", "--namespace=argocd", "configmap/cluster-metadata", `--patch={"data": {"oidc_provider": null}}`)
+	d.administer(t, "delete", "--namespace=default", "configmap/environment")
 	for _, refreshed := range []bool{false, true} {
 		if refreshed {
 			_, err := stack.Refresh(t.Context(), optrefresh.Target([]string{"**$kubernetes:core/v1:Secret::**", "**$kubernetes:core/v1:ConfigMap::**"}))
@@ -57,11 +58,8 @@ func (d deployment) reportsDrift(t *testing.T) {
 		code, out = runStatus(t, d.sandbox, "../..", d.name)
 		assert.Equal(t, 1, code)
 		assert.Regexp(t, `changed +annotations.aws_region +us-west-2 -> eu-west-1 +by kubectl-annotate at 2`, out)
-		// A refresh copies the Secret's data into the state, so that status can only doubt it.
-		assert.Regexp(t, map[bool]string{
-			false: `changed +data.config +\[secret\] -> \[secret\] +by kubectl-patch`,
-			true:  `not checked: data.config of Secret argocd/dev, which "kubectl-patch" wrote`,
-		}[refreshed], out)
+		assert.Regexp(t, `changed +data.config +\[secret\] -> \[secret\] +by kubectl-patch`, out)
+		assert.Contains(t, out, "ConfigMap default/environment on dev: MISSING")
 		assert.Regexp(t, `removed +data.oidc_provider +was oidc\.`, out)
 		assert.NotContains(t, out, "hunter2")
 	}

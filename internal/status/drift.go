@@ -2,7 +2,6 @@ package status
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -86,19 +85,6 @@ func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (i
 		}
 	}
 	return count, drifts
-}
-
-// doubts returns the data keys that match the state although something else wrote them last.
-func doubts(p published, live contents, managed []metav1.ManagedFieldsEntry) (notes []string) {
-	for _, key := range slices.Sorted(maps.Keys(p.Data)) {
-		by := writers(managed, "data", key)
-		isPulumi := func(w Writer) bool { return strings.HasPrefix(w.Manager, "pulumi") }
-		if !p.dataIsOwn && p.Data[key] == live.Data[key] && len(by) > 0 && !slices.ContainsFunc(by, isPulumi) {
-			notes = append(notes, fmt.Sprintf("data.%s of %s %s/%s, which %q wrote: it matches the state, but `pulumi refresh` may have copied it there; "+
-				"`pulumi preview` tells", key, p.kind, p.Metadata.Namespace, p.Metadata.Name, by[0].Manager))
-		}
-	}
-	return notes
 }
 
 func writers(managed []metav1.ManagedFieldsEntry, section, key string) []Writer {

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
@@ -30,7 +32,8 @@ func Export(ctx context.Context, dir, stack string) ([]byte, error) {
 }
 
 type resource struct {
-	URN, ID, Type, Parent, Provider string
+	URN, Parent              urn.URN
+	ID, Type, Name, Provider string
 	// Delete marks what has been replaced, and External what was only read.
 	Delete, External bool
 	Inputs, Outputs  json.RawMessage
@@ -62,8 +65,6 @@ type published struct {
 	kind, kubeconfig string
 	// shared is set for a patch, as of an adopted Secret.
 	shared bool
-	// dataIsOwn is set if Data comes from the component, where no refresh can have changed it.
-	dataIsOwn bool
 }
 
 func (p published) isClusterSecret() bool {
@@ -84,47 +85,48 @@ func readState(text []byte) ([]published, error) {
 	if err := decodeOpen(text, &state); err != nil {
 		return nil, err
 	}
-	byURN, kubeconfigs := map[string]resource{}, map[string]string{}
+	kubeconfigs := map[string]string{}
+	// What a component recorded goes over its children's inputs, which a refresh may have changed. Those still tell
+	// what a caller's transforms added.
+	var children, recorded []resource
 	for _, r := range state.Deployment.Resources {
-		byURN[r.URN] = r
 		var provider struct{ Kubeconfig string }
-		if r.Type == "pulumi:providers:kubernetes" && json.Unmarshal(r.Inputs, &provider) == nil {
-			kubeconfigs[r.URN+"::"+r.ID] = provider.Kubeconfig
+		var component struct{ Written []resource }
+		switch {
+		case r.Delete || r.External:
+		case r.Type == "pulumi:providers:kubernetes" && json.Unmarshal(r.Inputs, &provider) == nil:
+			kubeconfigs[string(r.URN)], kubeconfigs[string(r.URN)+"::"+r.ID] = provider.Kubeconfig, provider.Kubeconfig
+		case strings.HasPrefix(r.Type, ownComponent) && json.Unmarshal(r.Outputs, &component) == nil:
+			for _, w := range component.Written {
+				w.Parent = r.URN
+				recorded = append(recorded, w)
+			}
+		case r.URN.IsValid() && r.Parent.IsValid() && strings.HasPrefix(string(r.Parent.Type()), ownComponent):
+			r.Name = r.URN.Name()
+			children = append(children, r)
 		}
 	}
 	var all []published
-	for _, r := range state.Deployment.Resources {
+	places := map[[3]string]int{}
+	for _, r := range append(children, recorded...) {
 		kind, shared := strings.CutSuffix(strings.TrimPrefix(r.Type, "kubernetes:core/v1:"), "Patch")
-		parent := byURN[r.Parent]
-		if kind != secret && kind != configMap || r.Delete || r.External || !strings.HasPrefix(parent.Type, ownComponent) {
+		if kind != secret && kind != configMap {
 			continue
 		}
-		p := published{kind: kind, shared: shared, kubeconfig: kubeconfigs[r.Provider]}
-		if json.Unmarshal(r.Inputs, &p.contents) != nil || p.kubeconfig == "" {
-			return nil, fmt.Errorf("the state does not say what was written to %s, or where; run `pulumi up`", r.URN)
+		key := [3]string{string(r.Parent), kind, r.Name}
+		if _, seen := places[key]; !seen {
+			places[key], all = len(all), append(all, published{kind: kind, shared: shared, kubeconfig: kubeconfigs[r.Provider]})
 		}
-		if kind == secret {
-			p.decodeData()
+		if p := &all[places[key]]; json.Unmarshal(r.Inputs, &p.contents) != nil || p.kubeconfig == "" {
+			return nil, fmt.Errorf("the state does not say what was written to %s, or where; run `pulumi up`", r.Name)
 		}
-		p.undoRefresh(parent)
-		all = append(all, p)
+	}
+	for i := range all {
+		if all[i].kind == secret {
+			all[i].decodeData()
+		}
 	}
 	return all, nil
-}
-
-// undoRefresh takes what it can from the component's outputs, since `pulumi refresh` copies live values,
-// drifted or not, over an object's inputs.
-func (p *published) undoRefresh(parent resource) {
-	var outputs struct{ Labels, Annotations, Data map[string]string }
-	if json.Unmarshal(parent.Outputs, &outputs) != nil {
-		return
-	}
-	switch {
-	case parent.Type == ownComponent+"ClusterSecret" && p.kind == secret && outputs.Labels != nil:
-		p.Metadata.Labels, p.Metadata.Annotations = outputs.Labels, outputs.Annotations
-	case parent.Type == ownComponent+"Metadata" && outputs.Data != nil:
-		p.Data, p.dataIsOwn = outputs.Data, true
-	}
 }
 
 // decodeOpen decodes exported state with each secret in the place of its envelope. No error quotes the text.

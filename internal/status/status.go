@@ -68,7 +68,7 @@ func Read(ctx context.Context, state []byte) (*Report, error) {
 	r := &Report{Applications: []Application{}, NotChecked: []string{}}
 	for _, c := range clusters {
 		for _, p := range c.objects {
-			object, err := r.inspect(ctx, c, p)
+			object, err := c.inspect(ctx, p)
 			if err != nil {
 				return nil, fmt.Errorf("%s %s/%s on cluster %s cannot be read; status needs the credentials and the network path of `pulumi up`: %s",
 					p.kind, object.Namespace, object.Name, c.name, redact.Text(err.Error()))
@@ -123,7 +123,7 @@ func newCluster(kubeconfig string) (*cluster, error) {
 	return &cluster{name: file.CurrentContext, client: client}, err
 }
 
-func (r *Report) inspect(ctx context.Context, c *cluster, p published) (Object, error) {
+func (c *cluster) inspect(ctx context.Context, p published) (Object, error) {
 	o := Object{Cluster: c.name, Kind: p.kind, Namespace: cmp.Or(p.Metadata.Namespace, "default"), Name: p.Metadata.Name, Drift: []Drift{}}
 	kind := schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(p.kind) + "s"}
 	object, err := c.client.Resource(kind).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{})
@@ -142,7 +142,6 @@ func (r *Report) inspect(ctx context.Context, c *cluster, p published) (Object, 
 		live.decodeData()
 	}
 	o.Keys, o.Drift = compare(p, live, object.GetManagedFields())
-	r.NotChecked = append(r.NotChecked, doubts(p, live, object.GetManagedFields())...)
 	return o, nil
 }
 

@@ -3,6 +3,7 @@ package status_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,10 +44,14 @@ func (s *stack) publish(cluster, component, manifest string) {
 	if inputs["stringData"] != nil {
 		inputs["stringData"] = s.secret(inputs["stringData"])
 	}
+	kind := "kubernetes:core/v1:" + inputs["kind"].(string)
+	name := fmt.Sprint("object-", len(s.resources))
+	parent := "urn:pulumi:dev::shop::gitops-bridge:index:" + component
+	written := s.secret([]object{{"type": kind, "name": name, "provider": cluster, "inputs": inputs}})
 	s.resources = append(s.resources,
 		object{"urn": cluster, "id": "1", "type": "pulumi:providers:kubernetes", "inputs": object{"kubeconfig": s.secret(string(kubeconfig))}},
-		object{"urn": component, "type": "gitops-bridge:index:" + component, "outputs": object{"data": inputs["data"]}},
-		object{"urn": "child", "type": "kubernetes:core/v1:" + inputs["kind"].(string), "parent": component, "provider": cluster + "::1", "inputs": inputs})
+		object{"urn": parent + "::" + name, "type": "gitops-bridge:index:" + component, "outputs": object{"written": written}},
+		object{"urn": parent + "$" + kind + "::" + name, "type": kind, "parent": parent + "::" + name, "provider": cluster + "::1", "inputs": inputs})
 }
 
 func (s *stack) kubectl(args string) {
@@ -153,10 +158,16 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 		s.resources[len(s.resources)-1]["type"] = "kubernetes:core/v1:SecretPatch"
 		assert.Equal(t, report.Objects[0], s.read().Objects[0])
 
-		// A refresh copies the edit into the state.
-		assert.Empty(t, report.NotChecked)
-		s.resources[len(s.resources)-1]["inputs"].(object)["stringData"] = s.secret(object{"config": "hunter5"})
-		assert.Contains(t, strings.Join(s.read().NotChecked, "\n"), `data.config of Secret default/shop, which "carol" wrote`)
+		// A refresh copies the edits into the state, and drops the ConfigMap.
+		refreshed := s.resources[len(s.resources)-1]["inputs"].(object)
+		refreshed["stringData"] = s.secret(object{"config": "hunter5"})
+		refreshed["metadata"].(object)["labels"] = object{}
+		s.resources = slices.Delete(s.resources, 2, 3)
+		assert.Equal(t, report, s.read())
+
+		// A caller's transform adds a label, which only the inputs have.
+		refreshed["metadata"].(object)["labels"] = object{"enable_velero": "true"}
+		assert.Len(t, s.read().Objects[0].Drift, len(drifts)-1)
 	})
 
 	t.Run("Flux", func(t *testing.T) {
@@ -188,7 +199,7 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 }
 
 func TestAStateThatTellsNothingIsAnError(t *testing.T) {
-	const child = `{"urn":"p","type":"gitops-bridge:index:Metadata"},{"urn":"c","type":"kubernetes:core/v1:ConfigMap","parent":"p","provider":"k::1","inputs":{}}`
+	const child = `{"type":"gitops-bridge:index:Metadata","outputs":{"written":[{"name":"c","type":"kubernetes:core/v1:ConfigMap","provider":"k","inputs":{}}]}}`
 	for state, want := range map[string]string{
 		`{"deployment":{}}`: "has published nothing yet",
 		`hunter2`:           "did not print a stack's state",
