@@ -44,10 +44,13 @@ type Cluster struct {
 	Addons []string
 	// Placeholders are the published values, such as ARNs and IDs, that were made up because only the cloud knows them.
 	Placeholders []string
-	// VersionAssumed is set for an existing cluster, whose kubernetes_version is made up too.
+	// Version is Kubernetes' minor version, such as 1.35. VersionAssumed is set if nothing states it, and it is made up too.
+	Version        string
 	VersionAssumed bool
 	// FromSecret is set for a cluster that is no stack.
 	FromSecret bool
+	// RootPaths are the files and folders that were first applied to a cluster that is no stack, from the repository's top.
+	RootPaths []string
 	// Settings are those of a valid stack, and otherwise nil.
 	Settings *Settings
 }

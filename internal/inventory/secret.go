@@ -86,7 +86,7 @@ func (s secretList) cluster(file string) (*Cluster, error) {
 	if malformed == nil && (c.Stack == "" || c.Name == "" || c.Server == "") {
 		malformed = errors.New("needs metadata.name, and name and server in its data")
 	}
-	c.Addons = AddonsOf(c.Labels)
+	c.Addons, c.Version = AddonsOf(c.Labels), c.Labels["kubernetes_version"]
 	return c, malformed
 }
 

@@ -50,7 +50,9 @@ func (p *pass) reportSetting(c *model.Cluster, severity finding.Severity, settin
 	p.add(finding.Finding{Severity: severity, Stack: c.Stack, Place: c.Settings.Locate(setting), Message: message}, setting)
 }
 
-var severities = map[model.Cause]finding.Severity{model.Fails: finding.Error, model.Suspect: finding.Warning, model.Offline: finding.NotChecked}
+var severities = map[model.Cause]finding.Severity{
+	model.Fails: finding.Error, model.Suspect: finding.Warning, model.Offline: finding.NotChecked, model.NotFetched: finding.NotChecked,
+}
 
 // unreadAt returns the check that reports what one step of rendering did not read.
 func unreadAt(step model.Step) func(*pass, *model.Fleet) {

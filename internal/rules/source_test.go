@@ -181,8 +181,8 @@ func TestEachObjectOfAUnitHasItsOrigin(t *testing.T) {
 		var got []string
 		for _, u := range c.Units {
 			for _, object := range u.Objects {
-				got = append(got, fmt.Sprint(u.Name, " ", object.Fields["kind"], " ", strings.TrimPrefix(object.Origin.Where(), dir+"/")))
-				assert.NotContains(t, fmt.Sprint(object.Fields), "origin")
+				got = append(got, fmt.Sprint(u.Name, " ", object.Kind, " ", strings.TrimPrefix(object.Origin.Where(), dir+"/")))
+				assert.NotContains(t, object.JSON.Value(), "origin")
 			}
 		}
 		assert.ElementsMatch(t, want, got)

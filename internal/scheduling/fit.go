@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
 )
 
 // Unlimited is the size of a pool that grows as needed, or the slots of a node that has plenty.
@@ -122,7 +123,7 @@ func Fit(pools []Pool, workloads []Workload) (shortfalls []Shortfall) {
 }
 
 func (p Pool) untolerated(tolerations []corev1.Toleration) (corev1.Taint, bool) {
-	return helpers.FindMatchingUntoleratedTaint(p.Taints, tolerations, func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule })
+	return helpers.FindMatchingUntoleratedTaint(klog.Logger{}, p.Taints, tolerations, func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }, false)
 }
 
 // terms returns what a pod requires as alternatives, each a list of requirements that must all hold.

@@ -103,7 +103,7 @@ func (e *Engine) readKustomization(u *model.Unit, object Object) {
 		case field(applied, "metadata", "labels", OwnerLabel) != u.Name:
 		case strings.HasSuffix(applied.GroupVersionKind().Group, ".fluxcd.io"):
 			// What Flux's own objects name belongs to the units that are made of them.
-			found.Objects = append(found.Objects, model.Object{Fields: applied.Object, Origin: e.at(applied.File, 0)})
+			found.Objects = append(found.Objects, model.NewObject(applied.Object, e.at(applied.File, 0)))
 		default:
 			found.AddObject(applied.Object, e.at(applied.File, 0))
 		}

@@ -17,7 +17,7 @@ const IRSAAnnotation = "eks.amazonaws.com/role-arn"
 
 // Contents are what a unit, or one of its sources, deploys.
 type Contents struct {
-	// Objects are those that were built. A chart gives none.
+	// Objects are those that were built. Units that build the same share them: do not change one.
 	Objects []Object `json:"-"`
 	// Accounts and Images are those that Objects name, and those that a chart's values seem to.
 	Accounts []Account `json:"-"`
@@ -27,13 +27,6 @@ type Contents struct {
 	HasPods bool   `json:"-"`
 	// HasApplications is set if Objects has Applications or ApplicationSets.
 	HasApplications bool `json:"-"`
-}
-
-// An Object is a Kubernetes object. Units that build the same share it: do not change it.
-type Object struct {
-	Fields map[string]any
-	// Origin is where it is written, or the kustomization that generates it.
-	Origin origin.Place
 }
 
 // An Account is a service account that something makes or runs as. Its Name is empty if a chart chooses it.
@@ -70,8 +63,9 @@ func (c *Contents) AddToDigest(value any) {
 
 // AddObject adds an object, and the service accounts and images that it names.
 func (c *Contents) AddObject(object map[string]any, place origin.Place) {
-	c.Objects = append(c.Objects, Object{object, place})
-	c.AddToDigest(object)
+	added := NewObject(object, place)
+	c.Objects = append(c.Objects, added)
+	c.AddToDigest(added.JSON.Value())
 	kind, _ := object["kind"].(string)
 	group, _ := object["apiVersion"].(string)
 	metadata, _ := object["metadata"].(map[string]any)

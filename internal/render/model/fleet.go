@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
@@ -48,6 +50,9 @@ type Cluster struct {
 	*inventory.Cluster
 	// Units are those that are made for it, in order of name, and Deployed those whose destination it is.
 	Units, Deployed []*Unit
+	// Roots stand for what was first applied to a cluster where Argo CD runs, and have those manifests as their objects.
+	// They are in neither Units nor Deployed. Flux's root is one of Units.
+	Roots []*Unit
 	// Unmatched are the ApplicationSets and Flux components that make nothing for it.
 	Unmatched []Unmatched
 	// Selection is nil unless rendering got far enough to tell what the cluster does not get.
@@ -55,6 +60,9 @@ type Cluster struct {
 	// Gaps are those that belong to none of Units.
 	Gaps
 }
+
+// AllUnits returns the cluster's roots and the units that are made for it.
+func (c *Cluster) AllUnits() []*Unit { return slices.Concat(c.Roots, c.Units) }
 
 // A Selection says which of a cluster's labels make something run.
 type Selection struct {

@@ -48,6 +48,8 @@ const (
 	Suspect Cause = "suspect"
 	// Offline is for what the engine can read and this program cannot.
 	Offline Cause = "offline"
+	// NotFetched is for a chart or a Git repository that --fetch would get.
+	NotFetched Cause = "not fetched"
 )
 
 // A MissingKey is a parameter that a template reads, and does not get.
@@ -93,7 +95,7 @@ func (f *Fleet) AllGaps(yield func(Scope, *Gaps) bool) {
 		if !yield(Scope{Cluster: c}, &c.Gaps) {
 			return
 		}
-		for _, u := range c.Units {
+		for _, u := range c.AllUnits() {
 			if !yield(Scope{c, u}, &u.Gaps) {
 				return
 			}

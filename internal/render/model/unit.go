@@ -37,12 +37,17 @@ type Unit struct {
 	Owner, Target *Cluster `json:"-"`
 	// Incomplete is set if some of what it deploys could not be read.
 	Incomplete bool `json:"-"`
+	// LacksChart is set if one of its charts is not at hand. Its Accounts and Images are then those that its values seem to name.
+	LacksChart bool `json:"-"`
 	// Broken is set when a template's parameter is left in it, or a value has spoilt its YAML. What follows from that
 	// is not among its Gaps.
 	Broken bool `json:"-"`
 	// Blocked is set if the engine applies nothing of its set, which fails for another cluster.
 	Blocked bool `json:"-"`
 }
+
+// Rendered reports whether the unit was read down to its objects.
+func (u *Unit) Rendered() bool { return !u.Incomplete && !u.LacksChart && !u.Broken }
 
 // A Definition is a unit's own object, and how that is written.
 type Definition struct {
