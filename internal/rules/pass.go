@@ -52,6 +52,7 @@ func (p *pass) reportSetting(c *model.Cluster, severity finding.Severity, settin
 
 var severities = map[model.Cause]finding.Severity{
 	model.Fails: finding.Error, model.Suspect: finding.Warning, model.Offline: finding.NotChecked, model.NotFetched: finding.NotChecked,
+	model.Assumed: finding.Note,
 }
 
 // unreadAt returns the check that reports what one step of rendering did not read.

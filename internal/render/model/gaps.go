@@ -50,6 +50,8 @@ const (
 	Offline Cause = "offline"
 	// NotFetched is for a chart or a Git repository that --fetch would get.
 	NotFetched Cause = "not fetched"
+	// Assumed is for what was read in the place of something else, such as the work tree for a tag that the clone lacks.
+	Assumed Cause = "assumed"
 )
 
 // A MissingKey is a parameter that a template reads, and does not get.

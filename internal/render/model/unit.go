@@ -14,6 +14,8 @@ const (
 	Application   = "Application"
 	Kustomization = "Kustomization"
 	HelmRelease   = "HelmRelease"
+	// Root is the kind of a cluster's Roots, which have no manifest of their own.
+	Root = "Root"
 )
 
 // A Unit is what an engine deploys as one: an Application, a Kustomization or a HelmRelease. Its JSON is what the
@@ -21,7 +23,7 @@ const (
 type Unit struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Set is the ApplicationSet that generates it, or the Kustomization that applies it.
+	// Set is the ApplicationSet that generates it, or else the Application or Kustomization that applies it.
 	Set string `json:"set,omitempty"`
 	origin.Place
 	// Addon is the catalog's add-on that it installs, if any.
@@ -35,6 +37,8 @@ type Unit struct {
 
 	// Owner is the cluster that it was made for, and Target its destination, if that is known.
 	Owner, Target *Cluster `json:"-"`
+	// Parent is the unit that deploys it or its ApplicationSet. It is one of a cluster's Roots for what was first applied.
+	Parent *Unit `json:"-"`
 	// Incomplete is set if some of what it deploys could not be read.
 	Incomplete bool `json:"-"`
 	// LacksChart is set if one of its charts is not at hand. Its Accounts and Images are then those that its values seem to name.
