@@ -27,6 +27,12 @@ type Options struct {
 	Stdin     io.Reader
 	// Only names a stack. The clusters that do not share its engine then get no units, which saves their time.
 	Only string
+	// Store has other revisions, other repositories and charts.
+	Store *source.Store
+	// Lazy leaves charts to be rendered by Complete.
+	Lazy bool
+	// Open opens Repo or Dir in place of source.Open, such as at a revision. It may be nil.
+	Open func(name string) (*source.Repository, error)
 }
 
 // Fleet returns what some clusters will run. The error is for a repository that cannot be opened.
@@ -34,6 +40,8 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 	var repo *source.Repository
 	if o.Repo == "-" {
 		repo, err = source.Read("(standard input)", o.Stdin)
+	} else if o.Open != nil {
+		repo, err = o.Open(cmp.Or(o.Repo, o.Dir))
 	} else {
 		repo, err = source.Open(cmp.Or(o.Repo, o.Dir))
 	}

@@ -25,10 +25,16 @@ type Repository struct {
 	Dir string
 	// IsCheckout is set if Dir is the top of a Git work tree.
 	IsCheckout bool
+	// Revision is set for what Store.At or Store.Clone read from Git, and is as they were given it.
+	Revision string
 
 	root *os.Root
 	// absolute is Dir's path, with slashes.
 	absolute string
+	// top is the Git work tree that has Dir, if one does, and prefix is Dir's path in it.
+	top, prefix string
+	// url is set for a clone in the cache. Its Dir is then only a name.
+	url string
 	// streamName is set if FS holds nothing but streamFile.
 	streamName string
 	cache      sync.Map
@@ -64,7 +70,13 @@ func Open(name string) (*Repository, error) {
 		return nil, err
 	}
 	_, err = root.Lstat(".git")
-	return &Repository{FS: confined{root.FS().(fs.ReadLinkFS), resolved}, root: root, Dir: name, absolute: filepath.ToSlash(absolute), IsCheckout: err == nil}, nil
+	r := &Repository{root: root, Dir: name, absolute: filepath.ToSlash(absolute), IsCheckout: err == nil}
+	text := decoded{files: confined{root.FS().(fs.ReadLinkFS), resolved}}
+	if r.top, r.prefix = workTreeOf(resolved); r.top != "" {
+		text.storedWithLF = lineEnds(r.top, r.prefix)
+	}
+	r.FS = text
+	return r, nil
 }
 
 // Read reads a stream of ApplicationSets. Its places give name as their file.
@@ -113,11 +125,7 @@ func (r *Repository) Find(name string) error {
 
 // Cached returns what load makes of a repository's files, calling it once for each key, since most clusters ask for the same.
 func Cached[T any](r *Repository, key any, load func() (T, error)) (T, error) {
-	entry, ok := r.cache.Load(key)
-	if !ok {
-		entry, _ = r.cache.LoadOrStore(key, sync.OnceValues(load))
-	}
-	return entry.(func() (T, error))()
+	return once(&r.cache, key, load)
 }
 
 // IsManifest reports whether a file's name is one that an engine reads objects from.

@@ -9,6 +9,8 @@ import (
 	"iter"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 )
 
@@ -18,21 +20,50 @@ const MaxSize = 20 << 20
 // ErrTooLarge is for input of more than MaxSize bytes.
 var ErrTooLarge = fmt.Errorf("is larger than %d MiB; split it", MaxSize>>20)
 
-// ReadAll reads a stream of up to MaxSize bytes. The error calls it name.
+// ReadAll reads a stream of up to MaxSize bytes, as UTF-8. The error calls it name.
 func ReadAll(name string, r io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if len(content) > MaxSize {
 		return nil, fmt.Errorf("%s %w", name, ErrTooLarge)
 	}
-	return content, err
+	return UTF8(content), err
 }
 
-// Documents ranges over the documents of content, up to the first that has an error. A repeated key is one.
+// UTF8 returns text without its byte order mark, and decoded as that says. PowerShell's > writes UTF-16.
+func UTF8(content []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // It replaces what it cannot decode.
+	return text
+}
+
+// nodes ranges over the documents of content, up to the first that has an error.
+func nodes(content []byte) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		left := aliasBudget(MaxSize)
+		for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+			var node yaml.Node
+			err := decoder.Decode(&node)
+			if err == nil && !left.spend(&node, 0) {
+				err = ErrAliases
+			}
+			if errors.Is(err, io.EOF) || !yield(&node, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Documents ranges over the documents of content, up to the first that has an error. A repeated key is one, unless T
+// is yaml.Node.
 func Documents[T any](content []byte) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		for node, err := range nodes(content) {
 			var document T
-			if err := decoder.Decode(&document); errors.Is(err, io.EOF) || !yield(document, err) || err != nil {
+			if raw, ok := any(&document).(*yaml.Node); ok {
+				*raw = *node
+			} else if err == nil {
+				err = prepare(node, true).Decode(&document)
+			}
+			if !yield(document, err) || err != nil {
 				return
 			}
 		}
@@ -41,12 +72,12 @@ func Documents[T any](content []byte) iter.Seq2[T, error] {
 
 // Each decodes the documents of content in turn, and gives each to use with its first line.
 func Each[T any](content []byte, use func(document T, line int)) error {
-	for node, err := range Documents[yaml.Node](content) {
+	for node, err := range nodes(content) {
 		if err != nil {
 			return err
 		}
 		var document T
-		if err := keepLast(&node).Decode(&document); err != nil {
+		if err := prepare(node, false).Decode(&document); err != nil {
 			return err
 		}
 		use(document, node.Line)
@@ -56,32 +87,13 @@ func Each[T any](content []byte, use func(document T, line int)) error {
 
 // First decodes the first document of content, if it has one.
 func First(content []byte, into any) error {
-	var node yaml.Node
-	if err := yaml.Unmarshal(content, &node); err != nil || node.IsZero() {
-		return err
-	}
-	return keepLast(&node).Decode(into)
-}
-
-// keepLast drops all but the last of a repeated key, which Helm allows and the decoder does not.
-func keepLast(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.MappingNode {
-		last := make(map[string]int, len(n.Content)/2)
-		for i := 0; i < len(n.Content); i += 2 {
-			last[n.Content[i].Value] = i
+	for node, err := range nodes(content) {
+		if err != nil {
+			return err
 		}
-		kept := n.Content[:0]
-		for i := 0; i+1 < len(n.Content); i += 2 {
-			if last[n.Content[i].Value] == i {
-				kept = append(kept, n.Content[i], n.Content[i+1])
-			}
-		}
-		n.Content = kept
+		return prepare(node, false).Decode(into)
 	}
-	for _, child := range n.Content {
-		keepLast(child)
-	}
-	return n
+	return nil
 }
 
 // Fault returns a parser's message without the text that it quotes, which may be a secret.

@@ -1,0 +1,147 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+)
+
+// realPath returns an absolute path with no links in it, as far as it exists.
+func realPath(name string) string {
+	absolute, _ := filepath.Abs(name) // With no working directory, nothing is found at it.
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	return absolute
+}
+
+// within returns the slash-separated path of name in a folder, if it is there. Both are real paths.
+func within(folder, name string) (string, bool) {
+	relative, err := filepath.Rel(folder, name)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// workTreeOf returns the top of the work tree that has a file or folder, and its path there. Both are empty if none does.
+func workTreeOf(name string) (top, prefix string) {
+	name = realPath(name)
+	top, ok := origin.WorkTree(name)
+	if ok {
+		prefix, _ = within(top, name)
+	}
+	return top, prefix
+}
+
+// Remotes returns the URLs of the checkout's remotes, which may hold credentials.
+func (r *Repository) Remotes() []string {
+	if r.url != "" {
+		return []string{r.url}
+	}
+	type remotesKey struct{}
+	urls, _ := Cached(r, remotesKey{}, func() (urls []string, _ error) {
+		if r.top == "" {
+			return nil, nil
+		}
+		listing, _ := git{dir: r.top}.run(context.Background(), "config", "-z", "--get-regexp", `^remote\..*\.url$`) // It fails if there is none.
+		for _, record := range records(listing) {
+			_, url, _ := strings.Cut(record, "\n")
+			urls = append(urls, url)
+		}
+		return urls, nil
+	})
+	return urls
+}
+
+// At returns a checkout as it is at a tag, at a commit, or at the highest tag in a range of versions. For a branch, for
+// HEAD and for "" it returns repo, whose files stand for what the branch is about to have. For a revision that the
+// clone lacks it returns repo too, with ErrNoRevision. What Clone returned is cloned again, at any revision.
+func (s *Store) At(repo *Repository, revision string) (*Repository, error) {
+	if repo.url != "" {
+		return s.Clone(repo.url, revision)
+	}
+	if revision == "" || revision == "HEAD" || strings.HasPrefix(revision, heads) || repo.streamName != "" {
+		return repo, nil
+	}
+	type atKey struct{ top, prefix, dir, revision string }
+	// Not by repo, so that the two sides of a diff share a tag, and what has been read from it.
+	pinned, err := once(&s.opened, atKey{repo.top, repo.prefix, repo.Dir, revision}, func() (*Repository, error) {
+		id, err := s.pin(repo.top, revision)
+		if id == "" {
+			return nil, err
+		}
+		pinned, err := s.commit(git{dir: repo.top}, id).folder(repo, repo.prefix)
+		if err == nil {
+			pinned.Revision = revision
+		}
+		return pinned, err
+	})
+	if pinned == nil {
+		return repo, err
+	}
+	return pinned, nil
+}
+
+// pin returns the commit that a revision is fixed to, or "" for a branch.
+func (s *Store) pin(top, revision string) (string, error) {
+	var all refs
+	g := git{dir: top}
+	if top != "" {
+		type refsKey string
+		all, _ = once(&s.opened, refsKey(top), func() (refs, error) {
+			listing, _ := g.run(s.ctx, "show-ref", "--dereference") // It fails if there is none.
+			return parseRefs(listing), nil
+		})
+	}
+	if name := all.find(revision); strings.HasPrefix(name, heads) {
+		return "", nil
+	} else if name != "" {
+		return all[name], nil
+	}
+	for name := range all {
+		if remote, ok := strings.CutPrefix(name, "refs/remotes/"); ok {
+			if _, branch, _ := strings.Cut(remote, "/"); branch == revision {
+				return "", nil
+			}
+		}
+	}
+	if top != "" && isAbbreviation(revision) {
+		if id := g.commit(s.ctx, revision); id != "" {
+			return id, nil
+		}
+	}
+	// CI checks out one commit, with no branch at all.
+	if slices.Contains([]string{"main", "master"}, revision) {
+		return "", nil
+	}
+	return "", ErrNoRevision
+}
+
+// A Commit is one of a Git repository.
+type Commit struct {
+	ID string
+	tree
+}
+
+func (s *Store) commit(g git, id string) *Commit {
+	return &Commit{id, tree{node{treeEntry{id: id, mode: fs.ModeDir | 0o555}, s.database(g), "."}, new(atomic.Pointer[fs.PathError])}}
+}
+
+// folder returns one of the commit's folders, under the name of another Repository. One that it lacks is empty.
+func (c *Commit) folder(like *Repository, name string) (*Repository, error) {
+	root, err := c.find("open", name, true)
+	if lacking := c.lacks.Load(); err != nil && lacking != nil {
+		return nil, fmt.Errorf("%s, at commit %s, %w", name, c.ID, lacking.Err)
+	}
+	if err != nil || !root.IsDir() {
+		root = node{treeEntry: treeEntry{mode: fs.ModeDir | 0o555}}
+	}
+	return &Repository{
+		FS: decoded{files: tree{root, c.lacks}}, Dir: like.Dir, IsCheckout: like.IsCheckout,
+		absolute: like.absolute, top: like.top, prefix: like.prefix, url: like.url,
+	}, nil
+}
