@@ -36,8 +36,8 @@ const ruleList = "docs/checking.md and docs/policy.md list the rules"
 
 var severities = []string{"error", "warning", "ignore"}
 
-// validate leaves an exception's unknown rule to fields.Check.
-func (p Policy) validate() bridge.Problems {
+// Validate reports what is wrong with p, but for an exception's unknown rule, which its field's tag covers.
+func (p Policy) Validate() bridge.Problems {
 	var ps bridge.Problems
 	rules := fields.Of(reflect.TypeFor[PolicyException]())[0].Enum
 	for _, rule := range sortedKeys(p.Severity) {

@@ -47,7 +47,7 @@ func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection,
 	}
 	s.checkGitOps(&ps, region)
 	ps.Nest("contract", s.Contract.Validate())
-	ps.Nest("policy", s.Policy.validate())
+	ps.Nest("policy", s.Policy.Validate())
 	ps.Nest("teardown", s.Teardown.validate())
 	s.checkKeys(&ps, selection, from)
 	ps = append(ps, aws.CheckTags(s.Tags)...)

@@ -34,12 +34,14 @@ func failureOf(f report.Findings, strict bool) error {
 func newCheckCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [--repo FOLDER]",
-		Short: "Check each stack's settings, its contract with the GitOps repository, and policy",
-		Long: "Works out the Applications of every stack, or of the one that --stack names, and reports what would go wrong.\n" +
-			"It needs no cloud, cluster or network. It exits with 1 if it finds an error.",
+		Short: "Check what each cluster will get from a GitOps repository",
+		Long: "Renders what Argo CD or Flux would apply to every cluster, or to the one that --stack names, and reports what would\n" +
+			"go wrong. The clusters are the stacks of a Pulumi project or, with none, those that the repository itself describes.\n" +
+			"It needs no cloud or cluster, and no network without --fetch. It exits with 1 if it finds an error.",
 		Args: cobra.NoArgs,
 	}
 	input := inputFlags(g, command)
+	command.Flags().StringVar(&input.kubernetes, "kubernetes", "", "judge every cluster as if it ran this `version`, such as 1.35")
 	strict := command.Flags().Bool("strict", false, "fail on warnings, and on what was not checked, too")
 	resources := command.Flags().Bool("resources", true, "apply the policy to each stack's AWS resources, which takes a run of the program for each")
 	asSARIF := command.Flags().Bool("sarif", false, "print the result as SARIF 2.1.0")
@@ -48,7 +50,7 @@ func newCheckCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return checkResult{}, err
 		}
-		return checkResult{report.NewCheck(in.fleet, in.chosen, in.checkWithPolicy(*resources)), *strict, in.file}, nil
+		return checkResult{report.NewCheck(in.Fleet, in.Chosen, checkWithPolicy(in, *resources)), *strict, in.File}, nil
 	}
 	asTextOrJSON := reporting(command, find, func(p *page, r checkResult) { r.Text(&p.Page) }).RunE
 	command.RunE = func(cmd *cobra.Command, args []string) error {

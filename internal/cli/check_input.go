@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,18 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory/stacks"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/load"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/rules"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 func repoFlag(command *cobra.Command) *string {
-	return command.Flags().String("repo", "", "a checkout of the GitOps repository, a `folder` or file of ApplicationSets, or - for standard input\n"+
-		"(default: the project's folder, if the root's folder is in it)")
+	return command.Flags().String("repo", "", "a checkout of the GitOps repository, a `folder` or file of manifests, or - for standard input\n"+
+		"(default: the folder of -C)")
 }
 
 func checkRepoFlag(cmd *cobra.Command, repo string) error {
@@ -31,7 +25,7 @@ func checkRepoFlag(cmd *cobra.Command, repo string) error {
 	case repo == "" && cmd.Flags().Changed("repo"):
 		return usageError{errors.New("--repo is empty; write . for this folder")}
 	case strings.Contains(repo, "://") || strings.HasPrefix(repo, "git@"):
-		return usageError{errors.New("--repo is a URL, and nothing is fetched; clone the repository and name its folder")}
+		return usageError{errors.New("--repo is a URL; clone the repository and name its folder")}
 	}
 	return nil
 }
@@ -39,103 +33,65 @@ func checkRepoFlag(cmd *cobra.Command, repo string) error {
 // An input is the flags that say what to render.
 type input struct {
 	*globals
-	repo    *string
-	secrets *[]string
+	repo, charts   *string
+	secrets, roots *[]string
+	fetch          *bool
+	// kubernetes is a flag of check alone.
+	kubernetes string
 	// onlyOwnEngine leaves out the clusters that do not share an engine with --stack.
 	onlyOwnEngine bool
 }
 
-func inputFlags(g *globals, command *cobra.Command) input {
-	return input{globals: g, repo: repoFlag(command), secrets: command.Flags().StringArray("secret", nil,
-		"a `file` of one Argo CD's cluster Secrets, or - for standard input, to use in place of a Pulumi project")}
+func inputFlags(g *globals, command *cobra.Command) *input {
+	flags := command.Flags()
+	return &input{
+		globals: g, repo: repoFlag(command),
+		secrets: flags.StringArray("secret", nil, "a `file` of one Argo CD's cluster Secrets, or - for standard input, to use in place of a Pulumi project"),
+		roots:   flags.StringArray("root", nil, "with no Pulumi project: the `path` of a file or folder that was first applied to the cluster (default: find them)"),
+		charts:  flags.String("charts", "", "the `folder` where remote charts are kept, as NAME-VERSION.tgz (default: in the user's cache)"),
+		fetch:   flags.Bool("fetch", false, "download the charts and the other Git repositories that are not at hand"),
+	}
 }
 
-// rendered is what an input names.
-type rendered struct {
-	fleet *model.Fleet
-	// chosen is the cluster that --stack names, if it does.
-	chosen *model.Cluster
-	// project is nil with --secret, and file is then the first of those.
-	project *stacks.Project
-	file    string
-}
-
-func (in input) load(cmd *cobra.Command) (r rendered, err error) {
-	if err := checkRepoFlag(cmd, *in.repo); err != nil {
-		return r, err
+// options returns what the flags say. The caller closes its Store.
+func (in *input) options(cmd *cobra.Command) (o load.Options, err error) {
+	o = load.Options{
+		Dir: in.dir, Repo: *in.repo, Stack: in.stack, OnlyOwnEngine: in.onlyOwnEngine,
+		Secrets: *in.secrets, Roots: *in.roots, Stdin: cmd.InOrStdin(),
 	}
-	name := project.ShortName(in.stack)
-	options := render.Options{Repo: *in.repo, Dir: in.dir, Stdin: cmd.InOrStdin()}
-	if in.onlyOwnEngine {
-		options.Only = name
+	if err := checkRepoFlag(cmd, o.Repo); err != nil {
+		return o, err
 	}
-	var clusters []*inventory.Cluster
-	if len(*in.secrets) > 0 {
-		// With no settings to check, a run that found no repository would have checked nothing.
-		options.Repo, r.file = cmp.Or(options.Repo, in.dir), (*in.secrets)[0]
-		clusters, err = in.loadSecrets(cmd)
-	} else if r.project, err = stacks.Load(in.dir); err == nil {
-		clusters, r.file = r.project.Clusters, r.project.File
+	if o.Repo == "-" && slices.Contains(o.Secrets, "-") {
+		return o, usageError{errors.New("--secret and --repo cannot both be standard input; save one to a file")}
 	}
-	if err != nil {
-		return r, err
+	if *in.charts == "" && cmd.Flags().Changed("charts") {
+		return o, usageError{errors.New("--charts is empty; name a folder, or leave it out to use the cache")}
 	}
-	if r.fleet, err = render.Fleet(clusters, options); err != nil || in.stack == "" {
-		return r, err
-	}
-	i := slices.Index(stackNames(r.fleet), name)
-	if i < 0 {
-		return r, fmt.Errorf("there is no stack %s; %s", name, spelling.Advice(name, stackNames(r.fleet), "check its name"))
-	}
-	r.chosen = r.fleet.Clusters[i]
-	return r, nil
-}
-
-// checkWithPolicy applies all the rules that there are settings for. Without resources it runs no stack's program.
-func (r rendered) checkWithPolicy(resources bool) []finding.Finding {
-	options := rules.Options{Policy: r.project != nil, Now: time.Now()}
-	if options.Policy && resources {
-		options.Program = r.project.Run
-	}
-	return rules.Check(r.fleet, options)
-}
-
-func (in input) loadSecrets(cmd *cobra.Command) (all []*inventory.Cluster, err error) {
-	if *in.repo == "-" && slices.Contains(*in.secrets, "-") {
-		return nil, usageError{errors.New("--secret and --repo cannot both be standard input; save one to a file")}
-	}
-	for _, name := range *in.secrets {
-		clusters, err := readSecrets(cmd, name)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range clusters {
-			if slices.ContainsFunc(all, func(other *inventory.Cluster) bool { return other.Stack == c.Stack }) {
-				return nil, fmt.Errorf("%s has a second Secret called %s; check each Argo CD in a run of its own", c.File, c.Stack)
-			}
-			all = append(all, c)
+	if cmd.Flags().Changed("kubernetes") {
+		if o.Kubernetes, err = load.MinorVersion(in.kubernetes); err != nil {
+			return o, usageError{fmt.Errorf("--kubernetes: %w", err)}
 		}
 	}
-	slices.SortFunc(all, func(a, b *inventory.Cluster) int { return cmp.Compare(a.Stack, b.Stack) })
-	inventory.JoinSecrets(all)
-	return all, nil
+	o.Store = source.NewStore(cmd.Context(), source.Options{Charts: *in.charts, Fetch: *in.fetch, Progress: cmd.ErrOrStderr()})
+	return o, nil
 }
 
-func readSecrets(cmd *cobra.Command, name string) ([]*inventory.Cluster, error) {
-	if name == "-" {
-		return inventory.ReadSecrets("(standard input)", cmd.InOrStdin())
-	}
-	file, err := os.Open(name)
+// load renders all that the flags name.
+func (in *input) load(cmd *cobra.Command) (*load.Result, error) {
+	o, err := in.options(cmd)
 	if err != nil {
-		return nil, fmt.Errorf("--secret: %w", err)
+		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	return inventory.ReadSecrets(name, file)
+	defer func() { _ = o.Store.Close() }() // The result is good either way.
+	return load.Fleet(cmd.Context(), o)
 }
 
-func stackNames(fleet *model.Fleet) (names []string) {
-	for _, c := range fleet.Clusters {
-		names = append(names, c.Stack)
+// checkWithPolicy applies all the rules. Without resources it runs no stack's program.
+func checkWithPolicy(r *load.Result, resources bool) []finding.Finding {
+	options := rules.Options{Policy: true, Now: time.Now()}
+	if r.Project != nil && resources {
+		options.Program = r.Project.Run
 	}
-	return names
+	return rules.Check(r.Fleet, options)
 }

@@ -29,15 +29,15 @@ func newExplainCommand(g *globals) *cobra.Command {
 		switch {
 		case err != nil:
 			return r, err
-		case in.chosen == nil && in.project == nil && len(in.fleet.Clusters) == 1:
-			in.chosen = in.fleet.Clusters[0]
-		case in.chosen == nil:
-			return r, usageError{fmt.Errorf("name a stack with --stack; there are: %s", strings.Join(stackNames(in.fleet), ", "))}
+		case in.Chosen == nil && in.Project == nil && len(in.Fleet.Clusters) == 1:
+			in.Chosen = in.Fleet.Clusters[0]
+		case in.Chosen == nil:
+			return r, usageError{fmt.Errorf("name a stack with --stack; there are: %s", strings.Join(in.Names(), ", "))}
 		}
-		if !in.chosen.Invalid && !cmd.Flags().Changed("repo") && in.fleet.RepoDir == "" {
+		if in.Project != nil && !in.Chosen.Invalid && !cmd.Flags().Changed("repo") && in.Fleet.RepoDir == "" {
 			return r, usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
 		}
-		r.Explanation = report.NewExplanation(in.chosen, rules.Check(in.fleet, rules.Options{}))
+		r.Explanation = report.NewExplanation(in.Chosen, rules.Check(in.Fleet, rules.Options{}))
 		return r, noteFindings(cmd, r.Findings)
 	}, func(p *page, r explainResult) { r.Text(&p.Page) })
 }

@@ -18,7 +18,7 @@ func newGraphCommand(g *globals) *cobra.Command {
 			"and the problems that check finds. Problems do not fail it.",
 		Args: cobra.NoArgs,
 	}
-	input := input{globals: g, repo: repoFlag(command), secrets: new([]string)}
+	input := inputFlags(g, command)
 	resources := command.Flags().Bool("resources", true, "hold each stack's resources to the policy, as check does")
 	find := func(cmd *cobra.Command, _ []string) (*graph.Graph, error) {
 		if g.stack != "" {
@@ -28,7 +28,7 @@ func newGraphCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		return graph.New(in.fleet, in.checkWithPolicy(*resources)), nil
+		return graph.New(in.Fleet, checkWithPolicy(in, *resources)), nil
 	}
 	reporting(command, find, func(p *page, fleet *graph.Graph) { p.linef("%s", strings.TrimSuffix(report.Mermaid(fleet), "\n")) })
 	return alsoAs(command, "html", "print one self-contained page", find, report.HTML)

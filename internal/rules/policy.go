@@ -9,8 +9,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-func skippedPrograms(p *pass, _ *model.Fleet) {
-	if p.Program == nil {
+func skippedPrograms(p *pass, fleet *model.Fleet) {
+	if p.Program == nil && slices.ContainsFunc(fleet.Clusters, func(c *model.Cluster) bool { return !c.FromSecret }) {
 		p.report(model.Scope{}, finding.NotChecked, origin.Place{}, "the program's warnings and the policy's rules about resources were skipped")
 	}
 }

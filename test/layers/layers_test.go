@@ -15,7 +15,7 @@ const internal = "github.com/gitopsbridge/pulumi-gitops-bridge/internal/"
 // order is that in which data flows. A package may import only those of its own step and of the steps before.
 var order = [][]string{
 	{"origin", "atomicfile", "yamldoc", "redact", "spelling", "finding", "deepmerge", "fields", "kube", "scheduling"},
-	{"project"}, {"plan"}, {"inventory"}, {"source"}, {"render"}, {"rules"},
+	{"project"}, {"plan"}, {"inventory"}, {"source"}, {"render"}, {"load"}, {"rules"},
 	{"diff", "graph", "policy"}, {"report"}, {"importer", "scaffold", "status", "provider", "schema", "sandbox"}, {"cli"},
 }
 
@@ -58,7 +58,7 @@ func TestEachStepKeepsToItsJob(t *testing.T) {
 		packages, forbidden string
 		by                  map[string][]string
 	}{
-		{"render judges nothing", "inventory inventory/stacks source render", "finding", dependencies},
+		{"render judges nothing", "inventory inventory/stacks source render load", "finding", dependencies},
 		{"rules reads no file", "rules render/model", "os io/fs os/exec net/http", imports},
 		{"rules knows only the model", "rules policy", "source render", dependencies},
 		{"what runs does not come from the rules", "diff graph scaffold report", "rules", dependencies},

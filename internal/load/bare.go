@@ -1,0 +1,131 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/argocd"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
+)
+
+// ErrNoClusters is for a folder in which nothing says what any cluster runs.
+var ErrNoClusters = errors.New("found nothing to read")
+
+const standardInput = "(standard input)"
+
+// findClusters returns those of a repository that has no Pulumi project, in order of name. There is at least one.
+func findClusters(o *Options) ([]*inventory.Cluster, error) {
+	repo, err := open(o)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = repo.Close() }() // It was only read.
+	config, err := readConfig(repo)
+	if err != nil {
+		return nil, err
+	}
+	secrets, err := readSecrets(o.Secrets, o.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := findGiven(repo, o.Roots, config)
+	if err != nil {
+		return nil, err
+	}
+
+	clusters, err := argocd.FindRoots(repo, roots, secrets)
+	if err != nil {
+		return nil, err
+	}
+	if len(clusters) == 0 {
+		return nil, fmt.Errorf("%w in %s: there is no Pulumi.yaml, no Application or ApplicationSet of Argo CD, and no Kustomization of Flux; "+
+			"name the GitOps repository with --repo, what was first applied to the cluster with --root, or a Pulumi project with -C", ErrNoClusters, cmp.Or(repo.Dir, o.Repo))
+	}
+	slices.SortStableFunc(clusters, func(a, b *inventory.Cluster) int { return cmp.Compare(a.Stack, b.Stack) })
+	settings := config.settings()
+	for _, c := range clusters {
+		c.Version, _ = MinorVersion(c.Version) // A label may hold anything.
+		c.Version, c.Settings = cmp.Or(c.Version, config.Kubernetes), settings
+		if c.VersionAssumed = c.Version == ""; c.VersionAssumed {
+			c.Version = bridgetest.DefaultVersion
+		}
+	}
+	return clusters, nil
+}
+
+// open opens the repository. It leaves standard input to be read once more, by the renderer.
+func open(o *Options) (*source.Repository, error) {
+	if o.Repo != "-" {
+		return source.Open(o.Repo)
+	}
+	content, err := yamldoc.ReadAll(standardInput, o.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	o.Stdin = bytes.NewReader(content)
+	return source.Read(standardInput, bytes.NewReader(content))
+}
+
+// findGiven returns the roots that the flags name, or else the configuration, as paths in the repository.
+func findGiven(repo *source.Repository, flags []string, c *config) (roots []string, err error) {
+	given, by := flags, "--root"
+	if len(flags) == 0 {
+		given, by = c.Roots, c.locate("roots").Where()+": the root"
+	}
+	for _, name := range given {
+		candidates := []string{path.Clean(filepath.ToSlash(name))}
+		// The shell completes a path from the working directory.
+		if inside, err := relative(repo.Dir, name); err == nil && len(flags) > 0 {
+			candidates = append(candidates, inside)
+		}
+		i := slices.IndexFunc(candidates, func(candidate string) bool { return fs.ValidPath(candidate) && repo.Find(candidate) == nil })
+		switch {
+		case repo.Dir == "":
+			return nil, errors.New("--root names a part of a folder, and --repo is no folder; leave one out")
+		case name == "":
+			return nil, fmt.Errorf("%s is empty; write . for the repository's top", by)
+		case i < 0:
+			return nil, fmt.Errorf("%s %s is not in the repository at %s; %s", by, name, repo.Dir, nearestPath(repo, candidates[0]))
+		case !slices.Contains(roots, candidates[i]):
+			roots = append(roots, candidates[i])
+		}
+	}
+	return roots, nil
+}
+
+func relative(dir, name string) (string, error) {
+	dir, errDir := filepath.Abs(dir)
+	name, errName := filepath.Abs(name)
+	inside, err := filepath.Rel(dir, name)
+	return filepath.ToSlash(inside), errors.Join(errDir, errName, err)
+}
+
+// nearestPath returns the way out of a path that is not there.
+func nearestPath(repo *source.Repository, name string) string {
+	const otherwise = "name a file or folder by its path from there"
+	if !fs.ValidPath(name) {
+		return otherwise
+	}
+	for name != "." && repo.Find(path.Dir(name)) != nil {
+		name = path.Dir(name)
+	}
+	entries, _ := fs.ReadDir(repo.FS, path.Dir(name)) // It may be a file.
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	if nearest, found := spelling.Nearest(path.Base(name), names); found {
+		return "did you mean " + path.Join(path.Dir(name), nearest) + "?"
+	}
+	return otherwise
+}
