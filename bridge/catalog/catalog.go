@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
 //go:embed addons
@@ -42,7 +44,13 @@ func (c *Catalog) With(folders fs.FS) (*Catalog, error) {
 		return nil, fmt.Errorf("reading add-ons: %w", err)
 	}
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return !entry.IsDir() || strings.HasPrefix(entry.Name(), ".")
+		isFolder := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			// One that leads nowhere is kept, so that loading it says why.
+			info, err := fs.Stat(folders, entry.Name())
+			isFolder = err != nil || info.IsDir()
+		}
+		return !isFolder || strings.HasPrefix(entry.Name(), ".")
 	})
 	if len(entries) == 0 {
 		return nil, errors.New("found no add-on: give the folder that holds <name>/addon.yaml")
@@ -53,7 +61,7 @@ func (c *Catalog) With(folders fs.FS) (*Catalog, error) {
 	for _, entry := range entries {
 		addon, err := loadAddon(folders, entry.Name())
 		if err != nil {
-			errs = append(errs, fmt.Errorf("add-on %s: %w", entry.Name(), err))
+			errs = append(errs, inAddon(entry.Name(), err)...)
 		}
 		extended.addons[entry.Name()] = addon
 	}
@@ -64,6 +72,18 @@ func (c *Catalog) With(folders fs.FS) (*Catalog, error) {
 		return nil, errors.Join(errs...)
 	}
 	return extended, nil
+}
+
+// inAddon names the add-on in each of its problems, since each gets a line.
+func inAddon(name string, err error) (errs []error) {
+	problems, several := err.(bridge.Problems) //nolint:errorlint // A wrapped list has its file's name before it, which must stay.
+	for _, problem := range problems {
+		errs = append(errs, fmt.Errorf("add-on %s: %w", name, bridge.Problems{problem}))
+	}
+	if !several {
+		errs = append(errs, fmt.Errorf("add-on %s: %w", name, err))
+	}
+	return errs
 }
 
 // Addons returns every add-on, in order of name.

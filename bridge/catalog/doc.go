@@ -4,8 +4,9 @@
 // policy.yaml the permissions of its IAM role, and its chart.yaml and values files how it is installed. The role, the
 // labels and annotations, the ApplicationSet and the row in the manual all come from that folder, so they agree.
 //
-// [Builtin] is the catalog that ships, and [Catalog.With] adds your own folders to it. [Catalog.Select] checks
-// [Settings] and returns a [Selection], which knows the keys, metadata and policies of the add-ons that are on.
+// [Builtin] is the catalog that ships, and [Catalog.With] and [Catalog.WithFolders] add your own folders to it.
+// [Catalog.Select] checks [Settings] and returns a [Selection], which knows the keys, metadata and policies of the
+// add-ons that are on.
 //
 // The package creates nothing: components/addons does.
 package catalog

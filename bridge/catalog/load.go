@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -35,7 +36,12 @@ func loadAddon(folders fs.FS, name string) (Addon, error) {
 		return Addon{}, err
 	}
 	addon := Addon{Name: name, Files: folder}
-	if err := readYAML(folder, "addon.yaml", &addon); err != nil {
+	if err := checkFileNames(folder); err != nil {
+		return addon, err
+	}
+	if err := readYAML(folder, "addon.yaml", &addon); errors.Is(err, fs.ErrNotExist) {
+		return addon, errors.New("has no addon.yaml; write one, or move the folder out of the catalog")
+	} else if err != nil {
 		return addon, err
 	}
 	if err := readYAML(folder, "policy.yaml", &addon.Policy); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -47,6 +53,18 @@ func loadAddon(folders fs.FS, name string) (Addon, error) {
 	addon.Prefix = cmp.Or(addon.Prefix, underscored(name))
 	addon.addCommonOptions()
 	return addon, addon.check().Err()
+}
+
+// checkFileNames refuses a near miss of a file that is optional, which would be passed over in silence.
+func checkFileNames(folder fs.FS) error {
+	entries, err := fs.ReadDir(folder, ".")
+	for _, entry := range entries {
+		meant := strings.Replace(strings.ToLower(entry.Name()), ".yml", ".yaml", 1)
+		if meant != entry.Name() && slices.Contains([]string{"addon.yaml", "policy.yaml", "chart.yaml", "values.yaml"}, meant) {
+			return fmt.Errorf("%s is not read; name it %s, or if it belongs to a Helm chart, move it under resources", entry.Name(), meant)
+		}
+	}
+	return err
 }
 
 func readYAML(folder fs.FS, file string, into any) error {

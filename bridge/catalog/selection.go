@@ -83,7 +83,7 @@ func (c *Catalog) suggest(name string) string {
 	if nearest, found := spelling.Nearest(name, c.names()); found {
 		return "did you mean " + nearest + "?"
 	}
-	return "`gitops-bridge addons` lists them"
+	return "`gitops-bridge addons` lists them, and for one of your own, catalogs must name its folder"
 }
 
 func enable(addon Addon, setting Setting, scope Scope) (Enabled, bridge.Problems) {

@@ -9,6 +9,9 @@ import (
 // variablePattern matches our variables. IAM's own, such as ${aws:PrincipalTag/team}, have a colon and pass through.
 var variablePattern = regexp.MustCompile(`\$\{([\w.-]+)\}`)
 
+// maxVariables is for one text, which each list among them multiplies.
+const maxVariables = 16
+
 // factVariables are the variables that are not options.
 var factVariables = []string{"partition", "region", "account", "cluster", "nodeRoleName"}
 
@@ -45,7 +48,11 @@ func (e Enabled) variables(facts Facts) (values, error) {
 // Values are never expanded again: users' text stays text.
 func (v values) expand(texts []string) ([]string, error) {
 	var out []string
+	size := 0
 	for _, text := range texts {
+		if len(variablePattern.FindAllStringIndex(text, maxVariables+1)) > maxVariables {
+			return nil, fmt.Errorf("a text has more than %d variables; use fewer", maxVariables)
+		}
 		at := variablePattern.FindStringSubmatchIndex(text)
 		if at == nil {
 			out = append(out, text)
@@ -66,6 +73,9 @@ func (v values) expand(texts []string) ([]string, error) {
 		for _, choice := range choices {
 			for _, tail := range tails {
 				out = append(out, text[:at[0]]+choice+tail)
+				if size += len(out[len(out)-1]); size > maxFileSize {
+					return nil, fmt.Errorf("with each value of ${%s} written out, it comes to more than 1 MiB; list fewer", name)
+				}
 			}
 		}
 	}

@@ -22,6 +22,8 @@ type Cluster struct {
 	Namespace string
 	// Spoke is set when Flux runs on another cluster.
 	Spoke bool
+	// Catalog says which folder has each add-on's values. The default is catalog.Builtin().
+	Catalog *catalog.Catalog
 }
 
 // Root returns the spec of the cluster's root Kustomization.
@@ -70,7 +72,7 @@ func (c Cluster) components() []string {
 		}
 		name = strings.ReplaceAll(name, "_", "-")
 		components = append(components, "catalog/"+name)
-		addon, _ := catalog.Builtin().Lookup(name)
+		addon, _ := cmp.Or(c.Catalog, catalog.Builtin()).Lookup(name)
 		for _, layer := range layers {
 			components = append(components, toBasepath+layer+"/addons/"+cmp.Or(addon.Chart.Release, name))
 		}

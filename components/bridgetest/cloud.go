@@ -60,7 +60,7 @@ func (c Cloud) Run(program pulumi.RunFunc) (*Result, error) {
 		return nil
 	}, func(info *pulumi.RunInfo) {
 		// All of it, so that nothing comes from the environment.
-		*info = pulumi.RunInfo{Project: c.Project, Stack: c.Stack, Config: values, ConfigSecretKeys: c.Secret, Mocks: m}
+		*info = pulumi.RunInfo{Project: c.Project, Stack: c.Stack, RootDirectory: c.Dir, Config: values, ConfigSecretKeys: c.Secret, Mocks: m}
 	})
 	result := m.result()
 	result.Outputs = outputs

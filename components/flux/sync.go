@@ -16,6 +16,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
@@ -36,6 +37,8 @@ type Sync struct {
 	Labels pulumi.StringMapInput
 	// Annotations are the cluster's facts, as in its cluster-metadata ConfigMap. None may be a secret.
 	Annotations pulumi.StringMapInput
+	// Catalog holds the add-ons that Labels select. The default is catalog.Builtin().
+	Catalog *catalog.Catalog
 	// Repos each get a GitRepository. Without addons there is no root Kustomization.
 	Repos map[string]bridge.Repo
 	// Credentials are for those of Repos that are private.
@@ -43,7 +46,7 @@ type Sync struct {
 }
 
 func (s Sync) cluster(spoke bool) fluxroot.Cluster {
-	return fluxroot.Cluster{Name: s.Name, Namespace: cmp.Or(s.Namespace, defaultNamespace), Spoke: spoke}
+	return fluxroot.Cluster{Name: s.Name, Namespace: cmp.Or(s.Namespace, defaultNamespace), Spoke: spoke, Catalog: s.Catalog}
 }
 
 func (s Sync) validate(knownHosts string) bridge.Problems {

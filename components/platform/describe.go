@@ -21,7 +21,7 @@ type Cloud struct {
 }
 
 // Describe returns the labels and annotations that New publishes for the settings that Load returned, without Pulumi
-// or AWS. A nil catalog is the built-in one.
+// or AWS. A nil catalog is the built-in one. It opens no file, so add s.Catalogs first, with Catalog.WithFolders.
 func Describe(s Spec, in Cloud, from *catalog.Catalog) (bridge.Metadata, error) {
 	role := func(purpose string) string {
 		return "arn:" + bridge.Partition(in.Region) + ":iam::" + in.AccountID + ":role/" + aws.RoleName(s.Cluster.Name, in.Region, purpose)

@@ -12,13 +12,14 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
 )
 
 // Args are the inputs of New.
 type Args struct {
 	Spec
-	// Catalog holds the add-ons that Spec names. The default is catalog.Builtin().
+	// Catalog holds the add-ons that Spec names, beside those of Spec.Catalogs. The default is catalog.Builtin().
 	Catalog *catalog.Catalog
 	// MoreLabels and MoreAnnotations are published too. They may come from other resources, but may not be secret.
 	MoreLabels, MoreAnnotations pulumi.StringMapInput
@@ -91,12 +92,13 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	}
 	b := &builder{Platform: p, ctx: acct.Share(ctx), name: name, args: *args, account: acct}
 	b.parent = pulumi.Composite(pulumi.Parent(p), pulumi.Transformations([]pulumi.ResourceTransformation{b.recordChild}))
-	b.args.Spec, b.args.Catalog = b.args.withDefaults(ctx.Stack()), orBuiltin(b.args.Catalog)
+	b.args.Spec = b.args.withDefaults(ctx.Stack())
 
-	selection, problems := b.args.validate(acct.Region, b.args.Catalog)
+	from, selection, problems := b.args.openAndValidate(acct.Region, stackconfig.Dir(ctx), b.args.Catalog)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
+	b.args.Catalog = from
 	if want := b.args.AccountID; want != "" && want != acct.ID {
 		return nil, fmt.Errorf("accountId: is %s, but the credentials are of account %s; use the right account's, or correct the setting", want, acct.ID)
 	}

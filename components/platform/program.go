@@ -34,7 +34,7 @@ func Program(ctx *pulumi.Context) error {
 }
 
 // Settings returns the running stack's settings, layered and checked against a catalog; nil is the built-in one.
-// Its error holds bridge.Problems.
+// The folders under catalogs are added to it. Its error holds bridge.Problems.
 func Settings(ctx *pulumi.Context, from *catalog.Catalog) (Spec, error) {
 	config := stackconfig.Read(ctx, Spec{})
 	config.Values[regionKey], _ = ctx.GetConfig(regionKey)
@@ -61,13 +61,6 @@ func Load(config stackconfig.Config, from *catalog.Catalog) (Spec, stackconfig.R
 		ps.Addf(regionKey, "%q is not a region; set one on the stack, with `pulumi config set aws:region us-west-2`", region)
 		region = ""
 	}
-	_, found := spec.validate(region, orBuiltin(from))
+	_, _, found := spec.openAndValidate(region, config.Dir, from)
 	return spec, result, result.Problems(append(ps, found...)).Err()
-}
-
-func orBuiltin(from *catalog.Catalog) *catalog.Catalog {
-	if from == nil {
-		return catalog.Builtin()
-	}
-	return from
 }

@@ -107,7 +107,8 @@ func (b *builder) publishArgoCD(m metadataOutputs) (err error) {
 func (b *builder) publishFlux(m metadataOutputs) (err error) {
 	g := b.args.GitOps
 	sync := flux.Sync{
-		Target: b.Target, Namespace: g.Namespace, Name: g.Name, Repos: g.Repos, Credentials: b.credentials(),
+		Catalog: b.args.Catalog,
+		Target:  b.Target, Namespace: g.Namespace, Name: g.Name, Repos: g.Repos, Credentials: b.credentials(),
 		Labels: m.labels, Annotations: m.annotations,
 	}
 	if g.Mode != spoke {

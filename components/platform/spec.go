@@ -28,6 +28,8 @@ type Spec struct {
 	Identity string `json:"identity,omitempty" default:"irsa" enum:"irsa,pod-identity"`
 	// Add-ons from the catalog, each true, false or its options.
 	Addons addons.Spec `json:"addons,omitempty" late:"true"`
+	// Folders of your own add-ons, from the project's folder. An add-on there takes the place of an earlier one of its name.
+	Catalogs []string `json:"catalogs,omitempty"`
 	// IAM roles for workloads, published as NAME_iam_role_arn. The one called default is also published as iam_role_arn.
 	Roles map[string]iam.Spec `json:"roles,omitempty"`
 	// The GitOps engine, the fleet and the repositories.

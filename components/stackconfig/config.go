@@ -16,9 +16,25 @@ type Config struct {
 	Values map[string]string
 	// Secret lists the full keys that hold a secret.
 	Secret []string
+	// Dir is the project's folder, where the paths in the settings start. Empty means the working directory.
+	Dir string
 }
 
-type keysKey struct{}
+type (
+	keysKey struct{}
+	dirKey  struct{}
+)
+
+// WithDir gives the project's folder to a program that the Pulumi CLI did not start, and so did not tell.
+func WithDir(ctx *pulumi.Context, dir string) *pulumi.Context { return ctx.WithValue(dirKey{}, dir) }
+
+// Dir returns the running program's project folder: that of WithDir, or else the one that has its Pulumi.yaml.
+func Dir(ctx *pulumi.Context) string {
+	if dir, given := ctx.Value(dirKey{}).(string); given {
+		return dir
+	}
+	return ctx.RootDirectory()
+}
 
 // WithKeys tells Read which full keys are set, since the SDK cannot list them. A program that runs inline,
 // under the Automation API, needs it for unknown keys to be found.
@@ -39,7 +55,7 @@ func Read(ctx *pulumi.Context, spec any) Config {
 	for _, key := range topKeys(specType(spec)) {
 		keys = append(keys, ctx.Project()+":"+key)
 	}
-	c := Config{Project: ctx.Project(), Stack: ctx.Stack(), Values: map[string]string{}}
+	c := Config{Project: ctx.Project(), Stack: ctx.Stack(), Dir: Dir(ctx), Values: map[string]string{}}
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
 		if value, set := ctx.GetConfig(key); set {
 			c.Values[key] = value

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ type Cluster struct {
 	bridge.Metadata
 	// Addons are the names of the add-ons that are on.
 	Addons []string
+	// OwnCatalog is that of a stack, with the team's own add-ons. Read it through Catalog.
+	OwnCatalog *catalog.Catalog `json:"-"`
 	// Placeholders are the published values, such as ARNs and IDs, that were made up because only the cloud knows them.
 	Placeholders []string
 	// Version is Kubernetes' minor version, such as 1.35. VersionAssumed is set if nothing states it, and it is made up too.
@@ -103,10 +106,27 @@ var AddonsByLabel = sync.OnceValue(func() map[string]catalog.Addon {
 	return addons
 })
 
-// AddonsOf returns the names of the catalog's add-ons that a cluster's labels turn on.
-func AddonsOf(labels map[string]string) (names []string) {
-	for label, value := range labels {
-		if addon, ok := AddonsByLabel()[label]; ok && value == "true" {
+// Catalog returns the add-ons that the cluster could have.
+func (c *Cluster) Catalog() *catalog.Catalog { return cmp.Or(c.OwnCatalog, catalog.Builtin()) }
+
+// AddonByLabel returns the add-on of the cluster's catalog that a label turns on.
+func (c *Cluster) AddonByLabel(label string) (catalog.Addon, bool) {
+	addon, ok := c.Catalog().Lookup(strings.ReplaceAll(strings.TrimPrefix(label, "enable_"), "_", "-"))
+	if !ok || addon.Label() != label {
+		return catalog.Addon{}, false
+	}
+	return addon, true
+}
+
+// AddonsOf returns the names of the built-in add-ons that some labels turn on.
+func AddonsOf(labels map[string]string) []string {
+	return (&Cluster{Metadata: bridge.Metadata{Labels: labels}}).EnabledAddons()
+}
+
+// EnabledAddons returns the names of the add-ons that the cluster's labels turn on.
+func (c *Cluster) EnabledAddons() (names []string) {
+	for label, value := range c.Labels {
+		if addon, ok := c.AddonByLabel(label); ok && value == "true" {
 			names = append(names, addon.Name)
 		}
 	}

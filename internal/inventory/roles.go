@@ -23,7 +23,7 @@ type Role struct {
 func (c *Cluster) Roles() (roles []Role) {
 	addons := map[string]catalog.Addon{}
 	for _, name := range c.Addons {
-		if addon, _ := catalog.Builtin().Lookup(name); addon.HasRole() {
+		if addon, _ := c.Catalog().Lookup(name); addon.HasRole() {
 			addons[addon.Prefix] = addon
 		}
 	}

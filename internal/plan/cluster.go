@@ -49,7 +49,7 @@ func Describe(stack *project.Stack) (*Cluster, error) {
 	if s.Cluster.Existing {
 		cloud.Version = bridgetest.DefaultVersion
 	}
-	m, err := platform.Describe(s, cloud, nil)
+	m, err := platform.Describe(s, cloud, stack.Catalog)
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,15 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
+
+// Modeline, as the first line of a project's or a stack's file, gives an editor the settings' schema. Settings only
+// grow, so the newest schema suits every release.
+const Modeline = "# yaml-language-server: $schema=https://raw.githubusercontent.com/gitopsbridge/pulumi-gitops-bridge/main/docs/settings.schema.json\n"
 
 // Stack is one stack of a project, with valid settings.
 type Stack struct {
@@ -27,6 +32,8 @@ type Stack struct {
 	// Config is what the program would be given, with stand-ins for encrypted values.
 	Config stackconfig.Config
 	Spec   platform.Spec
+	// Catalog has the built-in add-ons, and those of Spec.Catalogs.
+	Catalog *catalog.Catalog
 	// Settings is Spec as plain values, with credentials hidden.
 	Settings map[string]any
 	// Origins gives the layer of each value in Settings, by its path.
@@ -54,7 +61,10 @@ type Project struct {
 	// File is the path of the project's file, and StackFiles has that of each stack's by the stack's name.
 	File       string
 	StackFiles map[string]string
+	// CatalogsFrom is where the paths under catalogs start: the project's folder, unless this is a copy of its files.
+	CatalogsFrom string
 
+	catalogs   sync.Map
 	dir        string
 	parsed     *workspace.Project
 	text       *yaml.Node
@@ -63,7 +73,7 @@ type Project struct {
 
 // Open reads the project's file in dir, and lists its stacks. With an error, the Project has what was found until then.
 func Open(dir string) (*Project, error) {
-	p := &Project{dir: dir, StackFiles: map[string]string{}}
+	p := &Project{dir: dir, CatalogsFrom: dir, StackFiles: map[string]string{}}
 	p.hasOwnCode = sync.OnceValue(p.findOwnCode)
 	for _, name := range []string{"Pulumi.yaml", "Pulumi.yml"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && p.File == "" {
@@ -116,25 +126,34 @@ func Load(dir, stack string) (*Stack, error) {
 	return p.Load(stack)
 }
 
-// Load reads, layers and checks a stack's settings. If they have problems, the error holds bridge.Problems.
-func (p *Project) Load(stack string) (*Stack, error) {
-	stack = ShortName(stack)
+// read returns a stack with only its config, and the text of its file.
+func (p *Project) read(stack string) (*Stack, *yaml.Node, error) {
 	path, ok := p.StackFiles[stack]
 	if !ok {
-		return nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(p.File), p.dir,
+		return nil, nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(p.File), p.dir,
 			spelling.Advice(stack, slices.Collect(maps.Keys(p.StackFiles)), "create it"))
 	}
 	text, err := parse(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := workspace.LoadProjectStack(nil, p.parsed, path)
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, nil, unreadable(path, err)
 	}
 	s := &Stack{Dir: p.dir, HasOwnCode: p.hasOwnCode()}
 	if err := s.readConfig(p.parsed, stack, file); err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
+		return nil, nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+	s.Config.Dir = p.CatalogsFrom
+	return s, text, nil
+}
+
+// Load reads, layers and checks a stack's settings. If they have problems, the error holds bridge.Problems.
+func (p *Project) Load(stack string) (*Stack, error) {
+	s, text, err := p.read(ShortName(stack))
+	if err != nil {
+		return nil, err
 	}
 	if s.HasOwnCode {
 		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings")
@@ -145,7 +164,7 @@ func (p *Project) Load(stack string) (*Stack, error) {
 	if err != nil && !errors.As(err, &problems) {
 		return nil, err
 	}
-	s.Spec = spec
+	s.Spec, s.Catalog = spec, p.catalogOf(spec.Catalogs)
 	if err := s.describe(layers); err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (c *call) construct(token string, properties resource.PropertyMap) (pulumi.
 
 // asConfig returns some of the inputs as the stack's own keys.
 func (c *call) asConfig(values map[string]string) stackconfig.Config {
-	config := stackconfig.Config{Project: c.ctx.Project(), Stack: c.ctx.Stack(), Values: map[string]string{}}
+	config := stackconfig.Config{Project: c.ctx.Project(), Stack: c.ctx.Stack(), Dir: stackconfig.Dir(c.ctx), Values: map[string]string{}}
 	for key, value := range values {
 		full := config.Project + ":" + key
 		if config.Values[full] = value; c.inputs.secretAt[key] != "" {

@@ -3,14 +3,18 @@ package provider
 import (
 	"context"
 	_ "embed"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	sdk "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 )
 
 // Package is the Pulumi package's name.
@@ -53,6 +57,12 @@ func (*server) Cancel(context.Context, *emptypb.Empty) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, nil
 }
 
+// projectDir is found from the working directory. The engine starts a plugin in the program's, and names no other.
+func projectDir() string {
+	file, _ := workspace.DetectProjectPath() // With none, the working directory is all there is.
+	return filepath.Dir(file)
+}
+
 func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
 	inputs, err := plugin.UnmarshalProperties(req.GetInputs(),
 		plugin.MarshalOptions{KeepUnknowns: true, KeepSecrets: true, KeepResources: true, KeepOutputValues: true})
@@ -67,7 +77,7 @@ func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest)
 
 	return sdk.Construct(context.WithoutCancel(ctx), req, s.host.EngineConn(),
 		func(ctx *pulumi.Context, token, name string, _ sdk.ConstructInputs, opts pulumi.ResourceOption) (*sdk.ConstructResult, error) {
-			c := &call{ctx: ctx, name: name, opts: opts, config: req.GetConfig(), built: &s.built}
+			c := &call{ctx: stackconfig.WithDir(ctx, projectDir()), name: name, opts: opts, config: req.GetConfig(), built: &s.built}
 			component, err := c.construct(token, inputs)
 			if err != nil {
 				return nil, err

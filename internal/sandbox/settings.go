@@ -36,7 +36,12 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 		return settings{}, err
 	}
 	region, _ := files.value("aws:region").(string)
-	stack, problems := project.Load(dir, o.Name)
+	var stack *project.Stack
+	opened, problems := project.Open(dir)
+	if problems == nil {
+		opened.CatalogsFrom = o.Dir
+		stack, problems = opened.Load(o.Name)
+	}
 	if problems != nil {
 		return settings{cluster: emulator.ClusterRef{Account: emulator.DefaultAccount, Region: region, Name: o.Name}}, nil //nolint:nilerr // The program reports them.
 	}

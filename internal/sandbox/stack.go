@@ -82,7 +82,7 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(stack.inline(o.Program, files.keys())))
+	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(stack.inline(o.Program, o.Dir, files.keys())))
 	if err != nil {
 		return nil, err
 	}
@@ -92,15 +92,15 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	return stack, stack.saveShell(o.Name)
 }
 
-// inline gives a program what it would get from its environment under `pulumi up`: the config keys that are set,
-// and the CLI's variables. This process's own are the user's, and may lead to a real account.
-func (s *Stack) inline(program pulumi.RunFunc, keys []string) pulumi.RunFunc {
+// inline gives a program what it would get from its environment under `pulumi up`: the project's folder, the config
+// keys that are set, and the CLI's variables. This process's own are the user's, and may lead to a real account.
+func (s *Stack) inline(program pulumi.RunFunc, dir string, keys []string) pulumi.RunFunc {
 	if program == nil {
 		program = platform.Program
 	}
 	return func(ctx *pulumi.Context) error {
 		env := s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.Pulumi.Workspace().GetEnvVars()).env
-		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(ctx, keys), env.list()))
+		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(stackconfig.WithDir(ctx, dir), keys), env.list()))
 	}
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 func addonsShape() shape {
-	section := shape{kind: kindSection, name: "AddonsSpec"}
+	// A team's own add-ons are among them.
+	section := shape{kind: kindSection, name: "AddonsSpec", others: new(one(kindEither, one(kindBoolean), one(kindFree)))}
 	for _, addon := range catalog.Builtin().Addons() {
 		name := "Addon"
 		for word := range strings.SplitSeq(addon.Name, "-") {

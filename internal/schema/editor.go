@@ -67,6 +67,9 @@ func (d definitions) typeOf(s shape) jsonSchema {
 		return jsonSchema{Type: append(orNull(kindSection), kindText)}
 	case kindSection:
 		section := jsonSchema{Type: orNull(kindSection), Properties: map[string]jsonSchema{}, Others: false}
+		if s.others != nil {
+			section.Others = d.typeOf(*s.others)
+		}
 		for _, k := range s.keys {
 			section.Properties[k.key] = d.setting(k)
 		}

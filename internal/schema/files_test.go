@@ -54,7 +54,8 @@ func TestEditorSchema(t *testing.T) {
 		`"gitops-bridge:cluster": {version: 1.30}`:                               "/version",
 		`"gitops-bridge:cluster": {nodeGroups: {system: {mn: 1}}}`:               "'mn' not allowed",
 		`"gitops-bridge:identity": kiam`:                                         "must be one of",
-		`"gitops-bridge:addons": {karpentr: true}`:                               "'karpentr' not allowed",
+		`"gitops-bridge:addons": {velero: {buckt: backups}}`:                     "/velero",
+		`"gitops-bridge:addons": {my-own: {bucket: logs}, another: true}`:        "",
 		`defaults: {value: {credentials: {}}}`:                                   "'credentials' not allowed",
 	} {
 		if err := validate([]byte("config: {" + config + "}")); fault == "" {

@@ -39,6 +39,8 @@ type shape struct {
 	of      []shape
 	keys    []key
 	choices []any
+	// others is the shape of the keys that a section has beyond its own, where it may have any.
+	others *shape
 }
 
 // A key is one setting of a section.

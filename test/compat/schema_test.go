@@ -79,7 +79,7 @@ func schemaBreaks(promised, now facts) (broken []string) {
 		return keyword == "requiredInputs" || keyword == "required" && !strings.HasPrefix(path, "#/resources/")
 	}
 	for _, fact := range promised.without(now) {
-		if !demands(split(fact)) {
+		if !demands(split(fact)) && !strings.HasSuffix(fact, " additionalProperties false") {
 			broken = append(broken, "gone: "+fact)
 		}
 	}
@@ -103,6 +103,7 @@ func TestWhatBreaksASchema(t *testing.T) {
 		"a new alternative":       {`{"type": "string"}`, `{"anyOf": [{"type": "boolean"}, {"type": "string"}]}`, false},
 		"a new description":       {`{"description": "a"}`, `{"description": "b"}`, false},
 		"no longer required":      {`{"required": ["a"]}`, `{}`, false},
+		"further keys allowed":    {`{"additionalProperties": false}`, `{"additionalProperties": {"type": "boolean"}}`, false},
 		"a new output":            {`{"resources": {"r": {"required": ["a"]}}}`, `{"resources": {"r": {"required": ["a", "b"]}}}`, false},
 		"a lost output":           {`{"resources": {"r": {"required": ["a"]}}}`, `{"resources": {"r": {}}}`, true},
 		"a lost setting":          {`{"properties": {"description": {"type": "string"}}}`, `{}`, true},

@@ -26,7 +26,8 @@ func (p *Project) describe(c *inventory.Cluster, stack *project.Stack) {
 	}
 	c.Settings = p.settings(c.Stack, stack)
 	c.Name, c.Server, c.Project, c.Metadata = published.Name, published.Server, published.Project, published.Metadata
-	c.Engine, c.Mode, c.Addons = stack.Spec.GitOps.Engine, stack.Spec.GitOps.Mode, inventory.AddonsOf(c.Labels)
+	c.OwnCatalog = stack.Catalog
+	c.Engine, c.Mode, c.Addons = stack.Spec.GitOps.Engine, stack.Spec.GitOps.Mode, c.EnabledAddons()
 	c.Version = c.Labels["kubernetes_version"]
 
 	encoded, _ := json.Marshal(stack.Settings) // They were decoded from JSON.

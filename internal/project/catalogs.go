@@ -1,0 +1,53 @@
+package project
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+)
+
+// catalogOf returns the catalog of a stack whose settings were checked. Stacks with the same folders share one.
+func (p *Project) catalogOf(folders []string) *catalog.Catalog {
+	key := strings.Join(folders, "\x00")
+	known, ok := p.catalogs.Load(key)
+	if !ok {
+		opened, _ := catalog.Builtin().WithFolders(p.CatalogsFrom, folders) // The check has reported its problems.
+		known, _ = p.catalogs.LoadOrStore(key, opened)
+	}
+	return known.(*catalog.Catalog)
+}
+
+// Catalog returns the built-in add-ons, with those of the catalogs that the stacks name; with no stack given, all do.
+// A stack's other settings need not be valid.
+func (p *Project) Catalog(stacks ...string) (*catalog.Catalog, error) {
+	opened, unread := catalog.Builtin().WithFolders(p.CatalogsFrom, p.CatalogFolders(stacks...))
+	var problems bridge.Problems
+	problems.Nest("catalogs", unread)
+	return opened, problems.Err()
+}
+
+// CatalogFolders returns the entries of catalogs of those stacks, or of all, each once. It opens none of them.
+func (p *Project) CatalogFolders(stacks ...string) (folders []string) {
+	if len(stacks) == 0 {
+		stacks = slices.Sorted(maps.Keys(p.StackFiles))
+	}
+	for _, name := range stacks {
+		s, _, err := p.read(ShortName(name))
+		if err != nil {
+			continue // It is reported when the stack is loaded.
+		}
+		var spec platform.Spec
+		stackconfig.Decode(s.Config, &spec)
+		for _, folder := range spec.Catalogs {
+			if !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}
