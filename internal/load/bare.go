@@ -66,7 +66,7 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 // open opens the repository. It leaves standard input to be read once more, by the renderer.
 func open(o *Options) (*source.Repository, error) {
 	if o.Repo != "-" {
-		return source.Open(o.Repo)
+		return o.Open(o.Repo)
 	}
 	content, err := yamldoc.ReadAll(standardInput, o.Stdin)
 	if err != nil {

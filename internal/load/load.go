@@ -34,9 +34,10 @@ type Options struct {
 	// either, a project in Dir is not read.
 	Secrets, Roots []string
 	Stdin          io.Reader
-	// Store and Lazy are as in render.Options.
+	// Store, Lazy and Open are as in render.Options.
 	Store *source.Store
 	Lazy  bool
+	Open  func(name string) (*source.Repository, error)
 }
 
 // UsesProject reports whether the clusters are the stacks of a Pulumi project.
@@ -69,6 +70,9 @@ func (r *Result) Names() (names []string) {
 // Fleet finds the clusters, and renders what they will run. The error is ErrNoClusters if there is nothing to render.
 func Fleet(ctx context.Context, o Options) (r *Result, err error) {
 	r = &Result{}
+	if o.Open == nil {
+		o.Open = source.Open
+	}
 	var clusters []*inventory.Cluster
 	if o.UsesProject() {
 		if r.Project, err = stacks.Load(o.Dir); err != nil {
@@ -97,7 +101,7 @@ func Fleet(ctx context.Context, o Options) (r *Result, err error) {
 		r.Fleet = model.NewFleet(clusters)
 		return nil, fmt.Errorf("there is no stack %s; %s", name, spelling.Advice(name, r.Names(), "check its name"))
 	}
-	options := render.Options{Repo: o.Repo, Dir: o.Dir, Stdin: o.Stdin, Store: o.Store, Lazy: o.Lazy}
+	options := render.Options{Repo: o.Repo, Dir: o.Dir, Stdin: o.Stdin, Store: o.Store, Lazy: o.Lazy, Open: o.Open}
 	if o.OnlyOwnEngine {
 		options.Only = name
 	}
