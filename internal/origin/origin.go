@@ -11,14 +11,20 @@ import (
 type Place struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Pin is the tag or commit at which the file was read, if that was not in the work tree.
+	Pin string `json:"pin,omitempty"`
 }
 
 // Where returns file:line, or as much of it as is known.
 func (p Place) Where() string {
-	if p.Line == 0 {
-		return p.File
+	where := p.File
+	if p.Line != 0 {
+		where = fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
+	if p.Pin != "" {
+		where += " at " + p.Pin
+	}
+	return where
 }
 
 // WorkTree returns the top of the Git work tree that has a folder, given by its absolute path, if one does.

@@ -101,7 +101,11 @@ func (r *Repository) Place(name string, line int) origin.Place {
 	if r.streamName != "" {
 		return origin.Place{File: r.streamName, Line: line}
 	}
-	return origin.Place{File: filepath.Join(r.Dir, filepath.FromSlash(name)), Line: line}
+	place := origin.Place{File: filepath.Join(r.Dir, filepath.FromSlash(name)), Line: line}
+	if r.url == "" { // A clone's Dir has its revision.
+		place.Pin = r.Revision
+	}
+	return place
 }
 
 // HasFolder reports whether name is a folder.
