@@ -47,11 +47,12 @@ func (a Addon) keepOptions() []Option {
 	return options
 }
 
-// optionsFor returns the options by which given is judged: a role that is kept has its policies already.
+// optionsFor returns the options by which given is judged: a role that is kept has its policies already, so it
+// needs only the options that are there to be published.
 func (a Addon) optionsFor(given map[string]any) []Option {
 	options := slices.Clone(a.Options)
 	for i, option := range options {
-		if option.Name == optionPolicyARNs && given[optionRoleARN] != nil {
+		if option.Annotation == "" && given[optionRoleARN] != nil {
 			options[i].Required = false
 		}
 	}

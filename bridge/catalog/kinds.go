@@ -27,10 +27,13 @@ var kinds = map[string]func(string) (string, error){
 		return strconv.Itoa(n), nil
 	},
 	"boolean": func(s string) (string, error) {
-		if s = strings.ToLower(s); s != "true" && s != "false" {
-			return "", errors.New("is neither true nor false")
+		switch strings.ToLower(s) {
+		case "true", "yes", "on":
+			return "true", nil
+		case "false", "no", "off":
+			return "false", nil
 		}
-		return s, nil
+		return "", errors.New("is neither true nor false")
 	},
 	typeARN:       matching(`^arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9*-]*:(\d{12}|aws|\*)?:[!-~]+$`, "is not an ARN"),
 	typePolicyARN: matching(`^arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[\w+=,.@/-]+$`, "is not the ARN of a managed policy"),

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/k8s"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kube"
 )
 
@@ -18,7 +20,7 @@ import (
 type Adoption struct {
 	// The name of the cluster Secret.
 	Secret string `json:"secret,omitempty" required:"true"`
-	// The name of the root ApplicationSet, whose spec is left as it is. A spoke has none.
+	// The name of the root ApplicationSet, whose Application is left as it is. A spoke has none.
 	Root string `json:"root,omitempty" default:"cluster-addons"`
 	// The Secret's keys that may change or go. Any other that would is an error.
 	Accept []string `json:"accept,omitempty"`
@@ -35,9 +37,9 @@ func (a Adoption) Validate() bridge.Problems {
 }
 
 // ignoredByAdoption reports whether a key stays on the Secret although the stack does not publish it: a flag that is off,
-// of which Terraform writes dozens, or the bookkeeping of another tool.
+// of which Terraform writes dozens, a key with no value, or the bookkeeping of another tool.
 func ignoredByAdoption(key, value string) bool {
-	return strings.HasPrefix(key, "enable_") && value == "false" ||
+	return strings.HasPrefix(key, "enable_") && value == "false" || value == "" ||
 		strings.HasPrefix(key, "argocd.argoproj.io/") || strings.HasPrefix(key, "kubectl.kubernetes.io/")
 }
 
@@ -57,7 +59,7 @@ func (a *Adoption) compare(live *liveSecret, wanted content) differences {
 		for _, key := range slices.Sorted(maps.Keys(now)) {
 			value, kept := want[key]
 			switch accepted := slices.Contains(a.Accept, key); {
-			case kept && value == now[key], !kept && ignoredByAdoption(key, now[key]):
+			case kept && (value == now[key] || outputs.IsUnknown(value)), !kept && ignoredByAdoption(key, now[key]):
 			case !kept && accepted:
 				d.dropped[name][key] = nil
 			case !kept:
@@ -89,11 +91,32 @@ func settingFor(section, key string) string {
 	case section == "data":
 		return "set gitops.secret." + key
 	case section == "labels" && isFlag:
-		return "turn on addons." + strings.ReplaceAll(addon, "_", "-") + ", or add it to labels if the catalog lacks it"
+		return "turn on addons." + strings.ReplaceAll(addon, "_", "-") + ", or add it to labels"
 	case isRepo:
 		return "set gitops.repos." + repo
 	}
 	return "turn on the add-on that publishes it, or add it to " + section
+}
+
+// withForecast fills in what a preview does not know of wanted, as far as it can be told.
+func (g *guard) withForecast(wanted content) content {
+	if forecast := k8s.ForecastOf(g.ctx).Metadata; forecast != nil && (wanted.labels == nil || wanted.annotations == nil) {
+		m := forecast()
+		if wanted.labels == nil {
+			wanted.labels = m.Labels
+		}
+		if wanted.annotations == nil {
+			wanted.annotations = m.Annotations
+		}
+	}
+	if wanted.data == nil {
+		wanted.data = g.scope.keys()
+		wanted.data["name"], wanted.data["server"] = g.cluster.name, outputs.Placeholder(outputs.TextForm, "server")
+		if g.byARN && g.scope.Project == "" {
+			wanted.data["project"] = "default"
+		}
+	}
+	return wanted
 }
 
 // adopt refuses to change what was not accepted. Outside a preview it then frees the Secret's keys from their
@@ -107,7 +130,7 @@ func (g *guard) adopt(r *clusterSecrets, live *liveSecret, wanted content) error
 	if now["name"] != g.cluster.name {
 		return fmt.Errorf("gitops.name: is %s, but Secret %s calls the cluster %s, and Applications are named after it; set it to that", g.cluster.name, g.id(), now["name"])
 	}
-	if server, known := wanted.data["server"]; known && serverKey(server) != serverKey(now["server"]) {
+	if server, known := wanted.data["server"]; known && !outputs.IsUnknown(server) && serverKey(server) != serverKey(now["server"]) {
 		return fmt.Errorf("gitops.adopt.secret: Secret %s is for server %s, and this stack's is %s; name this cluster's Secret, or correct gitops.mode", g.id(), now["server"], server)
 	}
 	d := g.cluster.adopt.compare(live, wanted)
@@ -121,6 +144,9 @@ func (g *guard) adopt(r *clusterSecrets, live *liveSecret, wanted content) error
 		}
 	}
 	if g.ctx.DryRun() {
+		if wanted.labels == nil || wanted.annotations == nil {
+			return g.warn("gitops.adopt: the keys of Secret %s are not all known yet, so the update compares them, before it writes", g.id())
+		}
 		return nil
 	}
 	// With no entry at all, the API server would make up an owner of everything.

@@ -25,7 +25,7 @@ func TestAdoptionReportsWhatWouldBeLostOrChanged(t *testing.T) {
 		data:        keys{"name": "a", "config": "{}"},
 	})
 	assert.Equal(t, []string{
-		"labels.enable_cert_manager would be lost; turn on addons.cert-manager, or add it to labels if the catalog lacks it",
+		"labels.enable_cert_manager would be lost; turn on addons.cert-manager, or add it to labels",
 		`labels.environment would change from "dev" to "prod"`,
 		"annotations.workload_repo_url would be lost; set gitops.repos.workload",
 		"data.shard would be lost; set gitops.secret.shard",

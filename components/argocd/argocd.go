@@ -34,6 +34,10 @@ type Args struct {
 	Credentials map[string]pulumix.Input[Credential]
 	// Role is the IAM role with which a hub reaches its spokes.
 	Role Role
+	// Hub says that other clusters register here. An adopted root that would select them too is limited to Cluster.
+	Hub bool
+	// AdminPasswordHash is the bcrypt hash of the user admin's password. It is kept secret. The default is a password that Argo CD makes up.
+	AdminPasswordHash pulumi.StringInput
 }
 
 // Installation is Argo CD with its repositories and root ApplicationSet.
@@ -88,7 +92,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	adopted := args.Cluster != nil && args.Cluster.adopt != nil
 	var before []pulumi.Resource
 	if *spec.Install && !adopted && spec.CapabilityRoleARN == "" {
-		release, err := install(ctx, name, namespace, spec, args.Role, opt)
+		release, err := install(ctx, name, namespace, spec, args, opt)
 		if err != nil {
 			return nil, err
 		}
@@ -107,7 +111,9 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		before = append(before, secret)
 	}
 	if _, hasRepo := args.Repos[bridge.AddonsRepo]; adopted {
-		err = adoptRoot(ctx, name+"-adopted-root", installation{args.Target, namespace}, cmp.Or(args.Cluster.adopt.Root, rootName), opt)
+		err = adoptedRoot{
+			installation: installation{args.Target, namespace}, ctx: ctx, name: cmp.Or(args.Cluster.adopt.Root, rootName), cluster: args.Cluster, hub: args.Hub,
+		}.declare(name+"-adopted-root", opt)
 	} else if hasRepo {
 		err = root(ctx, name+"-root", namespace, args.Cluster.name, opt, pulumi.DependsOn(append(before, args.Cluster.secret)))
 	}

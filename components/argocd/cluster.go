@@ -82,7 +82,7 @@ func NewCluster(ctx *pulumi.Context, name string, args *ClusterArgs, opts ...pul
 
 	g := &guard{
 		installation: installation{args.Target, namespace}, ctx: ctx, cluster: c, secret: args.Name,
-		data: args.data(args.Name, args.Scope),
+		data: args.data(args.Name, args.Scope), scope: args.Scope, byARN: args.ARN != nil,
 	}
 	if c.adopt != nil {
 		g.secret = c.adopt.Secret

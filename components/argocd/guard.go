@@ -20,6 +20,9 @@ type guard struct {
 	cluster *Cluster
 	secret  string
 	data    pulumi.StringMapOutput
+	// scope and byARN tell the keys of data while a preview does not know it.
+	scope Scope
+	byARN bool
 }
 
 // content is a Secret's labels, annotations and data. What a preview does not know is nil.
@@ -51,6 +54,10 @@ func (g *guard) hooks(name string) (pulumi.ResourceOption, error) {
 
 func (g *guard) check(creating bool) error {
 	r, err := g.open(g.ctx)
+	if r == nil && err == nil && creating && g.cluster.adopt != nil {
+		return g.warn("gitops.adopt: this preview cannot read Secret %s, so the update compares its keys, before it writes. "+
+			"To see them here, run it as someone who may read Secrets in that namespace", g.id())
+	}
 	if r == nil {
 		return err
 	}
@@ -70,7 +77,7 @@ func (g *guard) check(creating bool) error {
 	}
 	switch {
 	case creating && g.cluster.adopt != nil:
-		return g.adopt(r, live, wanted)
+		return g.adopt(r, live, g.withForecast(wanted))
 	case live != nil:
 		return g.reportEdits(live, wanted)
 	}

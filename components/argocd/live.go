@@ -56,6 +56,9 @@ func (p installation) open(ctx *pulumi.Context) (*clusterSecrets, error) {
 
 func (p installation) list(ctx *pulumi.Context) (*clusterSecrets, error) {
 	kubeconfig := outputs.Known[string](ctx.Context(), p.target.Kubeconfig)
+	if own := k8s.ForecastOf(ctx).Kubeconfig; kubeconfig == "" && own != nil {
+		kubeconfig = outputs.Known[string](ctx.Context(), own)
+	}
 	if kubeconfig == "" {
 		return nil, nil
 	}

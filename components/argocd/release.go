@@ -17,9 +17,14 @@ var baseValues = map[string]any{
 	"server":  map[string]any{"service": map[string]any{"type": "ClusterIP"}},
 }
 
-func install(ctx *pulumi.Context, name, namespace string, s Spec, role Role, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+func install(ctx *pulumi.Context, name, namespace string, s Spec, args *Args, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+	values := deepmerge.Maps(deepmerge.Maps(baseValues, args.Role.values()), s.Values)
+	if args.AdminPasswordHash != nil {
+		type object = map[string]any
+		values = deepmerge.Maps(values, object{"configs": object{"secret": object{"argocdServerAdminPassword": pulumi.ToSecret(args.AdminPasswordHash)}}})
+	}
 	return k8s.Release{
 		Name: releaseName, Namespace: namespace, Chart: s.Chart, Version: s.Version, Repository: s.Repository,
-		Values: deepmerge.Maps(deepmerge.Maps(baseValues, role.values()), s.Values), Role: role.ARN, Upgrade: s.Upgrade,
+		Values: values, Role: args.Role.ARN, Upgrade: s.Upgrade,
 	}.Install(ctx, name, opts...)
 }

@@ -78,6 +78,14 @@ func (b *builder) useExisting() error {
 		c.EndpointSecurityGroupID = text(vpc.SecurityGroupIds[0])
 	}
 
+	// Not an error: its owner upgrades it without asking this stack.
+	if stated := b.args.Version; stated != "" && stated != live.Version {
+		if err := b.warnf("cluster.version: is %s, but %s runs %s, which is what is published; set it to %[3]q, so that the offline checks use it",
+			stated, b.args.Name, live.Version); err != nil {
+			return err
+		}
+	}
+
 	agent, err := b.installAgentIfAbsent()
 	if err != nil {
 		return err

@@ -22,8 +22,8 @@ type Spec struct {
 	Existing bool `json:"existing,omitempty"`
 	// Whether an existing cluster has an IAM OIDC provider to reuse, or needs one created. Required with existing.
 	OIDCProvider string `json:"oidcProvider,omitempty" enum:"create,reuse"`
-	// The Kubernetes version, such as "1.36". Raise it by one at a time. Needed unless the cluster exists.
-	Version string `json:"version,omitempty" only:"built"`
+	// The Kubernetes version, such as "1.36". Raise it by one at a time. Of an existing cluster it is optional, is not taken from a lower layer, and only tells the offline commands.
+	Version string `json:"version,omitempty" inherit:"built"`
 	// IAM roles and users with full access to the cluster.
 	Admins []string `json:"admins,omitempty" late:"true"`
 	// IAM roles and users that may deploy the stack, by assuming its access role. The default is whoever created the stack.
@@ -108,10 +108,12 @@ func (s Spec) Validate(region string) bridge.Problems {
 	for i, text := range s.PrivateAccessCIDRs {
 		aws.ParseRange(&ps, fmt.Sprintf("privateAccessCidrs[%d]", i), text)
 	}
+	if !s.Existing || s.Version != "" {
+		checkVersion(&ps, "version", s.Version)
+	}
 	if s.Existing {
 		return ps
 	}
-	checkVersion(&ps, "version", s.Version)
 	s.validateRanges(&ps)
 	if s.KMSKeyARN != "" {
 		account.CheckARN(&ps, "kmsKeyArn", s.KMSKeyARN, region, "kms", "key")

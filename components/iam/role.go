@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 
@@ -79,6 +80,7 @@ func (a *Args) validate(purpose, region string) error {
 		}
 	}
 	switch identity := cmp.Or(a.Cluster.Identity, IRSA); {
+	case a.RoleARN != "":
 	case identity == IRSA && a.Cluster.OIDCProviderARN == nil:
 		ps.Addf("Cluster.OIDCProviderARN", "is required for IRSA; pass the ARN of an oidc.Provider")
 	case identity == PodIdentity && a.Cluster.ARN == nil:
@@ -93,7 +95,8 @@ func (a *Args) validate(purpose, region string) error {
 	return ps.Err()
 }
 
-// New creates the role, its policies and, under Pod Identity, an association for each service account.
+// New creates the role, its policies and, under Pod Identity, an association for each service account. With RoleARN
+// it creates nothing.
 func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOption) (*Role, error) {
 	args, opts, err := outputs.ResolveArgs(ctx, args, opts)
 	if err != nil {
@@ -112,13 +115,25 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		return nil, err
 	}
 
+	roleName := aws.RoleName(args.Cluster.Name, acct.Region, purpose)
+	if args.RoleARN != "" {
+		if args.RoleARN == "arn:"+acct.Partition+":iam::"+acct.ID+":role/"+roleName {
+			return nil, fmt.Errorf("roleArn: %s is what this stack makes, and would delete once told that it exists; remove the setting", args.RoleARN)
+		}
+		known := func(text string) pulumi.StringOutput {
+			return outputs.MarkUnknown[string](pulumi.String(text).ToStringOutput())
+		}
+		r.ARN, r.Name = known(args.RoleARN), known(path.Base(args.RoleARN))
+		return r, ctx.RegisterResourceOutputs(r, pulumi.Map{"arn": r.ARN, "name": r.Name})
+	}
+
 	serviceAccounts := slices.Compact(slices.Sorted(slices.Values(append([]string{args.ServiceAccount}, args.MoreServiceAccounts...))))
 	trusted, trust := args.Cluster.OIDCProviderARN, irsaTrust
 	if args.Cluster.Identity == PodIdentity {
 		trusted, trust = args.Cluster.ARN, podIdentityTrust
 	}
 	role, err := awsiam.NewRole(ctx, name, &awsiam.RoleArgs{
-		Name: pulumi.String(aws.RoleName(args.Cluster.Name, acct.Region, purpose)),
+		Name: pulumi.String(roleName),
 		AssumeRolePolicy: trusted.ToStringOutput().ApplyT(func(arn string) (string, error) {
 			return trust(arn, args.Namespace, serviceAccounts)
 		}),

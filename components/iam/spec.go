@@ -29,6 +29,8 @@ type Spec struct {
 	PolicyARNs []string `json:"policyArns,omitempty" late:"true"`
 	// An inline IAM policy document.
 	Policy map[string]any `json:"policy,omitempty" late:"true"`
+	// An existing role to publish, in place of a new one. Its trust, policies and Pod Identity association stay yours.
+	RoleARN string `json:"roleArn,omitempty" late:"true"`
 }
 
 // Validate reports what is wrong with s for a role used in region. An empty region skips the checks that need one.
@@ -36,6 +38,9 @@ func (s Spec) Validate(region string) bridge.Problems {
 	var ps bridge.Problems
 	kube.CheckLabel(&ps, "namespace", s.Namespace)
 	kube.CheckSubdomain(&ps, "serviceAccount", s.ServiceAccount)
+	if s.RoleARN != "" {
+		account.CheckARN(&ps, "roleArn", s.RoleARN, region, "iam", "role")
+	}
 	for i, arn := range s.PolicyARNs {
 		account.CheckARN(&ps, fmt.Sprintf("policyArns[%d]", i), arn, region, "iam", "policy")
 	}

@@ -16,7 +16,7 @@ func (s Spec) catalogWarnings(selection catalog.Selection) []string {
 		if addon.Warning != "" {
 			warnings = append(warnings, fmt.Sprintf("addons.%s: %s", addon.Name, addon.Warning))
 		}
-		// The settings do not hold an existing cluster's version.
+		// The settings need not hold an existing cluster's version.
 		known := slices.Sorted(maps.Keys(addon.Chart.KubernetesValues))
 		if version := s.Cluster.Version; version != "" && len(known) > 0 && !slices.Contains(known, version) {
 			warnings = append(warnings, fmt.Sprintf("addons.%s: must match the Kubernetes version, and the catalog has values for %s to %s only; "+

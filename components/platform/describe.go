@@ -21,15 +21,16 @@ type Cloud struct {
 }
 
 // Describe returns the labels and annotations that New publishes for the settings that Load returned, without Pulumi
-// or AWS. A nil catalog is the built-in one. It opens no file, so add s.Catalogs first, with Catalog.WithFolders.
+// or AWS, and with those of fromCode. A nil catalog is the built-in one. It opens no file, so add s.Catalogs first, with
+// Catalog.WithFolders.
 func Describe(s Spec, in Cloud, from *catalog.Catalog) (bridge.Metadata, error) {
 	role := func(purpose string) string {
 		return "arn:" + bridge.Partition(in.Region) + ":iam::" + in.AccountID + ":role/" + aws.RoleName(s.Cluster.Name, in.Region, purpose)
 	}
 	in.Version = cmp.Or(in.Version, s.Cluster.Version)
 	f := facts{Cloud: in, roleARNs: map[string]string{}}
-	for name := range s.Roles {
-		f.roleARNs[name] = role(rolePurpose(name))
+	for name, spec := range s.Roles {
+		f.roleARNs[name] = cmp.Or(spec.RoleARN, role(rolePurpose(name)))
 	}
 	if s.GitOps.Mode == hub {
 		f.engineRoleARN = cmp.Or(s.GitOps.givenRole(), role(aws.HubRole))
@@ -42,7 +43,7 @@ func Describe(s Spec, in Cloud, from *catalog.Catalog) (bridge.Metadata, error) 
 	if err != nil {
 		return bridge.Metadata{}, err
 	}
-	more := []bridge.Metadata{wired, {Labels: s.Labels, Annotations: s.Annotations}}
+	more := []bridge.Metadata{wired, {Labels: s.Labels, Annotations: s.Annotations}, bridge.Metadata(s.FromCode)}
 	if s.GitOps.Engine != engineFlux {
 		more = append(more, bridge.SecretMetadata())
 	}

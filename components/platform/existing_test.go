@@ -55,7 +55,7 @@ defaults: {network: {zones: 3}, cluster: {version: "1.35", publicEndpoint: false
 func TestSettingsForBuildingAreRefusedBesideExisting(t *testing.T) {
 	for _, tc := range [][3]string{
 		{reusing + "network: {zones: 3}", "network", "together with cluster.existing"},
-		{`cluster: {existing: true, oidcProvider: reuse, version: "1.35"}`, "cluster.version", "together with existing"},
+		{`cluster: {existing: true, oidcProvider: reuse, version: latest}`, "cluster.version", "is not a Kubernetes version"},
 		{`cluster: {existing: true, oidcProvider: reuse, nodeGroups: {g: {}}}`, "cluster.nodeGroups", "together with existing"},
 		{"defaults: {" + strings.TrimSpace(reusing) + "}\ncluster: {logTypes: []}", "cluster.logTypes", "together with existing"},
 		{"cluster: {existing: true}", "cluster.oidcProvider", "is required for an existing cluster"},

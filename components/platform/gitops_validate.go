@@ -3,14 +3,17 @@ package platform
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/fleet"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/aws"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kube"
 )
 
@@ -42,6 +45,31 @@ func (s Spec) checkGitOps(ps *bridge.Problems, region string) {
 		s.checkArgoCD(ps, region)
 	}
 	g.checkMode(ps, region)
+	s.checkAdminPassword(ps)
+}
+
+var bcryptHash = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
+
+const (
+	adminPasswordSetting = "credentials.argocd.adminPasswordHash"
+	adminPasswordValue   = "gitops.argocd.values.configs.secret.argocdServerAdminPassword"
+)
+
+func (s Spec) hasAdminPasswordInValues() bool {
+	value, _, _ := unstructured.NestedFieldNoCopy(s.GitOps.ArgoCD.Values, "configs", "secret", "argocdServerAdminPassword")
+	return value != nil && value != ""
+}
+
+func (s Spec) checkAdminPassword(ps *bridge.Problems) {
+	switch hash := strings.TrimSpace(s.Credentials.ArgoCD.AdminPasswordHash); {
+	case hash == "":
+	case s.GitOps.Engine == engineFlux || !s.installsEngine():
+		ps.Addf(adminPasswordSetting, "is of no use, since this stack installs no Argo CD; remove it")
+	case s.hasAdminPasswordInValues():
+		ps.Addf(adminPasswordValue, "is set by %s too; remove it here", adminPasswordSetting)
+	case !bcryptHash.MatchString(hash) && !outputs.IsUnknown(hash):
+		ps.Addf(adminPasswordSetting, "is not a bcrypt hash; pipe `argocd account bcrypt --password PASSWORD` into `pulumi config set --secret --path`")
+	}
 }
 
 func (s Spec) checkFlux(ps *bridge.Problems) {

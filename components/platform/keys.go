@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"maps"
 	"regexp"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
@@ -15,8 +16,9 @@ type facts struct {
 	engineRoleARN string
 }
 
-func (s Spec) describe(f facts) bridge.Cluster {
-	c := bridge.Cluster{
+// clusterKeys are those that say which cluster this is, and where.
+func (s Spec) clusterKeys(f facts) bridge.Metadata {
+	m := bridge.Cluster{
 		Name:              s.GitOps.Name,
 		Environment:       s.Environment,
 		KubernetesVersion: f.Version,
@@ -26,20 +28,24 @@ func (s Spec) describe(f facts) bridge.Cluster {
 			Name: s.Cluster.Name, Region: f.Region, AccountID: f.AccountID, VPCID: f.VPCID,
 			OIDCProviderARN: f.OIDCProviderARN, Identity: s.Identity,
 		},
-		Roles: map[string]bridge.Role{},
-		Repos: s.GitOps.Repos,
+	}.Metadata()
+	// An adopted Secret may have other values under these keys, which its Applications are made from.
+	if s.GitOps.Adopt != nil {
+		maps.DeleteFunc(m.Labels, func(key, _ string) bool { return s.Labels[key] != "" })
+		maps.DeleteFunc(m.Annotations, func(key, _ string) bool { return s.Annotations[key] != "" })
 	}
-	for name, arn := range f.roleARNs {
-		c.Roles[name] = bridge.Role{ARN: arn, Namespace: s.Roles[name].Namespace, ServiceAccount: s.Roles[name].ServiceAccount}
-	}
-	return c
+	return m
 }
 
 // metadata is all that is published: the bridge's own keys, and more.
 func (s Spec) metadata(f facts, more ...bridge.Metadata) (bridge.Metadata, error) {
 	var all bridge.Problems
-	m := s.describe(f).Metadata()
-	for _, part := range more {
+	named := bridge.Cluster{Roles: map[string]bridge.Role{}, Repos: s.GitOps.Repos}
+	for name, arn := range f.roleARNs {
+		named.Roles[name] = bridge.Role{ARN: arn, Namespace: s.Roles[name].Namespace, ServiceAccount: s.Roles[name].ServiceAccount}
+	}
+	m := s.clusterKeys(f)
+	for _, part := range append([]bridge.Metadata{named.Metadata()}, more...) {
 		var ps bridge.Problems
 		m, ps = m.Add(part)
 		all = append(all, ps...)
@@ -90,13 +96,12 @@ func (s Spec) addOverridable(m bridge.Metadata, c Cloud) {
 var keyPrefixPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,46}$`)
 
 // checkKeys finds, before any value is known, the settings whose keys would be illegal or would overwrite others.
-func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *catalog.Catalog) {
+// It returns the keys of all.
+func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *catalog.Catalog) bridge.Metadata {
 	const unknown = "unknown"
-	own := s.describe(facts{Cloud: Cloud{
+	taken, _ := s.clusterKeys(facts{Cloud: Cloud{
 		AccountID: unknown, Region: unknown, VPCID: unknown, OIDCProviderARN: ":oidc-provider/" + unknown, Version: unknown,
-	}})
-	own.Repos = nil
-	taken, _ := own.Metadata().Add(bridge.SecretMetadata())
+	}}).Add(bridge.SecretMetadata())
 	for key := range selection.AnnotationKeys() {
 		taken.Annotations[key] = unknown
 	}
@@ -119,8 +124,13 @@ func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *
 	for _, name := range sortedKeys(s.Roles) {
 		claim("roles.", name, bridge.Cluster{Roles: map[string]bridge.Role{name: {ARN: unknown, Namespace: unknown, ServiceAccount: unknown}}})
 	}
+	flags := selection.Labels()
 	for _, addon := range from.Addons() {
-		if _, set := s.Labels[addon.Label()]; set {
+		// On an adopted cluster, what the add-on needs may be another tool's.
+		switch _, set := s.Labels[addon.Label()]; {
+		case set && flags[addon.Label()] != "":
+			ps.Addf("labels."+addon.Label(), "is published by addons.%s too; remove it", addon.Name)
+		case set && s.GitOps.Adopt == nil:
 			ps.Addf("labels."+addon.Label(), "would select the add-on without what it needs; set addons.%s instead", addon.Name)
 		}
 	}
@@ -133,4 +143,6 @@ func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *
 	}
 	all, clashes := taken.Add(bridge.Metadata{Labels: s.Labels, Annotations: s.Annotations})
 	*ps = append(append(*ps, clashes...), all.Validate()...)
+	maps.Copy(all.Labels, flags)
+	return all
 }

@@ -22,6 +22,7 @@ type Args struct {
 	// Catalog holds the add-ons that Spec names, beside those of Spec.Catalogs. The default is catalog.Builtin().
 	Catalog *catalog.Catalog
 	// MoreLabels and MoreAnnotations are published too. They may come from other resources, but may not be secret.
+	// Declare their keys in Spec.FromCode.
 	MoreLabels, MoreAnnotations pulumi.StringMapInput
 	// ProviderRole is as in cluster.Args.
 	ProviderRole cluster.AssumeRole
@@ -43,6 +44,14 @@ type Platform struct {
 	Metadata    pulumi.StringMapOutput `pulumi:"metadata"`
 	// Hub is a hub's fleet.Offer, and otherwise empty. Spokes that name the stack read it from the output hub.
 	Hub pulumi.MapOutput `pulumi:"hub"`
+}
+
+// Export makes the platform's standard outputs the stack's: labels, annotations, metadata, clusterName, accessRoleArn,
+// kubeconfig, and hub, which the spokes of a hub read.
+func (p *Platform) Export(ctx *pulumi.Context) {
+	for name, value := range p.outputs() {
+		ctx.Export(name, value)
+	}
 }
 
 func (p *Platform) outputs() pulumi.Map {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 )
@@ -27,9 +29,7 @@ func Program(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	for name, value := range p.outputs() {
-		ctx.Export(name, value)
-	}
+	p.Export(ctx)
 	return nil
 }
 
@@ -37,12 +37,17 @@ func Program(ctx *pulumi.Context) error {
 // The folders under catalogs are added to it. Its error holds bridge.Problems.
 func Settings(ctx *pulumi.Context, from *catalog.Catalog) (Spec, error) {
 	config := stackconfig.Read(ctx, Spec{})
-	config.Values[regionKey], _ = ctx.GetConfig(regionKey)
-	spec, _, err := Load(config, from)
+	config.Account = func() (string, error) {
+		acct, err := account.Lookup(ctx, nil)
+		return acct.ID, err
+	}
+	spec, layers, err := Load(config, from)
 	if err != nil {
 		return Spec{}, fmt.Errorf("the settings have problems, so nothing was changed:\n%w", err)
 	}
-	if len(spec.Credentials.Repos) > 0 && !slices.Contains(config.Secret, ctx.Project()+":credentials") {
+	// New then refuses a provider of another account than the one that was filled in.
+	spec.AccountID = layers.Variables["${stack.account}"]
+	if (len(spec.Credentials.Repos) > 0 || isSet(spec.Credentials.ArgoCD)) && !slices.Contains(config.Secret, ctx.Project()+":credentials") {
 		err = ctx.Log.Warn("credentials: is not encrypted in the stack's config; set its values with `pulumi config set --secret --path`", nil)
 	}
 	return spec, err
@@ -61,6 +66,9 @@ func Load(config stackconfig.Config, from *catalog.Catalog) (Spec, stackconfig.R
 		ps.Addf(regionKey, "%q is not a region; set one on the stack, with `pulumi config set aws:region us-west-2`", region)
 		region = ""
 	}
-	_, _, found := spec.openAndValidate(region, config.Dir, from)
+	from, selection, found := spec.openAndValidate(region, config.Dir, from)
+	if isSet(spec.FromCode) {
+		spec.checkFromCode(&found, spec.checkKeys(new(bridge.Problems), selection, from))
+	}
 	return spec, result, result.Problems(append(ps, found...)).Err()
 }

@@ -1,6 +1,9 @@
 package platform
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 
@@ -14,6 +17,8 @@ import (
 // metadataOutputs is bridge.Metadata before the cloud has answered.
 type metadataOutputs struct {
 	labels, annotations pulumi.StringMapOutput
+	// cloud holds the VPC's part of a Cloud.
+	cloud pulumi.Output
 }
 
 // provision declares the AWS side, and returns what is to be published of it.
@@ -43,7 +48,7 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 			Spec: s.Roles[name], Cluster: pods, Purpose: rolePurpose(name), PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
 		}, b.parent)
 		if err != nil {
-			return metadataOutputs{}, err
+			return metadataOutputs{}, fmt.Errorf("roles.%s: %w", name, err)
 		}
 		roleARNs[name] = role.ARN
 	}
@@ -69,9 +74,10 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 		outputs.Public("labels", outputs.ResolveLazily("labels", s.Labels)),
 		func(version string, addons, more, own map[string]string) (map[string]string, error) {
 			m, err := s.metadata(facts{Cloud: Cloud{Version: version}}, bridge.Metadata{Labels: addons}, bridge.Metadata{Labels: more}, bridge.Metadata{Labels: own})
-			return m.Labels, err
+			return m.Labels, errors.Join(err, b.holdToDeclared("labels", "MoreLabels", s.FromCode.Labels, more, m.Labels))
 		})
-	known := outputs.Apply5(b.vpcFacts(), b.Cluster.Version, providerARN, roleARNs.ToStringMapOutput(), engineRole.ToStringOutput(),
+	vpc := b.vpcFacts()
+	known := outputs.Apply5(vpc, b.Cluster.Version, providerARN, roleARNs.ToStringMapOutput(), engineRole.ToStringOutput(),
 		func(cloud Cloud, version, providerARN string, roleARNs map[string]string, engineRole string) (facts, error) {
 			cloud.Region, cloud.AccountID, cloud.Version, cloud.OIDCProviderARN = b.account.Region, b.account.ID, version, providerARN
 			return facts{Cloud: cloud, roleARNs: roleARNs, engineRoleARN: engineRole}, nil
@@ -80,7 +86,7 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 		outputs.Public("annotations", outputs.ResolveLazily("annotations", s.Annotations)),
 		func(known facts, addons, more, own map[string]string) (map[string]string, error) {
 			m, err := s.metadata(known, bridge.Metadata{Annotations: addons}, bridge.Metadata{Annotations: more}, bridge.Metadata{Annotations: own})
-			return m.Annotations, err
+			return m.Annotations, errors.Join(err, b.holdToDeclared("annotations", "MoreAnnotations", s.FromCode.Annotations, more, m.Annotations))
 		})
-	return metadataOutputs{pulumix.Cast[pulumi.StringMapOutput](labels), pulumix.Cast[pulumi.StringMapOutput](annotations)}, nil
+	return metadataOutputs{pulumix.Cast[pulumi.StringMapOutput](labels), pulumix.Cast[pulumi.StringMapOutput](annotations), vpc}, nil
 }

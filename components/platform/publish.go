@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"strings"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/environment"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/flux"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/k8s"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/metadata"
 )
@@ -87,7 +90,11 @@ func (b *builder) publishArgoCD(m metadataOutputs) (err error) {
 			return err
 		}
 	}
-	secret, err := argocd.NewCluster(b.ctx, b.name+"-secret", args, b.parent)
+	ctx := b.ctx
+	if g.Adopt != nil {
+		ctx = k8s.WithForecast(ctx, b.forecast(m.cloud))
+	}
+	secret, err := argocd.NewCluster(ctx, b.name+"-secret", args, b.parent)
 	if err != nil {
 		return err
 	}
@@ -95,12 +102,15 @@ func (b *builder) publishArgoCD(m metadataOutputs) (err error) {
 		return nil
 	}
 	installation := &argocd.Args{
-		Spec: g.ArgoCD, Target: b.Target, Namespace: g.Namespace, Cluster: secret, Repos: g.Repos, Credentials: b.credentials(),
+		Spec: g.ArgoCD, Target: b.Target, Namespace: g.Namespace, Cluster: secret, Repos: g.Repos, Credentials: b.credentials(), Hub: g.Mode == hub,
+	}
+	if hash := b.args.Credentials.ArgoCD.AdminPasswordHash; hash != "" {
+		installation.AdminPasswordHash = pulumi.String(strings.TrimSpace(hash))
 	}
 	if g.makesRole() {
 		installation.Role = argocd.Role{ARN: b.engineRole, PodIdentity: b.args.Identity == iam.PodIdentity}
 	}
-	_, err = argocd.New(b.ctx, b.name+"-argocd", installation, b.parent)
+	_, err = argocd.New(ctx, b.name+"-argocd", installation, b.parent)
 	return err
 }
 

@@ -40,6 +40,8 @@ type Spec struct {
 	Labels map[string]string `json:"labels,omitempty" late:"lazy"`
 	// Further annotations of the cluster Secret, which are in the cluster-metadata ConfigMap too.
 	Annotations map[string]string `json:"annotations,omitempty" late:"lazy"`
+	// The keys that a program of your own adds, declared for the offline commands, which do not run it.
+	FromCode FromCode `json:"fromCode"`
 	// Tags of every AWS resource.
 	Tags map[string]string `json:"tags,omitempty" late:"true"`
 	// The ARN of a policy that limits every IAM role of the stack.
@@ -56,6 +58,14 @@ type Spec struct {
 type Credentials struct {
 	// What lets the engine read the private ones of gitops.repos, by the same names.
 	Repos map[string]argocd.Credential `json:"repos,omitempty"`
+	// For the first installation of Argo CD.
+	ArgoCD ArgoCDCredentials `json:"argocd,omitzero"`
+}
+
+// ArgoCDCredentials are Argo CD's own secrets.
+type ArgoCDCredentials struct {
+	// The bcrypt hash of the user admin's password, as `argocd account bcrypt` prints it. The default is a password that Argo CD makes up.
+	AdminPasswordHash string `json:"adminPasswordHash,omitempty"`
 }
 
 func (s Spec) withDefaults(stack string) Spec {

@@ -86,6 +86,9 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 		}
 	}
 	for _, name := range sortedKeys(s.Roles) {
+		if s.Roles[name].RoleARN != "" {
+			continue // Its association is not ours.
+		}
 		serviceAccount := s.Roles[name].Namespace + "/" + s.Roles[name].ServiceAccount
 		if owner, taken := owners[serviceAccount]; taken {
 			ps.Addf("roles."+name+".serviceAccount", "%s has the role of %s already, and Pod Identity allows one; put the policies on that role", serviceAccount, owner)
@@ -105,6 +108,14 @@ func (s Spec) warnings(selection catalog.Selection) []string {
 	}
 	if s.GitOps.Mode == spoke && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && !open {
 		warnings = append(warnings, "cluster.publicAccessCidrs: the hub reaches this spoke from its NAT gateways; make sure that their addresses are listed")
+	}
+	for _, name := range sortedKeys(s.Roles) {
+		if role := s.Roles[name]; role.RoleARN != "" && len(role.PolicyARNs)+len(role.Policy) > 0 {
+			warnings = append(warnings, "roles."+name+".roleArn: names a role that exists, so policy and policyArns have no effect; set those to null")
+		}
+	}
+	if s.hasAdminPasswordInValues() {
+		warnings = append(warnings, adminPasswordValue+": is in the open, in the stack's file and in its state; move it to "+adminPasswordSetting+", with --secret")
 	}
 	if _, ok := s.GitOps.Repos[bridge.AddonsRepo]; !ok {
 		lacking := "there is no root ApplicationSet and "

@@ -18,6 +18,8 @@ type Config struct {
 	Secret []string
 	// Dir is the project's folder, where the paths in the settings start. Empty means the working directory.
 	Dir string
+	// Account returns the AWS account for ${stack.account}, where no layer sets accountId. It may be nil.
+	Account func() (string, error) `json:"-"`
 }
 
 type (
@@ -55,6 +57,7 @@ func Read(ctx *pulumi.Context, spec any) Config {
 	for _, key := range topKeys(specType(spec)) {
 		keys = append(keys, ctx.Project()+":"+key)
 	}
+	keys = append(keys, regionKey)
 	c := Config{Project: ctx.Project(), Stack: ctx.Stack(), Dir: Dir(ctx), Values: map[string]string{}}
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
 		if value, set := ctx.GetConfig(key); set {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,13 @@ const (
 	defaultsKey     = "defaults"
 	environmentsKey = "environments"
 	environmentKey  = "environment"
+	regionsKey      = "regions"
+)
+
+// The keys from which variables are made.
+const (
+	regionKey  = "aws:region"
+	accountKey = "accountId"
 )
 
 // Limits on each key of the config, wherever it was set.
@@ -34,10 +42,16 @@ const BuiltIn = "built-in"
 type Result struct {
 	// Environment is the stack's.
 	Environment string
+	// Variables has the value of each, such as ${stack.name}. ${stack.account} is there if accountId is set, or a setting uses it.
+	Variables map[string]string
+	// Templates has, by path, the settings that hold a variable, as they were written.
+	Templates map[string]any
 
 	problems   bridge.Problems
 	layers     map[string]string
 	stackLayer string
+	// otherLayers are those of other environments and regions.
+	otherLayers []string
 }
 
 func specType(spec any) reflect.Type {
@@ -49,7 +63,7 @@ func specType(spec any) reflect.Type {
 }
 
 func topKeys(t reflect.Type) []string {
-	keys := []string{defaultsKey, environmentsKey, environmentKey}
+	keys := []string{defaultsKey, environmentsKey, regionsKey, environmentKey}
 	for _, f := range fields.Of(t) {
 		keys = append(keys, f.Key)
 	}
@@ -60,21 +74,26 @@ func topKeys(t reflect.Type) []string {
 // caller can validate the rest; Result.Problems then gives all that is wrong at once.
 func Decode[S any](c Config, spec *S) Result {
 	t := specType(spec)
-	r := Result{layers: map[string]string{}, stackLayer: "Pulumi." + c.Stack + ".yaml"}
+	r := Result{layers: map[string]string{}, stackLayer: "Pulumi." + c.Stack + ".yaml", Variables: map[string]string{}, Templates: map[string]any{}}
 	own := r.ownKeys(c, t)
 	rawDefaults, rawEnvironments := own[defaultsKey], own[environmentsKey]
 	delete(own, defaultsKey)
 	delete(own, environmentsKey)
+	var rawRegions any
+	if !slices.ContainsFunc(fields.Of(t), func(f fields.Field) bool { return f.Key == regionsKey }) {
+		rawRegions = own[regionsKey]
+		delete(own, regionsKey)
+	}
 
 	defaults := r.readLayer(layer{defaultsKey, 0}, t, rawDefaults)
 	stack := r.readLayer(layer{r.stackLayer, stackRank}, t, own)
-	r.Environment = c.Stack
-	if chosen := merge(defaults, stack).field(environmentKey); chosen != nil {
-		r.Environment = cmp.Or(chosen.value.(string), c.Stack)
-		r.layers[environmentKey] = chosen.layer.name
-	}
-	merged := merge(merge(defaults, r.environmentLayer(t, rawEnvironments)), stack)
+	v := r.newVariables(c)
+	r.Environment = v.setFrom(environmentVariable, environmentKey, merge(defaults, stack).field(environmentKey), c.Stack)
+	merged := merge(merge(merge(defaults, r.environmentLayer(t, rawEnvironments)), r.regionLayer(t, rawRegions, c.Values[regionKey])), stack)
 	merged.dropReplaced()
+	v.setAccount(merged.field(accountKey), c.Account)
+	v.setFrom(clusterVariable, "cluster.name", merged.field("cluster").field("name"), c.Stack)
+	v.fill("", merged)
 	merged.record("", r.layers)
 
 	// Every value has been fitted to its type, so this fails only for a type that JSON cannot hold.
@@ -126,32 +145,54 @@ func misspelt(namespace, project string) bool {
 	return namespace == "gitops-bridge" || namespace != "aws" && len(project) > 5 && near
 }
 
-// environmentLayer reads every environment, so that a fault in one is found from any stack, and returns the stack's.
-func (r *Result) environmentLayer(t reflect.Type, raw any) *node {
+// namedLayers reads every entry of a key, so that a fault in one is found from any stack. It returns the chosen one, if
+// that is there, and the names of all.
+func (r *Result) namedLayers(t reflect.Type, key string, rank int, raw any, chosen string) (found *node, names []string) {
 	entries, ok := asMap(raw)
 	if _, unknown := asUnknown(raw); unknown {
-		r.problems.Addf(environmentsKey, outputs.MustBeKnown)
+		r.problems.Addf(key, outputs.MustBeKnown)
 	} else if !ok && raw != nil {
-		r.problems.Addf(environmentsKey, "must be a map from each environment's name to its settings")
+		r.problems.Addf(key, "must be a map from each %s's name to its settings", strings.TrimSuffix(key, "s"))
 	}
-	var chosen *node
-	names := slices.Sorted(maps.Keys(entries))
+	names = slices.Sorted(maps.Keys(entries))
 	for _, name := range names {
-		if n := r.readLayer(layer{environmentsKey + "." + name, environmentRank}, t, entries[name]); name == r.Environment {
-			chosen = n
+		if n := r.readLayer(layer{key + "." + name, rank}, t, entries[name]); name == chosen {
+			found = n
+		} else {
+			r.otherLayers = append(r.otherLayers, n.layer.name)
 		}
 	}
-	if len(names) > 0 && !slices.Contains(names, r.Environment) {
+	return found, names
+}
+
+func (r *Result) environmentLayer(t reflect.Type, raw any) *node {
+	chosen, names := r.namedLayers(t, environmentsKey, environmentRank, raw, r.Environment)
+	if len(names) > 0 && chosen == nil {
 		r.problems.Addf(environmentKey, "%q is not among environments (%s); set environment to one of them, or add it there",
 			r.Environment, strings.Join(names, ", "))
 	}
 	return chosen
 }
 
-func (r *Result) readLayer(l layer, t reflect.Type, raw any) *node {
-	if raw == nil {
-		return &node{layer: l, fields: map[string]*node{}}
+// A stack's region need not have a layer, so only its form can give a misspelt one away.
+var regionName = regexp.MustCompile(`^[a-z]{2}(-gov|-iso[a-z]?|sc-[a-z]{2})?-(central|east|west|(north|south)(east|west)?)-[1-9]\d?$`)
+
+func (r *Result) regionLayer(t reflect.Type, raw any, region string) *node {
+	chosen, names := r.namedLayers(t, regionsKey, regionRank, raw, region)
+	for _, name := range names {
+		if name != region && !regionName.MatchString(name) {
+			r.problems = append(r.problems, bridge.Problem{Path: regionsKey + "." + name, Layer: regionsKey + "." + name,
+				Message: "is not an AWS region, so no stack would take it; write it as aws:region has it, such as eu-west-1"})
+		}
 	}
-	in := reader{layer: l, problems: &r.problems}
-	return cmp.Or(in.top(t, raw), &node{layer: l, fields: map[string]*node{}})
+	return chosen
+}
+
+func (r *Result) readLayer(l layer, t reflect.Type, raw any) *node {
+	n := &node{layer: l, fields: map[string]*node{}}
+	if raw != nil {
+		n = cmp.Or(reader{layer: l, problems: &r.problems}.top(t, raw), n)
+	}
+	n.checkVariables("", &r.problems)
+	return n
 }

@@ -8,7 +8,8 @@ import (
 
 const (
 	environmentRank = 1
-	stackRank       = 2
+	regionRank      = 2
+	stackRank       = 3
 )
 
 type layer struct {
@@ -26,6 +27,8 @@ type node struct {
 	replacedBy []string
 	// toggle marks a setting that is true, false or its options. It keeps its options while it is false.
 	toggle bool
+	// secret marks credentials, in which nothing is a variable.
+	secret bool
 }
 
 func (n *node) null() bool { return n.fields == nil && n.value == nil }

@@ -49,13 +49,13 @@ func (r reader) top(t reflect.Type, raw any) *node {
 			known = append(known, f)
 		}
 	}
-	if _, set := entries[environmentKey]; set && r.layer.rank == environmentRank {
-		r.problemf(environmentKey, "chooses the environment, so it cannot be set inside one; set it on the stack")
+	if _, set := entries[environmentKey]; set && (r.layer.rank == environmentRank || r.layer.rank == regionRank) {
+		r.problemf(environmentKey, "chooses the environment, so it cannot be set inside one, or inside a region; set it on the stack")
 		delete(entries, environmentKey)
 	}
 	known = append(known, fields.Field{Key: environmentKey, StructField: reflect.StructField{Type: reflect.TypeFor[string]()}})
 	if r.layer.rank == stackRank { // Only to be suggested: Decode has taken them out.
-		known = append(known, fields.Field{Key: defaultsKey}, fields.Field{Key: environmentsKey})
+		known = append(known, fields.Field{Key: defaultsKey}, fields.Field{Key: environmentsKey}, fields.Field{Key: regionsKey})
 	}
 	return r.section("", known, entries)
 }
@@ -179,7 +179,9 @@ func (r reader) setting(path string, f fields.Field, raw any) *node {
 	if f.Default != "" && f.Type.Kind() != reflect.Pointer && (n.value == "" || n.value == 0) {
 		return r.problemf(path, "cannot be %s; give another value, or null for the default, %s", r.describe(raw), f.Default)
 	}
-	n.replacedBy = f.ReplacedBy
+	if n.secret, n.replacedBy = r.secret, f.ReplacedBy; n.replacedBy == nil {
+		n.replacedBy = f.NotInheritedBy
+	}
 	return n
 }
 

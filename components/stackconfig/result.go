@@ -8,8 +8,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 )
 
-// Layer returns the layer that the setting at path came from: defaults, environments.NAME, the stack file's name,
-// or BuiltIn.
+// Layer returns the layer that the setting at path came from: defaults, environments.NAME, regions.NAME,
+// the stack file's name, or BuiltIn.
 func (r Result) Layer(path string) string {
 	path, _, _ = strings.Cut(path, "[") // A list comes whole from one layer.
 	return cmp.Or(r.layers[path], BuiltIn)
@@ -31,11 +31,11 @@ func (r Result) Problems(validation bridge.Problems) bridge.Problems {
 }
 
 func (r Result) explains(unread, p bridge.Problem) bool {
-	if other, ok := strings.CutPrefix(unread.Layer, environmentsKey+"."); ok && other != r.Environment {
+	if slices.Contains(r.otherLayers, unread.Layer) {
 		return false
 	}
 	rest, under := strings.CutPrefix(p.Path, unread.Path)
-	return under && (rest == "" || rest[0] == '.' || rest[0] == '[') && r.Layer(p.Path) == BuiltIn ||
+	return under && (rest == "" || rest[0] == '.' || rest[0] == '[') && (r.Layer(p.Path) == BuiltIn || r.Layer(p.Path) == unread.Layer && unread.Path == p.Path) ||
 		strings.Contains(unread.Path, "[") && under
 }
 

@@ -1,5 +1,5 @@
 // Command extend adds a queue of its own to the platform: a role that may send to it, and its URL on the bridge.
-// All else comes from the stack's settings, as it does for the plain program.
+// All else comes from the stack's settings, as it does for the plain program. Pulumi.yaml declares the keys that it adds.
 package main
 
 import (
@@ -39,6 +39,6 @@ func program(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx.Export("metadata", p.Metadata)
+	p.Export(ctx)
 	return nil
 }

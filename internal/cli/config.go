@@ -6,11 +6,16 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 type configReport struct {
 	Settings   map[string]any    `json:"settings"`
 	Origins    map[string]string `json:"origins"`
+	Variables  map[string]string `json:"variables"`
+	Templates  map[string]any    `json:"templates"`
+	Warnings   []string          `json:"warnings"`
 	NotChecked []string          `json:"notChecked"`
 	values     map[string]any
 }
@@ -18,20 +23,43 @@ type configReport struct {
 func newConfigCommand(g *globals) *cobra.Command {
 	return reporting(&cobra.Command{
 		Use:   "config --stack NAME",
-		Short: "Show a stack's merged settings, and the layer that each came from",
+		Short: "Show a stack's merged settings, the layer that each came from, and its variables",
 		Args:  cobra.NoArgs,
 	}, func(cmd *cobra.Command, _ []string) (configReport, error) {
 		stack, err := g.load()
 		if err != nil {
 			return configReport{}, err
 		}
-		note(cmd, "not checked", stack.NotChecked)
-		return configReport{stack.Settings, stack.Origins, append([]string{}, stack.NotChecked...), stack.Values()}, nil
-	}, func(p *page, report configReport) {
-		p.linef("SETTING\tLAYER\tVALUE")
-		for _, path := range slices.Sorted(maps.Keys(report.values)) {
-			value, _ := json.Marshal(report.values[path]) // It was decoded from JSON.
-			p.linef("%s\t%s\t%s", oneLine(path), report.Origins[path], value)
+		report := configReport{
+			Settings: stack.Settings, Origins: stack.Origins, Variables: stack.Variables, Templates: stack.Templates,
+			Warnings: warningsOf(stack), NotChecked: append([]string{}, stack.NotChecked...), values: stack.Values(),
 		}
-	})
+		if stack.AccountAssumed {
+			report.NotChecked = append(report.NotChecked, "${stack.account}, which comes from the credentials unless accountId is set; it is taken to be "+stack.Account())
+		}
+		note(cmd, "warning", report.Warnings)
+		note(cmd, "not checked", report.NotChecked)
+		return report, nil
+	}, printConfig)
+}
+
+func warningsOf(stack *project.Stack) []string {
+	warnings := []string{}
+	for _, warning := range stack.Warnings {
+		warnings = append(warnings, warning.Message)
+	}
+	return warnings
+}
+
+func printConfig(p *page, report configReport) {
+	p.linef("SETTING\tLAYER\tVALUE")
+	for _, path := range slices.Sorted(maps.Keys(report.values)) {
+		value, _ := json.Marshal(report.values[path]) // It was decoded from JSON.
+		if template, ok := report.Templates[path]; ok {
+			written, _ := json.Marshal(template)
+			value = slices.Concat(value, []byte(" from "), written)
+		}
+		p.linef("%s\t%s\t%s", oneLine(path), oneLine(report.Origins[path]), value)
+	}
+	p.entries("Variables", report.Variables)
 }

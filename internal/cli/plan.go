@@ -24,6 +24,7 @@ func newPlanCommand(g *globals) *cobra.Command {
 		}
 		result, err := plan.Run(stack)
 		if err == nil {
+			result.Warnings = append(result.Warnings, warningsOf(stack)...)
 			note(cmd, "warning", result.Warnings)
 			note(cmd, "not checked", result.NotChecked)
 		}

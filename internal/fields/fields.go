@@ -5,6 +5,7 @@
 //	enum:"a,b"      the values that a string, or each string of a list, may take
 //	only:"built"    it applies only while its sibling `existing` is unset
 //	only:"built:x"  it applies only while `existing` is unset in its sibling x
+//	inherit:"built" a lower layer's value applies only while its sibling `existing` is unset
 //	secret:"true"   a top-level key that holds credentials and is not layered
 //	required:"true" the schemas say so; validation is the Spec's own
 //	also:"integer"  text that may be written as a value of this kind too
@@ -38,6 +39,8 @@ type Field struct {
 	Late, Also, Resource string
 	// ReplacedBy is the path, from the field's own section, of the `existing` that rules the field out.
 	ReplacedBy []string
+	// NotInheritedBy is the same for an `existing` that only forgets the layers below its own.
+	NotInheritedBy []string
 }
 
 // Reading tags again was half the time of loading a stack's settings.
@@ -72,6 +75,8 @@ func Read(f reflect.StructField) Field {
 		Late:        f.Tag.Get("late"),
 		Also:        f.Tag.Get("also"),
 		Resource:    f.Tag.Get("resource"),
+
+		NotInheritedBy: replacedBy(f.Tag.Get("inherit")),
 	}
 }
 

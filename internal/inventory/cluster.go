@@ -32,6 +32,8 @@ type Cluster struct {
 	// Invalid is set when the settings have Problems. Nothing is then known of the cluster itself.
 	Invalid  bool
 	Problems []Problem
+	// Warnings are the likely mistakes that its project's files show.
+	Warnings []Problem
 	// Unknown says what the stack's files refer to but do not hold.
 	Unknown []string
 	// Name, Server and Project are the cluster's in its engine.

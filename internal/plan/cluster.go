@@ -26,10 +26,7 @@ type Cluster struct {
 
 // place returns the account and region that a stack is planned in.
 func place(stack *project.Stack) (account, region string) {
-	if deployers := stack.Spec.Cluster.Deployers; len(deployers) > 0 {
-		account = strings.Split(deployers[0], ":")[4] // A valid ARN.
-	}
-	return cmp.Or(stack.Spec.AccountID, account, standInAccount), stack.Config.Values["aws:region"]
+	return stack.Account(), stack.Config.Values["aws:region"]
 }
 
 // Describe returns what Run would publish, in a fraction of the time.
@@ -47,7 +44,7 @@ func Describe(stack *project.Stack) (*Cluster, error) {
 		cloud.VPCCIDR = s.Network.CIDR
 	}
 	if s.Cluster.Existing {
-		cloud.Version = bridgetest.DefaultVersion
+		cloud.Version = cmp.Or(s.Cluster.Version, bridgetest.DefaultVersion)
 	}
 	m, err := platform.Describe(s, cloud, stack.Catalog)
 	if err != nil {

@@ -4,6 +4,7 @@ package plan
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -48,8 +49,12 @@ func Run(stack *project.Stack) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Cluster: *described, Warnings: append([]string{}, result.Warnings...), NotChecked: append(notChecked, stack.NotChecked...)}
-	p.Labels, p.Annotations = result.Outputs["labels"].(map[string]string), result.Outputs["annotations"].(map[string]string)
-	p.ConfigMap = result.Outputs["metadata"].(map[string]string)
+	for name, into := range map[string]*map[string]string{"labels": &p.Labels, "annotations": &p.Annotations, "metadata": &p.ConfigMap} {
+		// One that holds a placeholder is unknown to the program.
+		if published, known := result.Outputs[name].(map[string]string); known {
+			*into = published
+		}
+	}
 	for _, r := range result.Resources {
 		p.Resources = append(p.Resources, Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect})
 		switch metadata, _ := r.Inputs["metadata"].(map[string]any); {
@@ -65,17 +70,38 @@ func Run(stack *project.Stack) (*Plan, error) {
 	return p, nil
 }
 
+// Program is the built-in program, but stands in for a project's own code too: it publishes the keys under fromCode.
+func Program(ctx *pulumi.Context) error {
+	spec, err := platform.Settings(ctx, nil)
+	if err != nil {
+		return err
+	}
+	p, err := platform.New(ctx, "platform", &platform.Args{
+		Spec: spec, MoreLabels: pulumi.ToStringMap(spec.FromCode.Labels), MoreAnnotations: pulumi.ToStringMap(spec.FromCode.Annotations),
+	})
+	if err == nil {
+		p.Export(ctx)
+	}
+	return err
+}
+
 // run also returns what it had to make up.
 func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (*bridgetest.Result, []string, error) {
 	s, notChecked := stack.Spec, []string{}
 	cloud := bridgetest.Cloud{Config: stack.Config, Mocks: deployed, VPCID: givenVPC(s), Subnets: existingSubnets(stack)}
 	cloud.AccountID, _ = place(stack)
+	// The stack's own Warnings say more exactly which credential is in the open.
+	cloud.Secret = append(slices.Clip(cloud.Secret), cloud.Project+":credentials")
 	if len(s.Cluster.Deployers) > 0 {
 		cloud.Caller = s.Cluster.Deployers[0]
 	}
 	if s.Cluster.Existing {
-		cloud.Clusters = map[string]bridgetest.Cluster{s.Cluster.Name: {OIDCProvider: s.Cluster.ReusesOIDCProvider()}}
-		notChecked = append(notChecked, "the existing cluster; its version, VPC and authentication mode are stand-ins")
+		cloud.Clusters = map[string]bridgetest.Cluster{s.Cluster.Name: {Version: s.Cluster.Version, OIDCProvider: s.Cluster.ReusesOIDCProvider()}}
+		madeUp := "VPC and authentication mode"
+		if s.Cluster.Version == "" {
+			madeUp = "version, " + madeUp
+		}
+		notChecked = append(notChecked, "the existing cluster; its "+madeUp+" are stand-ins")
 	}
 	if s.Network.Existing != nil {
 		notChecked = append(notChecked, "the existing VPC; its range, and its subnets' zones and addresses, are stand-ins")
@@ -90,7 +116,7 @@ func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (*bridgetest
 		}
 		cloud.Stacks, notChecked = map[string]map[string]any{name: {fleet.OfferOutput: output}}, append(notChecked, madeUp...)
 	}
-	result, err := cloud.Run(platform.Program)
+	result, err := cloud.Run(Program)
 	return result, notChecked, err
 }
 
@@ -105,6 +131,10 @@ func hideSecrets(r bridgetest.Resource) map[string]any {
 		if !isChildOf(r, "ClusterSecret") {
 			inputs[key] = redact.Hidden
 		}
+	}
+	// A secret among Helm values is under a key that says so, and the policy has rules about the rest.
+	if values := r.Inputs["values"]; values != nil && r.Type == "kubernetes:helm.sh/v3:Release" {
+		inputs["values"] = project.HideCredentials(values)
 	}
 	return inputs
 }

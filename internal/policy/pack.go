@@ -65,7 +65,7 @@ func stackJudge(ctx *pulumi.Context, now time.Time) (*rules.Judge, error) {
 	}
 	problems = slices.DeleteFunc(problems, func(p bridge.Problem) bool {
 		section, _, _ := strings.Cut(p.Path, ".")
-		return !slices.Contains([]string{"policy", "protect", "environment", "environments", "defaults"}, section)
+		return !slices.Contains([]string{"policy", "protect", "environment", "environments", "regions", "defaults"}, section)
 	})
 	if len(problems) > 0 {
 		return nil, fmt.Errorf("the stack's policy cannot be read:\n%w", problems)

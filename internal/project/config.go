@@ -79,6 +79,7 @@ func setDeclared(values config.Map, key config.Key, declared workspace.ProjectCo
 var standIns = map[string]any{
 	"username": "encrypted", "token": "encrypted", "enterpriseBaseUrl": "encrypted", "id": 1, "installationId": 1,
 	"sshPrivateKey": standInKey, "privateKey": standInKey,
+	"adminPasswordHash": "$2a$10$" + strings.Repeat("0", 53),
 }
 
 const standInKey = "-----BEGIN PRIVATE KEY-----\nencrypted"

@@ -30,14 +30,17 @@ type misreadFinder struct {
 	problems bridge.Problems
 }
 
-func (s *Stack) misread(projectFile, stackFile *yaml.Node) bridge.Problems {
+func (s *Stack) misread(projectFile, stackFile *yaml.Node, program *yamlProgram) bridge.Problems {
 	r := &misreadFinder{Stack: s, values: s.Values()}
 	r.file(projectFile, "Pulumi.yaml", false)
-	r.file(stackFile, r.stackLayer(), true)
+	r.file(stackFile, r.fileLayer(), true)
+	if program != nil {
+		for key, value := range pairs(program.properties()) {
+			r.topLevel(key, value, propertiesLayer)
+		}
+	}
 	return r.problems
 }
-
-func (r *misreadFinder) stackLayer() string { return "Pulumi." + r.Config.Stack + ".yaml" }
 
 func (r *misreadFinder) addf(path, layer, format string, args ...any) {
 	r.problems = append(r.problems, bridge.Problem{Path: path, Layer: layer, Message: fmt.Sprintf(format, args...)})
@@ -46,7 +49,7 @@ func (r *misreadFinder) addf(path, layer, format string, args ...any) {
 func (r *misreadFinder) file(top *yaml.Node, name string, ofStack bool) {
 	for key, value := range pairs(top) {
 		// A project's file may have keys for other tools.
-		stray := key == "defaults" || key == "environments" || strings.HasPrefix(key, r.Config.Project+":")
+		stray := key == "defaults" || key == "environments" || key == "regions" || strings.HasPrefix(key, r.Config.Project+":")
 		if ofStack {
 			stray = !slices.Contains(stackFileKeys, key)
 		}
@@ -78,18 +81,22 @@ func (r *misreadFinder) config(entries *yaml.Node, name string, ofStack bool) {
 				value = inner
 			}
 		}
-		switch key {
-		case "defaults":
-			r.setting("", value, key)
-		case "environments":
-			for environment, settings := range pairs(value) {
-				if environment == r.Spec.Environment {
-					r.setting("", settings, key+"."+environment)
-				}
-			}
-		default:
-			r.setting(key, value, r.stackLayer())
-		}
+		r.topLevel(key, value, r.fileLayer())
+	}
+}
+
+// topLevel reads a key that is either of layers, or a setting of the given one.
+func (r *misreadFinder) topLevel(key string, value *yaml.Node, layer string) {
+	switch key {
+	case "defaults":
+		r.setting("", value, key)
+	case "environments":
+		r.setting("", child(value, r.Spec.Environment), key+"."+r.Spec.Environment)
+	case "regions":
+		region := r.Config.Values["aws:region"]
+		r.setting("", child(value, region), key+"."+region)
+	default:
+		r.setting(key, value, layer)
 	}
 }
 

@@ -2,6 +2,7 @@ package project
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,9 +25,18 @@ func (s *Stack) describe(layers stackconfig.Result) error {
 	if err := decoder.Decode(&s.Settings); err != nil {
 		return err
 	}
-	s.Origins = map[string]string{}
+	s.Origins, s.Variables, s.Templates = map[string]string{}, layers.Variables, map[string]any{}
+	gitOps, _ := s.Settings["gitops"].(map[string]any)
+	for _, engine := range []string{"argocd", "flux"} {
+		if section, _ := gitOps[engine].(map[string]any); section["values"] != nil {
+			section["values"] = HideCredentials(section["values"])
+		}
+	}
 	walk("", s.Settings, func(path string, value any) any {
-		s.Origins[path] = layers.Layer(path)
+		s.Origins[path] = s.layerName(path, layers.Layer(path))
+		if written, ok := layers.Templates[path]; ok && !strings.Contains(fmt.Sprint(value), redact.Hidden) {
+			s.Templates[path] = written
+		}
 		if strings.HasPrefix(path, "credentials.") {
 			return redact.Hidden
 		}
@@ -34,6 +44,16 @@ func (s *Stack) describe(layers stackconfig.Result) error {
 	})
 	return nil
 }
+
+// layerName tells a YAML program's properties from the stack's own keys, which are one layer to the plugin.
+func (s *Stack) layerName(path, layer string) string {
+	if key := path[:strings.IndexAny(path+".", ".[")]; layer == s.fileLayer() && s.fromProperties[key] {
+		return propertiesLayer
+	}
+	return layer
+}
+
+func (s *Stack) fileLayer() string { return "Pulumi." + s.Config.Stack + ".yaml" }
 
 // Values returns the values of Settings by their paths. A list is one value.
 func (s *Stack) Values() map[string]any {
@@ -69,14 +89,19 @@ func (s *Stack) LayerOf(setting string) string {
 
 // IsInherited reports whether a layer is one that stacks share.
 func IsInherited(layer string) bool {
-	return layer == "defaults" || strings.HasPrefix(layer, "environments.")
+	return layer == "defaults" || layer == propertiesLayer || strings.HasPrefix(layer, "environments.") || strings.HasPrefix(layer, "regions.")
 }
 
 // Locate returns where a layer has one of a stack's settings, or else the nearest section, or else the stack's file.
 func (p *Project) Locate(stack, layer, setting string) origin.Place {
 	setting, _, _ = strings.Cut(setting, "[")
-	if IsInherited(layer) {
+	if IsInherited(layer) && layer != propertiesLayer && layer != setting {
 		setting = layer + "." + setting
+	}
+	if program, _ := p.program(); program != nil && IsInherited(layer) {
+		if line, depth := lineOf(program.properties(), setting); depth > 0 {
+			return origin.Place{File: program.file, Line: line}
+		}
 	}
 	// A stack's file may set any key, layers too, and hides the project's.
 	own, _ := parse(p.StackFiles[stack]) // One that cannot be read has no line.

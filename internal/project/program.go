@@ -22,6 +22,9 @@ const (
 
 // findOwnCode reports whether the project's program is other than platform.Program, which is all that is run offline.
 func (p *Project) findOwnCode() bool {
+	if program, _ := p.program(); program != nil { // Its error is that of loading a stack.
+		return program.hasOwnResources()
+	}
 	if p.parsed.Runtime.Name() != "go" {
 		return true
 	}

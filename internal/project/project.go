@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -38,10 +39,40 @@ type Stack struct {
 	Settings map[string]any
 	// Origins gives the layer of each value in Settings, by its path.
 	Origins map[string]string
+	// Variables has the value of each ${stack.…}, and Templates the settings that use one, by path, as they are written.
+	Variables map[string]string
+	Templates map[string]any
+	// AccountAssumed is set if no setting gives the account, so that the one in Variables is made up.
+	AccountAssumed bool
+	// Placeholders stand in Spec for what a YAML program takes from other resources.
+	Placeholders []string
+	// Warnings are what a running program could not find.
+	Warnings []Warning
 	// NotChecked says what the files refer to but do not hold.
 	NotChecked []string
 	// HasOwnCode is set if the project's program may declare more than the built-in one, which is all that runs offline.
 	HasOwnCode bool
+	// IgnoresConfig is set for a YAML program whose Platform takes its properties alone.
+	IgnoresConfig bool
+
+	// fromProperties has the top-level keys that are properties of a YAML program's Platform. It is nil for any other program.
+	fromProperties map[string]bool
+}
+
+// UsesPlugin reports whether Config was made from the properties of a YAML program's Platform.
+func (s *Stack) UsesPlugin() bool { return s.fromProperties != nil }
+
+// placeholderAccount is the account of a stack whose settings do not tell it.
+const placeholderAccount = "123456789012"
+
+// Account returns the AWS account that the stack is taken to be in.
+func (s *Stack) Account() (account string) {
+	if deployers := s.Spec.Cluster.Deployers; len(deployers) > 0 {
+		if parts := strings.Split(deployers[0], ":"); len(parts) > 4 {
+			account = parts[4]
+		}
+	}
+	return cmp.Or(s.Spec.AccountID, account, placeholderAccount)
 }
 
 // ShortName returns the name of a stack that may be written as org/project/stack.
@@ -61,6 +92,8 @@ type Project struct {
 	// File is the path of the project's file, and StackFiles has that of each stack's by the stack's name.
 	File       string
 	StackFiles map[string]string
+	// Ignored has, by the stack's name, the files that Pulumi passes over because of their endings.
+	Ignored map[string]Warning
 	// CatalogsFrom is where the paths under catalogs start: the project's folder, unless this is a copy of its files.
 	CatalogsFrom string
 
@@ -69,12 +102,13 @@ type Project struct {
 	parsed     *workspace.Project
 	text       *yaml.Node
 	hasOwnCode func() bool
+	program    func() (*yamlProgram, error)
 }
 
 // Open reads the project's file in dir, and lists its stacks. With an error, the Project has what was found until then.
 func Open(dir string) (*Project, error) {
-	p := &Project{dir: dir, CatalogsFrom: dir, StackFiles: map[string]string{}}
-	p.hasOwnCode = sync.OnceValue(p.findOwnCode)
+	p := &Project{dir: dir, CatalogsFrom: dir, StackFiles: map[string]string{}, Ignored: map[string]Warning{}}
+	p.hasOwnCode, p.program = sync.OnceValue(p.findOwnCode), sync.OnceValues(p.findYAMLProgram)
 	for _, name := range []string{"Pulumi.yaml", "Pulumi.yml"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && p.File == "" {
 			p.File = filepath.Join(dir, name)
@@ -100,9 +134,17 @@ func Open(dir string) (*Project, error) {
 		stem, isYAML := strings.CutSuffix(entry.Name(), filepath.Ext(p.File))
 		if name, ok := strings.CutPrefix(stem, "Pulumi."); ok && isYAML {
 			p.StackFiles[name] = filepath.Join(folder, entry.Name())
+		} else {
+			p.noteIgnored(filepath.Join(folder, entry.Name()))
 		}
 	}
 	return p, err
+}
+
+// Reads returns the files and folders, beside its own file, that loading the project's stacks would read.
+func (p *Project) Reads() []string {
+	folders := []string{filepath.Join(p.dir, p.parsed.StackConfigDir), filepath.Join(p.dir, p.parsed.Main)}
+	return slices.Concat(folders, []string{p.programFile()}, slices.Sorted(maps.Values(p.StackFiles)))
 }
 
 // Paths returns the path of the project's file in dir, and that of each stack's file by the stack's name.
@@ -129,7 +171,9 @@ func Load(dir, stack string) (*Stack, error) {
 // read returns a stack with only its config, and the text of its file.
 func (p *Project) read(stack string) (*Stack, *yaml.Node, error) {
 	path, ok := p.StackFiles[stack]
-	if !ok {
+	if ignored, misnamed := p.Ignored[stack]; !ok && misnamed {
+		return nil, nil, errors.New(ignored.Message)
+	} else if !ok {
 		return nil, nil, fmt.Errorf("stack %s has no file Pulumi.%[1]s%s in %s; %s", stack, filepath.Ext(p.File), p.dir,
 			spelling.Advice(stack, slices.Collect(maps.Keys(p.StackFiles)), "create it"))
 	}
@@ -146,7 +190,11 @@ func (p *Project) read(stack string) (*Stack, *yaml.Node, error) {
 		return nil, nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
 	s.Config.Dir = p.CatalogsFrom
-	return s, text, nil
+	program, err := p.program()
+	if program != nil {
+		err = s.readProperties(p, program)
+	}
+	return s, text, err
 }
 
 // Load reads, layers and checks a stack's settings. If they have problems, the error holds bridge.Problems.
@@ -155,11 +203,22 @@ func (p *Project) Load(stack string) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.HasOwnCode {
-		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings")
+	if s.HasOwnCode && s.UsesPlugin() {
+		s.NotChecked = append(s.NotChecked, "the program's other resources; their outputs are placeholders")
+	} else if s.HasOwnCode {
+		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings, and the keys under fromCode")
 	}
 
-	spec, layers, err := platform.Load(s.Config, nil)
+	config := s.Config
+	config.Account = func() (string, error) {
+		// The deployers may name the account, or be written with it.
+		first := s.Config
+		first.Account = func() (string, error) { return placeholderAccount, nil }
+		stackconfig.Decode(first, &s.Spec)
+		s.AccountAssumed = true
+		return s.Account(), nil
+	}
+	spec, layers, err := platform.Load(config, nil)
 	var problems bridge.Problems
 	if err != nil && !errors.As(err, &problems) {
 		return nil, err
@@ -168,8 +227,13 @@ func (p *Project) Load(stack string) (*Stack, error) {
 	if err := s.describe(layers); err != nil {
 		return nil, err
 	}
+	for i, problem := range problems {
+		problems[i].Layer = s.layerName(problem.Path, problem.Layer)
+	}
+	s.Warnings = p.warnings(s)
 	// The file's own text gives the better message.
-	misread, paths := s.misread(p.text, text), map[string]bool{}
+	program, _ := p.program() // It was read with the config.
+	misread, paths := s.misread(p.text, text, program), map[string]bool{}
 	for _, problem := range misread {
 		paths[problem.Path] = true
 	}

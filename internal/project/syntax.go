@@ -22,6 +22,7 @@ var pasteFaults = []struct {
 	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
 	{regexp.MustCompile("^<<<<<<< "), "starts a merge conflict; resolve it"},
 	{regexp.MustCompile("\ufffd"), "is not UTF-8; save the file as that"},
+	{regexp.MustCompile(`^[^"'#$]*[{\[][^"'#]*\$\{`), "has ${…} inside braces or brackets; put that value in quotes"},
 	{regexp.MustCompile(`: +\*`), "has a value that starts with *; quote it, unless it is an alias"},
 	{regexp.MustCompile(`^ *[\w-]+(:[^\s:]+)+\s*$`), "needs a space after the colon that ends its key"},
 }

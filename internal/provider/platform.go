@@ -74,12 +74,13 @@ func buildPlatform(c *call) (pulumi.Resource, error) {
 	if config.Values[regionKey], err = c.region(); err != nil {
 		return nil, err
 	}
+	config.Account = c.account
 	spec, _, err := platform.Load(config, nil)
 	found, _ := errors.AsType[bridge.Problems](err)
 	if problems = append(problems, c.inputs.reword(found, config.Stack, reflect.TypeOf(spec))...); len(problems) > 0 {
 		return nil, fmt.Errorf("the settings have problems, so the platform was not changed:\n%w", problems)
 	}
-	if len(spec.Credentials.Repos) > 0 && !slices.Contains(config.Secret, config.Project+":credentials") {
+	if (len(spec.Credentials.Repos) > 0 || spec.Credentials.ArgoCD != platform.ArgoCDCredentials{}) && !slices.Contains(config.Secret, config.Project+":credentials") {
 		if err := c.ctx.Log.Warn("credentials: is not a secret; take it from secret config or from a secret output", nil); err != nil {
 			return nil, err
 		}
@@ -106,20 +107,41 @@ func (c *call) addStackConfig(config *stackconfig.Config) bridge.Problems {
 	return ps
 }
 
-// region returns that of the caller's AWS provider if there is one, and otherwise the stack's.
-func (c *call) region() (string, error) {
+// awsProvider returns the option that names the caller's AWS provider, or none for the default one.
+func (c *call) awsProvider() ([]pulumi.InvokeOption, error) {
 	options, err := pulumi.NewResourceOptions(c.opts)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, p := range options.Providers {
 		if explicit, ok := p.(*aws.Provider); ok {
-			region, err := aws.GetRegion(c.ctx, nil, pulumi.Provider(explicit))
-			if err != nil {
-				return "", fmt.Errorf("finding the region of the AWS provider: %w", err)
-			}
-			return region.Name, nil
+			return []pulumi.InvokeOption{pulumi.Provider(explicit)}, nil
 		}
 	}
-	return c.config[regionKey], nil
+	return nil, nil
+}
+
+// region returns that of the caller's AWS provider if there is one, and otherwise the stack's.
+func (c *call) region() (string, error) {
+	explicit, err := c.awsProvider()
+	if explicit == nil {
+		return c.config[regionKey], err
+	}
+	region, err := aws.GetRegion(c.ctx, nil, explicit...)
+	if err != nil {
+		return "", fmt.Errorf("finding the region of the AWS provider: %w", err)
+	}
+	return region.Name, nil
+}
+
+func (c *call) account() (string, error) {
+	explicit, err := c.awsProvider()
+	if err != nil {
+		return "", err
+	}
+	caller, err := aws.GetCallerIdentity(c.ctx, nil, explicit...)
+	if err != nil {
+		return "", fmt.Errorf("asking AWS whose credentials these are: %w", err)
+	}
+	return caller.AccountId, nil
 }

@@ -10,6 +10,9 @@ func invalidSettings(p *pass, c *model.Cluster) {
 	for _, problem := range c.Problems {
 		p.report(model.Scope{Cluster: c}, finding.Error, problem.Place, "%s", problem.Message)
 	}
+	for _, warning := range c.Warnings {
+		p.report(model.Scope{Cluster: c}, finding.Warning, warning.Place, "%s", warning.Message)
+	}
 	if len(c.Problems) > 0 {
 		p.reportCluster(c, finding.NotChecked, "the stack's contract and policy, until its settings are valid")
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 )
 
@@ -55,6 +55,9 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := files.takeProperties(o.Dir); err != nil {
+		return nil, err
+	}
 	// In this order a section is set before what is inside it.
 	for _, path := range slices.Sorted(maps.Keys(o.Config)) {
 		if err := files.set(path, o.Config[path]); err != nil {
@@ -96,7 +99,7 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 // keys that are set, and the CLI's variables. This process's own are the user's, and may lead to a real account.
 func (s *Stack) inline(program pulumi.RunFunc, dir string, keys []string) pulumi.RunFunc {
 	if program == nil {
-		program = platform.Program
+		program = plan.Program
 	}
 	return func(ctx *pulumi.Context) error {
 		env := s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.Pulumi.Workspace().GetEnvVars()).env

@@ -14,6 +14,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"gopkg.in/yaml.v3"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 // An object is a YAML map of any shape. Pulumi reads its files the same way, so a value that goes
@@ -48,6 +50,23 @@ func readWorkCopy(dir, stack string) (*workCopy, error) {
 	w := &workCopy{projectName: project.Name, stackName: stack}
 	w.projectConfig, w.stackConfig = w.kept(project.Config), w.kept(stackFile.Config)
 	return w, nil
+}
+
+// takeProperties gives the built-in program the settings of a Pulumi YAML program's Platform.
+func (w *workCopy) takeProperties(dir string) error {
+	stack, _ := project.Load(dir, w.stackName) // The program reports problems with the settings.
+	if stack == nil || !stack.UsesPlugin() {
+		return nil
+	}
+	if len(stack.Placeholders) > 0 {
+		return errors.New("the Platform takes outputs of the program's other resources, which the sandbox does not make; write those values out to try it here")
+	}
+	values := object{}
+	for key, text := range stack.Config.Values {
+		values[key] = text
+	}
+	w.projectConfig, w.stackConfig = object{}, w.kept(values)
+	return nil
 }
 
 func readPulumiFile(stem string, into any) error {

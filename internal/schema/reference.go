@@ -28,7 +28,7 @@ func reference(settings []key) []byte {
 	for _, k := range settings {
 		row(&top, k.key, k)
 		path, inner := k.inner(k.key)
-		if len(inner) == 0 || k.key == "defaults" || k.key == "environments" {
+		if len(inner) == 0 || k.key == "defaults" || k.key == "environments" || k.key == "regions" {
 			continue
 		}
 		to := &sections

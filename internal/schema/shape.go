@@ -74,6 +74,7 @@ func (r *reader) settings() []key {
 	return append([]key{
 		{key: "defaults", shape: layer, doc: "Settings for every stack: any key but credentials."},
 		{key: "environments", shape: one(kindMap, layer), doc: "Settings for the stacks of each environment, over defaults: any key but credentials and environment."},
+		{key: "regions", shape: one(kindMap, layer), doc: "Settings for the stacks of each AWS region, over environments: any key but credentials and environment."},
 	}, keys...)
 }
 

@@ -3,24 +3,19 @@ package outputs
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"hash/crc32"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/fields"
 )
 
-// Digits, because they fit into every kind of ID and survive a change of case.
-const mark = "73519028640517"
-
 // TextForm is the form of a placeholder that is a legal domain, bucket, tag and label.
-const TextForm = "unknown-%s"
+const TextForm = fields.TextForm
 
 // Placeholder returns a placeholder of a form, which is the same for the same seed.
-func Placeholder(form, seed string) string {
-	return strings.Replace(form, "%s", fmt.Sprintf("%s%010d", mark, crc32.ChecksumIEEE([]byte(seed))), 1)
-}
+func Placeholder(form, seed string) string { return fields.Placeholder(form, seed) }
 
 // IsUnknown reports whether value holds a placeholder, at any depth.
 func IsUnknown(value any) bool {
@@ -29,7 +24,7 @@ func IsUnknown(value any) bool {
 		encoded, _ := json.Marshal(value) // What JSON cannot hold is no setting.
 		text = string(encoded)
 	}
-	return strings.Contains(text, mark)
+	return strings.Contains(text, fields.PlaceholderMark)
 }
 
 // MarkUnknown returns output, whose value is a T, as unknown if it holds a placeholder.

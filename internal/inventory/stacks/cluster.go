@@ -41,8 +41,15 @@ func (p *Project) describe(c *inventory.Cluster, stack *project.Stack) {
 		c.Placeholders = append(c.Placeholders, c.Server)
 	}
 
-	if c.VersionAssumed = stack.Spec.Cluster.Existing; c.VersionAssumed {
-		c.Unknown = []string{"the existing cluster's version; kubernetes_version is taken to be " + c.Labels["kubernetes_version"]}
+	if c.Placeholders = append(c.Placeholders, stack.Placeholders...); stack.AccountAssumed {
+		c.Placeholders = append(c.Placeholders, stack.Account())
+	}
+
+	if c.VersionAssumed = stack.Spec.Cluster.Version == ""; c.VersionAssumed {
+		c.Unknown = []string{"the existing cluster's version, until cluster.version states it; kubernetes_version is taken to be " + c.Version}
+	}
+	for _, warning := range stack.Warnings {
+		c.Warnings = append(c.Warnings, inventory.Problem(warning))
 	}
 	c.Unknown = append(c.Unknown, stack.NotChecked...)
 }

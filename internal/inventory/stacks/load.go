@@ -27,18 +27,20 @@ type Project struct {
 
 // Load reads each stack of the project in dir. Invalid settings are a cluster's Problems, not an error.
 func Load(dir string) (*Project, error) {
-	if err := refuseLinksOut(dir, filepath.Join(dir, "Pulumi.yaml"), filepath.Join(dir, "Pulumi.yml")); err != nil {
+	if err := confine(dir, filepath.Join(dir, "Pulumi.yaml"), filepath.Join(dir, "Pulumi.yml")); err != nil {
 		return nil, err
 	}
 	opened, err := project.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseLinksOut(dir, slices.Sorted(maps.Values(opened.StackFiles))...); err != nil {
+	if err := confine(dir, opened.Reads()...); err != nil {
 		return nil, err
 	}
 	names := slices.Sorted(maps.Keys(opened.StackFiles))
-	if len(names) == 0 {
+	if ignored := slices.Sorted(maps.Keys(opened.Ignored)); len(names) == 0 && len(ignored) > 0 {
+		return nil, errors.New(opened.Ignored[ignored[0]].Message)
+	} else if len(names) == 0 {
 		return nil, fmt.Errorf("the project in %s has no stack's file, such as Pulumi.dev.yaml, so there is nothing to check", dir)
 	}
 	p := &Project{Project: opened, Stacks: map[string]*project.Stack{}}

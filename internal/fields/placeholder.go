@@ -1,0 +1,18 @@
+package fields
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+)
+
+// PlaceholderMark is in every placeholder. It is digits, because they fit into every kind of ID and survive a change of case.
+const PlaceholderMark = "73519028640517"
+
+// TextForm is the form of a placeholder that is a legal domain, bucket, tag and label.
+const TextForm = "unknown-%s"
+
+// Placeholder returns what stands for a late value that is not known. It is the same for the same form and seed.
+func Placeholder(form, seed string) string {
+	return strings.Replace(form, "%s", fmt.Sprintf("%s%010d", PlaceholderMark, crc32.ChecksumIEEE([]byte(seed))), 1)
+}
