@@ -71,8 +71,8 @@ func newCheckCommand(g *globals) *cobra.Command {
 		for _, rule := range rules.Table {
 			known = append(known, report.Rule{Name: rule.Name, Summary: rule.Summary})
 		}
-		log := report.SARIF(version(), known, r.Findings, r.file)
-		return errors.Join(report.JSON(cmd.OutOrStdout(), log), noteFindings(cmd, r.Findings), r.failure())
+		log := report.SARIF(version(), known, r.Check, r.file)
+		return errors.Join(report.JSON(cmd.OutOrStdout(), log), noteFindings(cmd, r.Findings), noteCoverage(cmd, r.Coverage), r.failure())
 	}
 	return command
 }

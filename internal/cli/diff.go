@@ -12,11 +12,17 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/report"
 )
 
-type diffReport struct{ *diff.Report }
+type diffReport struct {
+	*diff.Report
+	exitCode bool
+}
 
 func (r diffReport) failure() error {
-	if len(r.Invalid) > 0 {
+	switch {
+	case len(r.Invalid) > 0:
 		return fmt.Errorf("not compared: %s; `gitops-bridge check` says what is wrong", strings.Join(r.Invalid, ", "))
+	case r.exitCode && r.MayChange():
+		return errors.New("failed, since --exit-code is set and there are changes")
 	}
 	return nil
 }
@@ -25,23 +31,27 @@ func newDiffCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff REV [--repo FOLDER]",
 		Short: "Show what changes in each cluster since a Git revision",
-		Long: "Compares the files as they are, committed or not, with a revision: each cluster's metadata, resources and\n" +
-			"Applications. It changes nothing in the work tree or in Git, and needs no cloud. IDs and ARNs are made up.",
+		Long: "Compares the files as they are, committed or not, with a revision: each cluster's metadata, cloud resources, units\n" +
+			"and objects, field by field. A Secret's data never shows. It changes nothing in the work tree, and needs no cloud.\n" +
+			"IDs and ARNs are made up.",
 		Args: cobra.ExactArgs(1),
 	}
-	repo := repoFlag(command)
+	input := inputFlags(g, command)
+	exitCode := command.Flags().Bool("exit-code", false, "exit with 1 if anything changes, or if a changed file may feed what was not read")
 	find := func(cmd *cobra.Command, args []string) (diffReport, error) {
-		if err := checkRepoFlag(cmd, *repo); err != nil {
-			return diffReport{}, err
-		}
-		if *repo == "-" {
+		if *input.repo == "-" {
 			return diffReport{}, usageError{errors.New("standard input has no revisions; give --repo a folder")}
 		}
-		changes, err := diff.Run(cmd.Context(), diff.Options{Dir: g.dir, Repo: *repo, Revision: args[0], Stack: g.stack})
+		o, err := input.options(cmd)
+		if err != nil {
+			return diffReport{}, err
+		}
+		defer func() { _ = o.Store.Close() }() // The result is good either way.
+		changes, err := diff.Run(cmd.Context(), o, args[0])
 		if err == nil {
 			note(cmd, "not checked", changes.NotChecked)
 		}
-		return diffReport{changes}, err
+		return diffReport{changes, *exitCode}, err
 	}
 	reporting(command, find, func(p *page, r diffReport) { p.linef("%s", strings.TrimSuffix(report.DiffText(r.Report), "\n")) })
 	return alsoAs(command, "markdown", "print the result as a pull request comment", find, func(w io.Writer, r diffReport) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,8 +126,7 @@ func TestDiffShowsWhatAnEditDoes(t *testing.T) {
 
 	got := invoke(t, "diff", "HEAD", "-C", w.dir)
 	require.Zero(t, got.code, got.stderr)
-	t.Log(got.stdout)
-	dev, rest, _ := strings.Cut(got.stdout, "prod: changed\n")
+	dev, rest, _ := strings.Cut(got.stdout, "\nprod: changed\n")
 	prod, removed, _ := strings.Cut(rest, "\nREMOVED\n")
 	for _, line := range []string{
 		"- labels.enable_keda: true", "+ labels.enable_cert_manager: true",
@@ -140,9 +140,16 @@ func TestDiffShowsWhatAnEditDoes(t *testing.T) {
   +     teams/platform/clusters/prod/addons/metrics-server/values.yaml (added)
   !     teams/platform/environments/prod/addons/metrics-server/values.yaml: licence (changed)
   !     teams/platform/environments/prod/addons/metrics-server/values.yaml: replicas: 2 -> 3
-  ! Application workload-sample.prod
-  !     the manifests that it deploys (changed)
+  #     its objects are compared only with --fetch
 `, prod)
+	assert.True(t, strings.HasPrefix(got.stdout, `dev, prod: changed
+  # Applications
+  ! Application workload-sample.dev, workload-sample.prod
+  !     Service sample
+  !         spec.ports[http].port: 80 -> 81
+`), got.stdout)
+	assert.Regexp(t, `\+ aws:iam/rolePolicy:RolePolicy platform-addons-cert-manager-policy-addon\n(  \+     policy.*\n)*.*Action\[\]: route53:ChangeResourceRecordSets\n`, dev)
+	assert.Regexp(t, `\n\d+ of \d+ units rendered, \d+ objects; .*--fetch gets\n$`, removed)
 	assert.Contains(t, removed, "- dev: Application keda.dev\n")
 	assert.Contains(t, removed, "- dev: aws:iam/role:Role platform-addons-aws-load-balancer-controller\n")
 
@@ -159,7 +166,7 @@ func TestDiffWithWhatIsAbsentOrInvalid(t *testing.T) {
 	w := newWorkTree(t, "platform")
 	first := w.diff(0, "HEAD~", "--repo", w.dir)
 	require.Equal(t, []string{"dev added", "prod added"}, verdicts(first))
-	assert.Contains(t, first.Clusters[0].Applications, diff.Item{Kind: "Application", Name: "metrics-server.dev", Change: diff.Added})
+	assert.True(t, slices.ContainsFunc(first.Clusters[0].Applications, func(i diff.Item) bool { return i.Name == "metrics-server.dev" && i.Change == diff.Added }))
 
 	require.NoError(t, os.Remove(filepath.Join(w.dir, "Pulumi.prod.yaml")))
 	w.write("Pulumi.test.yaml", stackHead+"  gitops-bridge:environment: dev\n")
@@ -212,8 +219,8 @@ func TestDiffFitsInACommentAndKeepsTextAsText(t *testing.T) {
 	changes := diff.Report{Revision: markup, NotChecked: []string{markup}}
 	for i := range 200 {
 		c := diff.Cluster{Stack: fmt.Sprint(markup, i), Change: diff.Changed, Notes: []string{markup}}
-		for range 100 {
-			c.Applications = append(c.Applications, diff.Item{Kind: "Application", Name: markup, Change: diff.Changed,
+		for j := range 100 {
+			c.Applications = append(c.Applications, diff.Item{Kind: "Application", Name: fmt.Sprint(markup, "x", i*100+j), Change: diff.Changed,
 				Fields: []diff.Field{{Path: markup, Change: diff.Added, After: strings.Repeat("é", 5000)}}})
 		}
 		changes.Clusters = append(changes.Clusters, c)

@@ -66,12 +66,16 @@ func TestTheWorkflowPassesOnWhatInitWritesAndFailsOnAMistake(t *testing.T) {
 			require.NoError(t, yaml.Unmarshal(read(root, options.Repo.Basepath, ".github/workflows/check.yaml"), &w))
 			assert.Equal(t, map[string]string{}, w.Permissions)
 			assert.Equal(t, map[string]string{"contents": "read", "pull-requests": "write", "security-events": "write"}, w.Jobs["check"].Permissions)
-			steps := map[string]string{}
+			steps, cached := map[string]string{}, false
 			for _, step := range w.Jobs["check"].Steps {
-				steps[step.ID] = step.Run
+				// No test uses the network.
+				steps[step.ID] = strings.ReplaceAll(step.Run, " --fetch", "")
+				assert.Equal(t, step.ID == "check" || step.ID == "diff", steps[step.ID] != step.Run, step.ID)
+				cached = cached || strings.HasPrefix(step.Uses, "actions/cache@")
 				assert.NotContains(t, step.Run, "${{", "a pull request's text must not become part of a script")
 				assert.Regexp(t, `^$|@[0-9a-f]{40}$`, step.Uses)
 			}
+			assert.True(t, cached)
 			run := func(script string) (string, error) {
 				require.NotEmpty(t, script)
 				shell := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/report"
 )
 
@@ -18,12 +19,8 @@ func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		result, err := find(cmd, args)
 		switch out := cmd.OutOrStdout(); {
-		case err != nil && *asJSON && !errors.As(err, &usageError{}):
-			problems := bridge.Problems{{Message: err.Error()}}
-			errors.As(err, &problems)
-			return errors.Join(err, writeJSON(out, map[string]bridge.Problems{"problems": problems}))
 		case err != nil:
-			return err
+			return failAs(cmd, *asJSON, err)
 		case *asJSON:
 			err = writeJSON(out, result)
 		default:
@@ -37,6 +34,16 @@ func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string
 		return err
 	}
 	return command
+}
+
+// failAs returns an error, and prints it as JSON too if the result would have been.
+func failAs(cmd *cobra.Command, asJSON bool, err error) error {
+	if !asJSON || errors.As(err, &usageError{}) {
+		return err
+	}
+	problems := bridge.Problems{{Message: err.Error()}}
+	errors.As(err, &problems)
+	return errors.Join(err, writeJSON(cmd.OutOrStdout(), map[string]bridge.Problems{"problems": problems}))
 }
 
 // alsoAs gives a reporting command a flag for one more format.
@@ -68,6 +75,12 @@ var oneLine, counted, writeJSON = report.OneLine, report.Counted, report.JSON
 // note prints each message on standard error, after a word that says what kind it is.
 func note(cmd *cobra.Command, kind string, messages []string) {
 	for _, message := range messages {
-		cmd.PrintErrf("%s: %s\n", kind, message)
+		cmd.PrintErrf("%s: %s\n", kind, oneLine(message))
 	}
+}
+
+// noteCoverage prints how much was read on standard error, for a format that people do not read.
+func noteCoverage(cmd *cobra.Command, c model.Coverage) error {
+	_, err := fmt.Fprintln(cmd.ErrOrStderr(), report.CoverageText(c))
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/report"
 )
 
 // The exit codes.
@@ -30,6 +31,7 @@ type usageError struct{ error }
 
 // Run runs the command that args name, and returns the exit code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	stderr = report.LogSafe(stderr)
 	g, understood := &globals{}, false
 	root := &cobra.Command{
 		Use:              "gitops-bridge",
@@ -47,6 +49,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		newExplainCommand(g),
 		newCheckCommand(g),
 		newDiffCommand(g),
+		newRenderCommand(g),
 		newGraphCommand(g),
 		newStatusCommand(g),
 		newAddonsCommand(g),

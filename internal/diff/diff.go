@@ -1,145 +1,128 @@
 package diff
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/load"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// A Change is what happens to a cluster, an item or a field.
-type Change string
-
-// The changes.
-const (
-	Added   Change = "added"
-	Changed Change = "changed"
-	Removed Change = "removed"
-	// NotCompared is for a cluster whose settings are invalid on either side.
-	NotCompared Change = "not compared"
-)
-
-// A Report is what differs between a revision and the files as they are.
-type Report struct {
-	Revision string `json:"revision"`
-	Commit   string `json:"commit"`
-	// Clusters are those that differ, in order of stack. Unchanged names the rest.
-	Clusters   []Cluster `json:"clusters"`
-	Unchanged  []string  `json:"unchanged"`
-	NotChecked []string  `json:"notChecked"`
-	// Invalid names the stacks that cannot be evaluated as they are now.
-	Invalid []string `json:"invalid"`
+// A comparison is of a fleet then with the fleet now.
+type comparison struct {
+	then, now *side
+	// changedFiles are those of the repository, in order. They are listed only if something was not read.
+	changedFiles []string
+	objects      objectChanges
 }
 
-// A Cluster is what differs for one stack.
-type Cluster struct {
-	Stack        string   `json:"stack"`
-	Change       Change   `json:"change"`
-	Metadata     []Field  `json:"metadata"`
-	Resources    []Item   `json:"resources"`
-	Applications []Item   `json:"applications"`
-	Notes        []string `json:"notes"`
-	// Refused are the reasons for which `pulumi up` would not apply the change, if the revision is what is deployed.
-	Refused []string `json:"refused"`
-
-	invalidNow bool
-}
-
-// An Item is a Pulumi resource or an Application.
-type Item struct {
-	Kind   string `json:"kind"`
-	Name   string `json:"name"`
-	Change Change `json:"change"`
-	// Fields are set for a changed one.
-	Fields []Field `json:"fields,omitempty"`
-}
-
-// A Field is one value. Before and After are left out where they might hold a secret.
-type Field struct {
-	// File is set for a value in a file of Helm values.
-	File   string `json:"file,omitempty"`
-	Path   string `json:"path"`
-	Change Change `json:"change"`
-	Before string `json:"before,omitempty"`
-	After  string `json:"after,omitempty"`
-}
-
-// Options say what to compare.
-type Options struct {
-	// Dir is the Pulumi project's folder, and Repo is as in render.Options.
-	Dir, Repo string
-	Revision  string
-	// Stack limits the report to one.
-	Stack string
-}
-
-// Run compares the files as they are, committed or not, with a revision.
-func Run(ctx context.Context, o Options) (*Report, error) {
-	now, err := load(o.Dir, o.Repo)
-	if err != nil {
-		return nil, err
+// Run compares what o names as it is, committed or not, with a revision. o.Stack limits the report to one.
+func Run(ctx context.Context, o load.Options, revision string) (*Report, error) {
+	stack := o.Stack
+	o.Stack, o.Lazy = "", true
+	if o.UsesProject() {
+		stack = project.ShortName(stack)
 	}
-	scratch, err := os.MkdirTemp("", "gitops-bridge-diff")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }() // The report is good either way.
-
-	r := &Report{Revision: o.Revision, Clusters: []Cluster{}, Unchanged: []string{}, NotChecked: []string{}, Invalid: []string{}}
-	dir, repo, err := r.checkOut(ctx, o, now.fleet.RepoDir, scratch)
-	if err != nil {
-		return nil, err
-	}
-	if now.lacksRepo = o.Repo == "" && now.fleet.RepoDir == "" && len(now.clusters) > 0; now.lacksRepo {
-		r.NotChecked = append(r.NotChecked, "Applications, since the GitOps repository is not at hand; name it with --repo")
-	}
-	then := noStacks()
-	if hasProject(dir) {
-		then, err = load(dir, repo)
-		then.unreadable = err != nil
-	}
-
-	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(then.clusters)), maps.Keys(now.clusters)))))
-	if o.Stack = project.ShortName(o.Stack); o.Stack != "" {
-		if !slices.Contains(names, o.Stack) {
-			return nil, fmt.Errorf("there is no stack %s, now or at %s; %s", o.Stack, o.Revision, bridge.Suggest(o.Stack, names))
+	var stdin []byte
+	if slices.Contains(o.Secrets, "-") {
+		var err error
+		if stdin, err = yamldoc.ReadAll("standard input", o.Stdin); err != nil {
+			return nil, err
 		}
-		names = []string{o.Stack}
 	}
+	old, err := findPast(o, revision)
+	if err != nil {
+		return nil, err
+	}
+	defer old.close()
+	// An interrupted command may exit before it returns from here.
+	defer context.AfterFunc(ctx, old.close)()
+
+	c := &comparison{}
+	o.Stdin = bytes.NewReader(stdin)
+	if c.now, err = loadNow(ctx, o); err != nil {
+		return nil, err
+	}
+	defer c.now.close()
+	o.Stdin = bytes.NewReader(stdin)
+	if c.then, err = old.load(ctx, o); err != nil {
+		return nil, err
+	}
+	defer c.then.close()
+	if c.now.nothing != nil && len(c.then.clusters) == 0 {
+		return nil, c.now.nothing
+	}
+
+	names := union(c.then.clusters, c.now.clusters)
+	if stack != "" {
+		if !slices.Contains(names, stack) {
+			return nil, fmt.Errorf("there is no stack %s, now or at %s; %s", stack, revision, bridge.Suggest(stack, names))
+		}
+		names = []string{stack}
+	}
+	skipped := c.renderChanged(names)
+	if err := old.lacks(); err != nil {
+		return nil, err
+	}
+
+	r := &Report{
+		Revision: revision, Commit: old.commit(), Partial: len(old.notCompared) > 0, Coverage: c.now.coverage(stack),
+		Clusters: []Cluster{}, Unchanged: []string{}, NotChecked: append([]string{}, old.notCompared...), Invalid: []string{}, UnreadChanges: []string{},
+	}
+	for _, u := range skipped {
+		r.Coverage.Rendered, r.Coverage.Skipped, r.Coverage.Objects = r.Coverage.Rendered-1, r.Coverage.Skipped+1, r.Coverage.Objects-len(u.Objects)
+	}
+	if !r.Coverage.Complete() && old.repo != nil {
+		if c.changedFiles, err = old.repo.Changed(c.now.repo); err != nil {
+			return nil, err
+		}
+		r.UnreadChanges = append(r.UnreadChanges, c.unreadChanges(stack)...)
+	}
+	return r, c.fill(ctx, r, names, stack)
+}
+
+// fill compares the named clusters.
+func (c *comparison) fill(ctx context.Context, r *Report, names []string, stack string) error {
 	clusters := make([]Cluster, len(names))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		group.Go(func() error {
-			clusters[i] = compareCluster(name, then, now)
+			if ctx.Err() == nil {
+				clusters[i] = c.cluster(name)
+			}
 			return ctx.Err()
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return err
 	}
-	for _, c := range clusters {
-		r.add(c)
-		if stack := now.stacks[c.Stack]; stack != nil {
-			r.NotChecked = append(r.NotChecked, stack.NotChecked...)
+	for _, cluster := range clusters {
+		r.add(cluster)
+		if settings := c.now.stacks[cluster.Stack]; settings != nil {
+			r.NotChecked = append(r.NotChecked, settings.NotChecked...)
 		}
 	}
-	r.NotChecked = append(r.NotChecked, now.unrendered()...)
+	for _, loss := range c.now.losses(stack) {
+		switch {
+		case loss.Cause == model.Fails && loss.Step == model.ReadManifest:
+			r.NotChecked = append(r.NotChecked, loss.String()+"; what it makes may show as removed")
+		case loss.Cause != model.NotFetched: // The coverage counts those.
+			r.NotChecked = append(r.NotChecked, loss.String())
+		}
+	}
 	slices.Sort(r.NotChecked)
 	r.NotChecked = slices.Compact(r.NotChecked)
-	return r, nil
+	return nil
 }
 
 func (r *Report) add(c Cluster) {
@@ -153,77 +136,9 @@ func (r *Report) add(c Cluster) {
 	}
 }
 
-func hasProject(dir string) bool {
-	return slices.ContainsFunc([]string{"Pulumi.yaml", "Pulumi.yml"}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	})
-}
-
-// checkOut copies the revision into scratch, and returns where the project and the repository are in it. Where
-// they are two Git repositories, one that lacks the revision is taken as it is now.
-func (r *Report) checkOut(ctx context.Context, o Options, repoDir, scratch string) (dir, repo string, err error) {
-	places := []*string{&o.Dir}
-	if o.Repo != "" {
-		places = append(places, &o.Repo)
-	}
-	folders, inTree := map[source.WorkTree][]string{}, map[*string]source.WorkTree{}
-	paths := map[*string]string{}
-	var unversioned []error
-	for _, place := range append(places, &repoDir) {
-		if *place == "" {
-			continue
-		}
-		if tree, path, err := source.Locate(ctx, *place); err == nil {
-			folders[tree], inTree[place], paths[place] = append(folders[tree], path), tree, path
-		} else {
-			unversioned = append(unversioned, err)
-		}
-	}
-	if len(folders) == 0 {
-		return "", "", unversioned[0]
-	}
-	copies := map[source.WorkTree]string{}
-	for _, place := range places {
-		tree, commit := inTree[place], ""
-		if tree != "" {
-			commit = tree.Resolve(ctx, o.Revision)
-		}
-		if commit == "" {
-			r.NotChecked = append(r.NotChecked, fmt.Sprintf("changes in %s, which has no revision %s", *place, o.Revision))
-			continue
-		}
-		if copies[tree] == "" {
-			if copies[tree], err = r.export(ctx, tree, commit, scratch, folders[tree]); err != nil {
-				return "", "", err
-			}
-		}
-		*place, r.Commit = filepath.Join(copies[tree], filepath.FromSlash(paths[place])), cmp.Or(r.Commit, commit)
-		if _, absent := os.Lstat(*place); errors.Is(absent, fs.ErrNotExist) {
-			if err := os.MkdirAll(*place, 0o700); err != nil {
-				return "", "", err
-			}
-		}
-	}
-	if r.Commit == "" {
-		return "", "", fmt.Errorf("%q is not a commit of this clone; name a branch, tag or commit, and in a shallow clone fetch it first", o.Revision)
-	}
-	return o.Dir, o.Repo, nil
-}
-
-func (r *Report) export(ctx context.Context, tree source.WorkTree, commit, scratch string, folders []string) (string, error) {
-	dir, err := os.MkdirTemp(scratch, "")
-	if err != nil {
-		return "", err
-	}
-	// It must be taken for a checkout of the same name, as the work tree is.
-	dir = filepath.Join(dir, filepath.Base(string(tree)))
-	if err := os.MkdirAll(filepath.Join(dir, ".git"), 0o700); err != nil {
-		return "", err
-	}
-	submodules, err := tree.Export(ctx, commit, dir, folders...)
-	for _, name := range submodules {
-		r.NotChecked = append(r.NotChecked, "the submodule "+name+" as it was; what comes from it shows as added")
-	}
-	return dir, err
+// union returns the keys of two maps, in order.
+func union[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

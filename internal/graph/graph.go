@@ -19,7 +19,8 @@ type Graph struct {
 	// Addons names, in order, all that any cluster has.
 	Addons []string `json:"addons"`
 	// Problems are those that belong to no one cluster.
-	Problems []Problem `json:"problems"`
+	Problems []Problem      `json:"problems"`
+	Coverage model.Coverage `json:"coverage"`
 }
 
 // A Cluster is one stack.
@@ -71,7 +72,7 @@ func New(fleet *model.Fleet, all []finding.Finding) *Graph {
 			findings[f.Stack] = append(findings[f.Stack], f)
 		}
 	}
-	g, names := &Graph{Clusters: []Cluster{}, Problems: []Problem{}}, map[string]*Addon{}
+	g, names := &Graph{Clusters: []Cluster{}, Problems: []Problem{}, Coverage: fleet.Coverage(nil)}, map[string]*Addon{}
 	for _, c := range ordered {
 		cluster := newCluster(c, findings[c.Stack])
 		maps.Copy(names, cluster.Addons)

@@ -129,3 +129,9 @@ func nearestPath(repo *source.Repository, name string) string {
 	}
 	return otherwise
 }
+
+// HasRoot reports whether a repository has what --root names.
+func HasRoot(repo *source.Repository, root string) bool {
+	_, err := findGiven(repo, []string{root}, nil)
+	return err == nil
+}

@@ -38,7 +38,7 @@ func parse(path string) (*yaml.Node, error) {
 	documents := 0
 	for document, err := range yamldoc.Documents[yaml.Node](text) {
 		switch documents++; {
-		case err != nil:
+		case err != nil && !errors.Is(err, yamldoc.ErrAliases): // The limits below are tighter, and name the line.
 			return nil, unreadable(path, err)
 		case document.Content[0].ShortTag() == "!!null":
 			continue

@@ -11,13 +11,13 @@ import (
 const Hidden = "[secret]"
 
 var (
-	secretKey = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|token|secret|credentials?|authorization|(api|access|private|secret|license|signing)[-_.]?key|dsn|webhook[-_.]?url|stringData)$`)
+	secretKey = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|(^|[^a-z])(pass|pwd|pw)|(?-i:[a-z](Pass|Pwd))|token|secret|credentials?|authorization|(api|access|private|secret|license|signing)[-_.]?key|dsn|webhook[-_.]?url|stringData)$`)
 
 	userInfo = regexp.MustCompile(`(?i)(https?://)[^/\s]+@|(://)[^/\s:@]*:[^/\s]*@`)
 	// Private keys, JWTs, and the tokens of AWS, GitHub, GitLab, Pulumi and Slack.
 	knownShape = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*|\beyJ[\w-]{8,}\.[\w.-]+|\bA[KS]IA[A-Z0-9]{16}\b|` +
 		`\b(gh[pousr]_|github_pat_|glpat-|pul-|xox[a-z]-|k8s-aws-v1\.)[\w-]{16,}`)
-	assignment = regexp.MustCompile(`(?i)((?:passw(?:or)?d|token|secret|sig(?:nature)?|(?:api|access|private)[-_]?key)(?:=|"\s*:\s*"|: +)|\bbearer +)[^\s&"]+`)
+	assignment = regexp.MustCompile(`(?i)((?:passw(?:or)?d|(?:\b|_)(?:pass|pwd)|token|secret|sig(?:nature)?|(?:api|access|private)[-_]?key)(?:[ \t]*=[ \t]*"?|"\s*:\s*"|: +"?)|\bbearer +)[^\s&"]+`)
 )
 
 // Text returns text without what looks like a credential.

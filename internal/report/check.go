@@ -9,6 +9,7 @@ import (
 type Check struct {
 	Stacks []checkedStack `json:"stacks"`
 	Findings
+	Coverage model.Coverage `json:"coverage"`
 }
 
 type checkedStack struct {
@@ -18,7 +19,7 @@ type checkedStack struct {
 
 // NewCheck returns the report on one of a fleet's clusters or, for nil, on all.
 func NewCheck(fleet *model.Fleet, chosen *model.Cluster, findings []finding.Finding) Check {
-	r := Check{Findings: NewFindings(findings, chosen)}
+	r := Check{Findings: NewFindings(findings, chosen), Coverage: fleet.Coverage(chosen)}
 	for _, c := range fleet.Clusters {
 		if chosen == nil || c == chosen {
 			r.Stacks = append(r.Stacks, checkedStack{c.Stack, len(c.Units)})
@@ -27,7 +28,7 @@ func NewCheck(fleet *model.Fleet, chosen *model.Cluster, findings []finding.Find
 	return r
 }
 
-// Text adds the findings to a page, and then how many there are.
+// Text adds the findings to a page, how many there are, and how much was read.
 func (r Check) Text(p *Page) {
 	r.Findings.Text(p)
 	applications := 0
@@ -35,4 +36,5 @@ func (r Check) Text(p *Page) {
 		applications += stack.Applications
 	}
 	p.Linef("%s, %s: %s", Counted(len(r.Stacks), "stack"), Counted(applications, "application"), r.Summary())
+	p.Coverage(r.Coverage)
 }

@@ -12,9 +12,13 @@ var signs = map[diff.Change]string{diff.Added: "+", diff.Changed: "!", diff.Remo
 // DiffText returns the changes for a terminal. What is removed is listed again at the end.
 func DiffText(r *diff.Report) string {
 	var lines []string
-	for _, c := range r.Clusters {
-		lines = append(lines, clusterTitle(c))
-		for _, line := range changeLines(c) {
+	for _, s := range fold(r.Clusters, changesOf) {
+		verdict := string(s.change)
+		if s.change == diff.Removed {
+			verdict = "REMOVED"
+		}
+		lines = append(lines, strings.Join(s.stacks, ", ")+": "+verdict)
+		for _, line := range s.lines() {
 			lines = append(lines, "  "+line)
 		}
 		lines = append(lines, "")
@@ -22,74 +26,129 @@ func DiffText(r *diff.Report) string {
 	if removed := removals(r); len(removed) > 0 {
 		lines = append(append(append(lines, "REMOVED"), removed...), "")
 	}
-	return strings.Join(append(lines, diffSummary(r, shortLine(r.Revision))), "\n") + "\n"
+	if len(r.UnreadChanges) > 0 {
+		lines = append(append(append(lines, unreadHeading), unreadChanges(r)...), "")
+	}
+	return logSafe(strings.Join(append(lines, diffSummary(r, shortLine(r.Revision)), CoverageText(r.Coverage)), "\n") + "\n")
+}
+
+const unreadHeading = "These files changed, and may feed what was not read:"
+
+func unreadChanges(r *diff.Report) (lines []string) {
+	const most = 20
+	for i, name := range r.UnreadChanges {
+		if i == most {
+			return append(lines, fmt.Sprintf("# and %d more, which --json lists", len(r.UnreadChanges)-most))
+		}
+		lines = append(lines, "! "+shortLine(name))
+	}
+	return lines
 }
 
 func diffSummary(r *diff.Report, revision string) string {
-	if len(r.Clusters) == 0 {
-		return "No cluster changes since " + revision + "."
+	switch {
+	case len(r.Clusters) > 0:
+		return fmt.Sprintf("Clusters that differ from %s: %d of %d.", revision, len(r.Clusters), len(r.Clusters)+len(r.Unchanged))
+	case len(r.UnreadChanges) > 0:
+		return fmt.Sprintf("Clusters may differ from %s: the effect of %s is not known.", revision, Counted(len(r.UnreadChanges), "changed file"))
+	case r.Partial:
+		return "Clusters may differ from " + revision + ": only a part could be compared, and that is the same."
 	}
-	return fmt.Sprintf("Clusters that differ from %s: %d of %d.", revision, len(r.Clusters), len(r.Clusters)+len(r.Unchanged))
+	return "No cluster changes since " + revision + "."
 }
 
-func clusterTitle(c diff.Cluster) string {
-	if c.Change == diff.Removed {
-		return shortLine(c.Stack) + ": REMOVED"
-	}
-	return shortLine(c.Stack) + ": " + string(c.Change)
-}
-
-// changeLines returns a cluster's changes. Each starts with a sign or with #, and has no line break.
-func changeLines(c diff.Cluster) (lines []string) {
+// changesOf returns a cluster's changes. Each line starts with a sign or with #, and has no line break.
+func changesOf(c diff.Cluster) (entries []entry) {
 	for _, reason := range c.Refused {
-		lines = append(lines, "! pulumi up will refuse this: "+shortLine(reason))
+		entries = append(entries, entry{lines: []string{"! pulumi up will refuse this: " + shortLine(reason)}, refused: true})
 	}
 	for _, note := range c.Notes {
-		lines = append(lines, "# "+shortLine(note))
-	}
-	if len(c.Metadata) > 0 {
-		lines = append(lines, "# Metadata")
+		entries = append(entries, entry{lines: []string{"# " + shortLine(note)}})
 	}
 	for _, f := range c.Metadata {
-		lines = append(lines, signs[f.Change]+" "+fieldText(f))
+		entries = append(entries, entry{heading: "# Metadata", lines: fieldLines([]diff.Field{f}, " "), change: f.Change})
 	}
-	for i, items := range [][]diff.Item{c.Resources, c.Applications} {
-		if len(items) > 0 {
-			lines = append(lines, []string{"# Resources", "# Applications"}[i])
+	for _, item := range c.Resources {
+		entries = append(entries, entry{heading: "# Resources", lines: itemLines(item, " "), change: item.Change})
+	}
+	for _, unit := range c.Applications {
+		own := entry{heading: "# Applications", unit: signs[unit.Change] + " " + shortLine(unit.Kind) + " ", name: shortLine(unit.Name), change: unit.Change}
+		if own.lines = fieldLines(unit.Fields, indent); unit.Note != "" {
+			own.lines = append(own.lines, "#"+indent+shortLine(unit.Note))
 		}
-		for _, item := range items {
-			lines = append(lines, signs[item.Change]+" "+itemText(item))
-			for _, f := range item.Fields {
-				lines = append(lines, signs[f.Change]+"     "+fieldText(f))
+		if len(own.lines) > 0 || len(unit.Objects) == 0 {
+			entries = append(entries, own)
+		}
+		for _, object := range unit.Objects {
+			own.lines, own.change = itemLines(object, indent), object.Change
+			entries = append(entries, own)
+		}
+	}
+	if len(entries) == 0 {
+		return []entry{{}}
+	}
+	return entries
+}
+
+const indent = "     "
+
+func itemLines(item diff.Item, gap string) []string {
+	return append([]string{signs[item.Change] + gap + itemText(item)}, fieldLines(item.Fields, gap+indent[1:])...)
+}
+
+func fieldLines(fields []diff.Field, gap string) (lines []string) {
+	for _, f := range fields {
+		lines = append(lines, signs[f.Change]+gap+fieldText(f))
+	}
+	return lines
+}
+
+// removals returns a line for each cluster, unit, object, resource and published key that goes.
+func removals(r *diff.Report) (lines []string) {
+	sections := fold(r.Clusters, func(c diff.Cluster) (entries []entry) {
+		add := func(change diff.Change, text string) {
+			if change == diff.Removed {
+				entries = append(entries, entry{lines: []string{text}})
+			}
+		}
+		if add(c.Change, fmt.Sprintf("the whole stack (resources: %d, Applications: %d)", len(c.Resources), len(c.Applications))); c.Change == diff.Removed {
+			return entries
+		}
+		for _, unit := range c.Applications {
+			if add(unit.Change, itemText(unit)); unit.Change == diff.Changed {
+				for _, object := range unit.Objects {
+					add(object.Change, itemText(object)+", of "+itemText(unit))
+				}
+			}
+		}
+		for _, item := range c.Resources {
+			add(item.Change, itemText(item))
+		}
+		for _, f := range c.Metadata {
+			add(f.Change, shortLine(f.Path))
+		}
+		return entries
+	})
+	for _, whole := range []bool{true, false} {
+		for _, s := range sections {
+			if (s.change == diff.Removed) != whole {
+				continue
+			}
+			for _, line := range s.lines() {
+				lines = append(lines, "- "+firstFew(s.stacks)+": "+line)
 			}
 		}
 	}
 	return lines
 }
 
-// removals returns a line for each cluster, Application, resource and published key that goes, in that order.
-func removals(r *diff.Report) []string {
-	var clusters, applications, resources, keys []string
-	for _, c := range r.Clusters {
-		prefix := "- " + shortLine(c.Stack) + ": "
-		if c.Change == diff.Removed {
-			clusters = append(clusters, fmt.Sprintf("%sthe whole stack (resources: %d, Applications: %d)", prefix, len(c.Resources), len(c.Applications)))
-			continue
-		}
-		for list, items := range map[*[]string][]diff.Item{&applications: c.Applications, &resources: c.Resources} {
-			for _, item := range items {
-				if item.Change == diff.Removed {
-					*list = append(*list, prefix+itemText(item))
-				}
-			}
-		}
-		for _, f := range c.Metadata {
-			if f.Change == diff.Removed {
-				keys = append(keys, prefix+shortLine(f.Path))
-			}
-		}
+// firstFew lists names, as many as a line has room for.
+func firstFew(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
 	}
-	return append(append(append(clusters, applications...), resources...), keys...)
+	return strings.Join(names, ", ")
 }
 
 func itemText(i diff.Item) string { return shortLine(i.Kind) + " " + shortLine(i.Name) }
@@ -98,9 +157,23 @@ func fieldText(f diff.Field) string {
 	where := shortLine(strings.Trim(f.File+": "+f.Path, ": "))
 	switch {
 	case f.Before != "" && f.After != "":
-		return where + ": " + shortLine(f.Before) + " -> " + shortLine(f.After)
+		before, after := fromDifference(f.Before, f.After)
+		return where + ": " + shortLine(before) + " -> " + shortLine(after)
 	case f.Before+f.After != "":
 		return where + ": " + shortLine(f.Before+f.After)
 	}
 	return where + " (" + string(f.Change) + ")"
+}
+
+// fromDifference drops the start of two long texts, if they would be cut off before they differ.
+func fromDifference(a, b string) (string, string) {
+	const context = 40
+	first, second, same := []rune(a), []rune(b), 0
+	for same < min(len(first), len(second)) && first[same] == second[same] {
+		same++
+	}
+	if same < longestLine-context {
+		return a, b
+	}
+	return "..." + string(first[same-context:]), "..." + string(second[same-context:])
 }

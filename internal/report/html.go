@@ -32,7 +32,7 @@ type section struct {
 
 // HTML writes a page that loads nothing, and whose table can be read without its script.
 func HTML(w io.Writer, g *graph.Graph) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"worst": worst, "tally": tally}).Parse(pageTemplate)
+	page, err := template.New("page").Funcs(template.FuncMap{"worst": worst, "tally": tally, "coverage": CoverageText}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}

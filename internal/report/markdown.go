@@ -22,35 +22,48 @@ func DiffMarkdown(r *diff.Report) string {
 	if removed := removals(r); len(removed) > 0 {
 		fmt.Fprintf(&page, "> [!CAUTION]\n> **Removed: %d**\n\n%s", len(removed), fenced(removed, longestComment/2))
 	}
-	var notChecked string
+	var end string
+	if len(r.UnreadChanges) > 0 {
+		end = unreadHeading + "\n\n" + fenced(unreadChanges(r), longestComment/20)
+	}
 	if len(r.NotChecked) > 0 {
 		var lines []string
 		for _, note := range r.NotChecked {
 			lines = append(lines, "# "+shortLine(note))
 		}
-		notChecked = "Not checked:\n\n" + fenced(lines, longestComment/20)
+		end += "Not checked:\n\n" + fenced(lines, longestComment/20)
 	}
-	for i, c := range r.Clusters {
+	end += CoverageText(r.Coverage) + "\n"
+	sets := fold(r.Clusters, changesOf)
+	for i, s := range sets {
 		const closing, leastUseful = "</details>\n\n", 1500
 		opening := "<details>"
-		if len(r.Clusters) <= 3 && c.Change != diff.Added && c.Change != diff.Removed {
+		if len(sets) <= 3 && s.change != diff.Added && s.change != diff.Removed {
 			opening = "<details open>"
 		}
-		opening += "<summary>" + code(c.Stack) + ": " + changeCounts(c) + "</summary>\n\n"
-		room := longestComment - page.Len() - len(notChecked) - len(opening) - len(closing) - len(leftOut) - len("1000000")
+		opening += "<summary>" + code(firstFew(s.stacks)) + ": " + changeCounts(s) + "</summary>\n\n"
+		room := longestComment - page.Len() - len(end) - len(opening) - len(closing) - len(leftOut) - len("1000000")
 		if room < leastUseful {
-			fmt.Fprintf(&page, leftOut, len(r.Clusters)-i)
+			rest := map[string]bool{}
+			for _, s := range sets[i:] {
+				for _, stack := range s.stacks {
+					rest[stack] = true
+				}
+			}
+			fmt.Fprintf(&page, leftOut, len(rest))
 			break
 		}
 		// No cluster takes all the room from those after it.
-		page.WriteString(opening + fenced(changeLines(c), max(leastUseful, room/min(len(r.Clusters)-i, 10))) + closing)
+		page.WriteString(opening + fenced(s.lines(), max(leastUseful, room/min(len(sets)-i, 10))) + closing)
 	}
-	return strings.TrimSpace(page.String()+notChecked) + "\n"
+	return page.String() + end
 }
 
 const leftOut = "**%d more clusters differ.** They do not fit in a comment; run `gitops-bridge diff` to see them.\n\n"
 
-func code(text string) string { return "<code>" + html.EscapeString(shortLine(text)) + "</code>" }
+func code(text string) string {
+	return "<code>" + html.EscapeString(logSafe(shortLine(text))) + "</code>"
+}
 
 // fenced returns as many of lines as fit in size bytes, as a block.
 func fenced(lines []string, size int) string {
@@ -58,6 +71,7 @@ func fenced(lines []string, size int) string {
 	var block strings.Builder
 	block.WriteString("```diff\n")
 	for i, line := range lines {
+		line = logSafe(line)
 		if block.Len()+len(line)+len(more)+len("1000000")+len(closing) > size {
 			fmt.Fprintf(&block, more, len(lines)-i)
 			break
@@ -67,24 +81,20 @@ func fenced(lines []string, size int) string {
 	return block.String() + closing
 }
 
-func changeCounts(c diff.Cluster) string {
-	if c.Change != diff.Changed {
-		return map[diff.Change]string{diff.Added: "added", diff.Removed: "<b>REMOVED</b>", diff.NotCompared: "<b>not compared</b>"}[c.Change]
+func changeCounts(s *changeSet) string {
+	if s.change != diff.Changed {
+		return map[diff.Change]string{diff.Added: "added", diff.Removed: "<b>REMOVED</b>", diff.NotCompared: "<b>not compared</b>"}[s.change]
 	}
-	n := map[diff.Change]int{}
-	for _, f := range c.Metadata {
-		n[f.Change]++
-	}
-	for _, items := range [][]diff.Item{c.Resources, c.Applications} {
-		for _, item := range items {
-			n[item.Change]++
-		}
+	n, refused := map[diff.Change]int{}, false
+	for _, e := range s.entries {
+		n[e.change]++
+		refused = refused || e.refused
 	}
 	counts := fmt.Sprintf("%d added, %d changed", n[diff.Added], n[diff.Changed])
 	if n[diff.Removed] > 0 {
 		counts += fmt.Sprintf(", <b>%d removed</b>", n[diff.Removed])
 	}
-	if len(c.Refused) > 0 {
+	if refused {
 		counts += ", <b>and pulumi up will refuse it</b>"
 	}
 	return counts

@@ -52,7 +52,7 @@ func Mermaid(g *graph.Graph) string {
 			edges = append(edges, id+" -.-> "+boxes[box])
 		}
 	}
-	style := []string{"classDef error stroke:#cf222e,stroke-width:3px", `%%{init: {"flowchart": {"wrappingWidth": 400}}}%%`}
+	style := []string{"classDef error stroke:#cf222e,stroke-width:3px", `%%{init: {"flowchart": {"wrappingWidth": 400}}}%%`, "%% " + CoverageText(g.Coverage)}
 	return strings.Join(slices.Concat([]string{"flowchart LR"}, nodes, edges, style), "\n  ") + "\n"
 }
 

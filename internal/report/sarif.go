@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
 // A SARIFLog is a file in SARIF 2.1.0, which code review tools show beside the lines that it is about.
@@ -23,7 +24,11 @@ type sarifRun struct {
 	Tool struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
-	Results []sarifResult `json:"results"`
+	Results    []sarifResult `json:"results"`
+	Properties struct {
+		Coverage model.Coverage `json:"coverage"`
+		Summary  string         `json:"summary"`
+	} `json:"properties"`
 }
 
 type sarifDriver struct {
@@ -63,14 +68,15 @@ type sarifLocation struct {
 // A Rule is what a log says of one.
 type Rule struct{ Name, Summary string }
 
-// SARIF returns the log of some findings. GitHub refuses a result with no file, so such a one is put on fallback.
-func SARIF(version string, rules []Rule, findings Findings, fallback string) SARIFLog {
+// SARIF returns the log of a check. GitHub refuses a result with no file, so such a one is put on fallback.
+func SARIF(version string, rules []Rule, result Check, fallback string) SARIFLog {
 	r := sarifRun{Results: []sarifResult{}}
+	r.Properties.Coverage, r.Properties.Summary = result.Coverage, CoverageText(result.Coverage)
 	r.Tool.Driver = sarifDriver{Name: "gitops-bridge", Version: version}
 	for _, known := range rules {
 		r.Tool.Driver.Rules = append(r.Tool.Driver.Rules, sarifRule{known.Name, sarifText{known.Summary}})
 	}
-	for _, f := range findings.folded() {
+	for _, f := range result.folded() {
 		level, message := string(f.Severity), f.Message
 		if !slices.Contains([]finding.Severity{finding.Error, finding.Warning}, f.Severity) {
 			level = "note"
@@ -78,7 +84,10 @@ func SARIF(version string, rules []Rule, findings Findings, fallback string) SAR
 		if f.Severity == finding.NotChecked {
 			message = "not checked: " + message
 		}
-		if info, err := os.Stat(f.File); err != nil || info.IsDir() {
+		if info, err := os.Stat(f.File); err == nil && !info.IsDir() && f.Pin != "" {
+			// The line is that of another revision.
+			message, f.Line = f.Where()+": "+message, 1
+		} else if err != nil || info.IsDir() {
 			if f.File != "" {
 				message = f.Where() + ": " + message
 			}

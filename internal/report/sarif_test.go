@@ -23,11 +23,11 @@ func TestEachResultHasAFileFromTheTopOfTheWorkTree(t *testing.T) {
 	}
 	t.Chdir(filepath.Join(top, "infra"))
 	at := origin.Place{File: "a set#1.yaml", Line: 7}
-	log, err := json.Marshal(report.SARIF("v1.0.0", []report.Rule{{Name: "a", Summary: "A holds"}}, report.Findings{Problems: []finding.Finding{
+	log, err := json.Marshal(report.SARIF("v1.0.0", []report.Rule{{Name: "a", Summary: "A holds"}}, report.Check{Findings: report.Findings{Problems: []finding.Finding{
 		{Rule: "a", Severity: finding.Error, Stack: "dev", Place: at, Message: "wrong"},
 		{Rule: "a", Severity: finding.Error, Stack: "prod", Place: at, Message: "wrong"},
 		{Rule: "a", Severity: finding.NotChecked, Place: origin.Place{File: "(standard input)", Line: 3}, Message: "this"},
-	}}, "Pulumi.yaml"))
+	}}}, "Pulumi.yaml"))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{
 		"tool": {"driver": {"name": "gitops-bridge", "version": "v1.0.0", "rules": [{"id": "a", "shortDescription": {"text": "A holds"}}]}},

@@ -22,7 +22,7 @@ func (p *Page) Linef(format string, args ...any) {
 // Print writes the lines.
 func (p *Page) Print(w io.Writer) error {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	_, err := io.WriteString(columns, strings.Join(p.lines, ""))
+	_, err := io.WriteString(columns, logSafe(strings.Join(p.lines, "")))
 	return errors.Join(err, columns.Flush())
 }
 
@@ -44,11 +44,12 @@ func printable(message string) string {
 	}, message)
 }
 
+const longestLine = 300
+
 // shortLine returns a user's text on one line of bounded length, with nothing in it that a terminal would act on.
 func shortLine(text string) string {
-	const longest = 300
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "..."
+	if runes := []rune(text); len(runes) > longestLine {
+		text = string(runes[:longestLine]) + "..."
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return strconv.Quote(text)
@@ -61,13 +62,18 @@ func Counted(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return thousands(n) + " " + noun + "s"
 }
 
 // JSON writes a value as indented JSON.
 func JSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := commandInJSON.WriteString(w, encoded.String())
+	return err
 }

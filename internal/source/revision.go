@@ -2,7 +2,7 @@ package source
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -123,22 +123,25 @@ func (s *Store) pin(top, revision string) (string, error) {
 
 // A Commit is one of a Git repository.
 type Commit struct {
-	ID string
+	// ID is empty for a submodule that was none at the time.
+	ID    string
+	top   string
+	store *Store
 	tree
 }
 
 func (s *Store) commit(g git, id string) *Commit {
-	return &Commit{id, tree{node{treeEntry{id: id, mode: fs.ModeDir | 0o555}, s.database(g), "."}, new(atomic.Pointer[fs.PathError])}}
+	return &Commit{id, g.dir, s, tree{node{treeEntry{id: id, mode: fs.ModeDir | 0o555}, s.database(g), "."}, new(atomic.Pointer[fs.PathError])}}
 }
 
 // folder returns one of the commit's folders, under the name of another Repository. One that it lacks is empty.
 func (c *Commit) folder(like *Repository, name string) (*Repository, error) {
 	root, err := c.find("open", name, true)
-	if lacking := c.lacks.Load(); err != nil && lacking != nil {
-		return nil, fmt.Errorf("%s, at commit %s, %w", name, c.ID, lacking.Err)
+	if errors.Is(err, ErrNotInClone) {
+		return nil, c.Lacks()
 	}
 	if err != nil || !root.IsDir() {
-		root = node{treeEntry: treeEntry{mode: fs.ModeDir | 0o555}}
+		root = emptyFolder
 	}
 	return &Repository{
 		FS: decoded{files: tree{root, c.lacks}}, Dir: like.Dir, IsCheckout: like.IsCheckout,

@@ -24,6 +24,8 @@ type node struct {
 	path string
 }
 
+var emptyFolder = node{treeEntry: treeEntry{mode: fs.ModeDir | 0o555}}
+
 func (n node) Name() string       { return n.name }
 func (n node) Mode() fs.FileMode  { return n.mode }
 func (n node) ModTime() time.Time { return time.Time{} }

@@ -16,7 +16,7 @@ const internal = "github.com/gitopsbridge/pulumi-gitops-bridge/internal/"
 var order = [][]string{
 	{"origin", "atomicfile", "yamldoc", "redact", "spelling", "finding", "deepmerge", "fields", "kube", "scheduling"},
 	{"project"}, {"plan"}, {"inventory"}, {"source"}, {"render"}, {"load"}, {"rules"},
-	{"diff", "graph", "policy"}, {"report"}, {"importer", "scaffold", "status", "provider", "schema", "sandbox"}, {"cli"},
+	{"diff", "graph", "manifests", "policy"}, {"report"}, {"importer", "scaffold", "status", "provider", "schema", "sandbox"}, {"cli"},
 }
 
 // stepOf returns -1 for a package that is no part of the order.

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Coverage says how much of a fleet was read.
 type Coverage struct {
@@ -8,72 +12,110 @@ type Coverage struct {
 	Units    int `json:"units"`
 	Rendered int `json:"rendered"`
 	Objects  int `json:"objects"`
+	// Skipped are the units that diff had no need to render.
+	Skipped int `json:"skipped,omitempty"`
 	// NotFetched, Failing and Offline divide the other units by what would get them: a download, a fix, or nothing.
 	NotFetched int `json:"notFetched"`
 	Failing    int `json:"failing"`
 	Offline    int `json:"offline"`
-	// UnreadManifests counts the roots' folders and the manifests that were not read, and that may make more units.
+	// UnreadManifests counts those that belong to no unit, were not read, and may make more units.
 	UnreadManifests int `json:"unreadManifests"`
 	// InvalidStacks counts those of which nothing is known, since their settings have problems.
 	InvalidStacks int `json:"invalidStacks"`
+	// NoRepository is set if some of the GitOps repository, or all of it, was not given.
+	NoRepository bool `json:"noRepository,omitempty"`
 }
 
-// Complete reports whether all was read.
+// Complete reports whether nothing was left unread.
 func (c Coverage) Complete() bool {
-	return c.Rendered == c.Units && c.UnreadManifests+c.InvalidStacks == 0
+	return c.Rendered+c.Skipped == c.Units && c.UnreadManifests+c.InvalidStacks == 0 && !c.NoRepository
 }
 
 // CoverageOf returns the coverage of some clusters, less what their repository lacks as a whole.
-func CoverageOf(clusters ...*Cluster) Coverage { return coverage(nil, clusters) }
+func CoverageOf(clusters ...*Cluster) Coverage { return (&Fleet{Clusters: clusters}).Coverage(nil) }
 
-// Coverage returns that of one of a fleet's clusters or, for nil, of all.
-func (f *Fleet) Coverage(chosen *Cluster) Coverage {
-	if chosen != nil {
-		return coverage([]*Gaps{&f.Gaps}, []*Cluster{chosen})
+// only returns the fleet of one of f's clusters or, for nil, f.
+func (f *Fleet) only(chosen *Cluster) *Fleet {
+	if chosen == nil {
+		return f
 	}
-	return coverage([]*Gaps{&f.Gaps}, f.Clusters)
+	return &Fleet{Clusters: []*Cluster{chosen}, Gaps: f.Gaps}
 }
 
-func coverage(outsideUnits []*Gaps, clusters []*Cluster) (c Coverage) {
-	for _, cluster := range clusters {
-		if outsideUnits = append(outsideUnits, &cluster.Gaps); cluster.Invalid {
+// Coverage returns that of one of a fleet's clusters or, for nil, of all.
+func (f *Fleet) Coverage(chosen *Cluster) (c Coverage) {
+	// Many clusters meet the same fault.
+	manifests := map[string]bool{}
+	for scope, gaps := range f.only(chosen).AllGaps {
+		if scope.Unit != nil {
+			c.add(scope.Unit)
+			continue
+		}
+		if scope.Cluster != nil && scope.Cluster.Invalid {
 			c.InvalidStacks++
 		}
-		for _, u := range cluster.AllUnits() {
-			c.add(u)
-		}
-	}
-	// Many clusters meet the same fault.
-	places := map[string]bool{}
-	for _, gaps := range outsideUnits {
-		for _, unread := range gaps.Unread {
-			if unread.Cause != Suspect {
-				places[unread.Where()] = true
-			}
-		}
-		for _, missing := range gaps.MissingKeys {
-			if missing.Cause != Suspect {
-				places[missing.Where()] = true
+		for _, unread := range gaps.Losses() {
+			if unread.Step == FindRoot && unread.Cause == Offline {
+				c.NoRepository = true
+			} else {
+				manifests[unread.Where()] = true
 			}
 		}
 	}
-	c.UnreadManifests = len(places)
+	c.UnreadManifests = len(manifests)
 	return c
 }
 
 func (c *Coverage) add(u *Unit) {
+	losses := u.Losses()
 	has := func(cause Cause) bool {
-		return slices.ContainsFunc(u.Unread, func(unread Unread) bool { return unread.Cause == cause })
+		return slices.ContainsFunc(losses, func(unread Unread) bool { return unread.Cause == cause })
 	}
 	c.Units, c.Objects = c.Units+1, c.Objects+len(u.Objects)
 	switch {
-	case u.Rendered():
-		c.Rendered++
 	case u.Broken || has(Fails):
 		c.Failing++
+	case u.Rendered():
+		c.Rendered++
 	case has(NotFetched):
 		c.NotFetched++
 	default:
 		c.Offline++
 	}
+}
+
+// Losses returns the gaps for which something was not read, as opposed to those that only look wrong.
+func (g *Gaps) Losses() (losses []Unread) {
+	for _, unread := range g.Unread {
+		if unread.Cause != Suspect && unread.Cause != Assumed {
+			losses = append(losses, unread)
+		}
+	}
+	for _, missing := range g.MissingKeys {
+		if missing.Cause != Suspect {
+			losses = append(losses, Unread{Step: ReadManifest, Cause: missing.Cause, Place: missing.Place, Reason: "nothing gives the key " + missing.Key})
+		}
+	}
+	return losses
+}
+
+// AllLosses returns those of one of a fleet's clusters or, for nil, of all: each once, in order of place.
+func (f *Fleet) AllLosses(chosen *Cluster) []Unread {
+	distinct := map[Unread]bool{}
+	for _, gaps := range f.only(chosen).AllGaps {
+		for _, loss := range gaps.Losses() {
+			distinct[loss] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(distinct), func(a, b Unread) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
+	})
+}
+
+// String returns where the gap is, and its reason.
+func (u Unread) String() string {
+	if u.File == "" {
+		return u.Reason
+	}
+	return u.Where() + ": " + u.Reason
 }

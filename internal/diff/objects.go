@@ -1,0 +1,114 @@
+package diff
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unique"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+)
+
+// objectChanges remembers the fields in which two objects differ, since most clusters get the same ones.
+type objectChanges struct{ byPair sync.Map }
+
+var noObject = unique.Make("{}")
+
+// fields returns those that differ. Its callers share them.
+func (o *objectChanges) fields(before, after unique.Handle[string]) []Field {
+	fields, _ := o.byPair.LoadOrStore([2]unique.Handle[string]{before, after}, sync.OnceValue(func() []Field {
+		was, is := decode([]byte(before.Value())), decode([]byte(after.Value()))
+		if before == noObject {
+			// The heading has these.
+			metadata, _ := is["metadata"].(map[string]any)
+			was = map[string]any{"apiVersion": is["apiVersion"], "kind": is["kind"], "metadata": map[string]any{}}
+			delete(metadata, "name")
+			delete(metadata, "namespace")
+		}
+		return compareValues(was, is, plain)
+	}))
+	return fields.(func() []Field)()
+}
+
+// compare returns the objects that differ between two forms of a unit, less the changed ones in skip. Where one was not
+// read whole, what only the other has may be in both, and is left out.
+func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]bool) (items []Item) {
+	if slices.EqualFunc(before.Objects, after.Objects, func(a, b model.Object) bool { return a.JSON == b.JSON }) {
+		return nil
+	}
+	gone, came := before.Objects, after.Objects
+	for _, key := range []func(*model.Unit, model.Object) objectKey{asWritten, asApplied} {
+		waiting := map[objectKey][]int{}
+		for i, object := range gone {
+			waiting[key(before, object)] = append(waiting[key(before, object)], i)
+		}
+		var unpaired []model.Object
+		paired := make([]bool, len(gone))
+		for _, is := range came {
+			k := key(after, is)
+			if len(waiting[k]) == 0 {
+				unpaired = append(unpaired, is)
+				continue
+			}
+			was := gone[waiting[k][0]]
+			paired[waiting[k][0]], waiting[k] = true, waiting[k][1:]
+			if was.JSON != is.JSON && !skip[identity{is.Kind, cmp.Or(is.Namespace, after.Namespace) + "/" + is.Name}] {
+				items = append(items, itemOf(is, Changed, o.fields(was.JSON, is.JSON)))
+			}
+		}
+		var left []model.Object
+		for i, object := range gone {
+			if !paired[i] {
+				left = append(left, object)
+			}
+		}
+		gone, came = left, unpaired
+	}
+	if whyUnread(after) == "" {
+		for _, object := range gone {
+			items = append(items, itemOf(object, Removed, nil))
+		}
+	}
+	if whyUnread(before) == "" {
+		for _, object := range came {
+			var fields []Field
+			if object.Kind != "CustomResourceDefinition" { // Its schema would bury all else.
+				fields = o.fields(noObject, object.JSON)
+			}
+			items = append(items, itemOf(object, Added, fields))
+		}
+	}
+	return sortItems(items)
+}
+
+type objectKey struct{ group, kind, namespace, name string }
+
+func asWritten(_ *model.Unit, o model.Object) objectKey {
+	return objectKey{o.Group(), o.Kind, o.Namespace, o.Name}
+}
+
+// Kustomize ends the name of what it generates with a hash of the content.
+var contentHash = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
+
+// asApplied takes for one the objects that only gained the namespace that they had anyway, or a new hash.
+func asApplied(u *model.Unit, o model.Object) objectKey {
+	key := objectKey{o.Group(), o.Kind, cmp.Or(o.Namespace, u.Namespace), o.Name}
+	if o.Kind == "ConfigMap" || o.Kind == "Secret" {
+		key.name = contentHash.ReplaceAllString(o.Name, "")
+	}
+	return key
+}
+
+func itemOf(o model.Object, change Change, fields []Field) Item {
+	return Item{Kind: o.Kind, Name: strings.TrimPrefix(o.Namespace+"/"+cmp.Or(o.Name, "(generated name)"), "/"), Change: change, Fields: fields}
+}
+
+// listObjects names those of a unit that comes or goes.
+func listObjects(u *model.Unit, change Change) (items []Item) {
+	for _, object := range u.Objects {
+		items = append(items, itemOf(object, change, nil))
+	}
+	return sortItems(items)
+}

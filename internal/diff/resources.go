@@ -1,0 +1,155 @@
+package diff
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+)
+
+// sameSettings reports whether a stack's program would be given the same on both sides, and so need not run.
+func (c *comparison) sameSettings(stack string) bool {
+	before, after := c.then.stacks[stack], c.now.stacks[stack]
+	if before == nil || after == nil {
+		return before == after
+	}
+	config := before.Config
+	config.Dir = after.Config.Dir
+	return reflect.DeepEqual(config, after.Config) && !slices.ContainsFunc(after.Spec.Catalogs, func(folder string) bool {
+		return c.then.catalog(filepath.Join(before.Config.Dir, folder)) != c.now.catalog(filepath.Join(after.Config.Dir, folder))
+	})
+}
+
+// catalog returns a digest of a folder's files. Where one cannot be read, it is one that the other side will not have.
+func (s *side) catalog(folder string) string {
+	digest, _ := s.catalogs.LoadOrStore(folder, sync.OnceValue(func() string {
+		repo, err := source.Open(folder)
+		if err != nil {
+			return folder
+		}
+		defer func() { _ = repo.Close() }() // It was only read.
+		hash := sha256.New()
+		if fs.WalkDir(repo.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := fs.ReadFile(repo.FS, name)
+			_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(content)) // A hash takes anything.
+			return err
+		}) != nil {
+			return folder
+		}
+		return string(hash.Sum(nil))
+	}))
+	return digest.(func() string)()
+}
+
+// resources fills in what changes in the cloud, and what `pulumi up` would refuse of it.
+func (c *comparison) resources(d *Cluster) {
+	before, failedThen := c.then.plan(d.Stack)
+	after, failedNow := c.now.plan(d.Stack)
+	if d.invalidNow = failedNow != nil; cmp.Or(failedNow, failedThen) != nil {
+		d.Notes = append(d.Notes, fmt.Sprint("Its resources are not compared, since the program fails: ", cmp.Or(failedNow, failedThen)))
+		return
+	}
+	was, is := resourcesOf(before), resourcesOf(after)
+	for id, inputs := range is {
+		if old, existed := was[id]; !existed {
+			d.Resources = append(d.Resources, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: policiesOf(inputs)})
+		} else if fields := compareValues(old, inputs, plain); len(fields) > 0 {
+			d.Resources = append(d.Resources, Item{Kind: id.kind, Name: id.name, Change: Changed, Fields: fields})
+		}
+	}
+	for id := range was {
+		if _, kept := is[id]; !kept {
+			d.Resources = append(d.Resources, Item{Kind: id.kind, Name: id.name, Change: Removed})
+		}
+	}
+	sortItems(d.Resources)
+	if before != nil && after != nil && !reflect.DeepEqual(guarded(before), guarded(after)) {
+		if err := plan.Update(c.now.stacks[d.Stack], before, after); err != nil {
+			d.Refused = strings.Split(err.Error(), "\n")
+			return
+		}
+	}
+	d.Notes = append(d.Notes, nodeNotes(d.Resources, c.now.stacks[d.Stack])...)
+}
+
+// guarded returns what an update is judged by: the decisions that are pinned in the state, the network, and what EKS
+// has. While those stay, nothing is refused, and the program need not run a third time.
+func guarded(planned *plan.Plan) map[identity]map[string]any {
+	all := map[identity]map[string]any{}
+	for _, r := range planned.Resources {
+		if slices.ContainsFunc([]string{"pulumi:index:Stash", "aws:ec2/", "aws:eks/cluster:", "aws:eks/nodeGroup:", "aws:eks/fargateProfile:", "aws:eks/addon:"},
+			func(prefix string) bool { return strings.HasPrefix(r.Type, prefix) }) {
+			inputs := maps.Clone(r.Inputs)
+			delete(inputs, "tags")
+			all[identity{r.Type, r.Name}] = inputs
+		}
+	}
+	return all
+}
+
+// plan returns nil for a stack that this side lacks.
+func (s *side) plan(stack string) (*plan.Plan, error) {
+	if s.stacks[stack] == nil {
+		return nil, nil
+	}
+	return plan.Run(s.stacks[stack])
+}
+
+func resourcesOf(planned *plan.Plan) map[identity]map[string]any {
+	all := map[identity]map[string]any{}
+	if planned == nil {
+		return all
+	}
+	for _, r := range planned.Resources {
+		if r.Type == "gitops-bridge:index:Protection" {
+			all[identity{r.Type, r.Name}] = map[string]any{"protect": r.Protect}
+		} else if r.Custom && !strings.HasPrefix(r.Type, "pulumi:") {
+			all[identity{r.Type, r.Name}] = withoutMetadata(r.Inputs)
+		}
+	}
+	return all
+}
+
+// withoutMetadata leaves out of the cluster Secret and its ConfigMap what is compared under its own heading.
+func withoutMetadata(inputs map[string]any) map[string]any {
+	metadata, _ := inputs["metadata"].(map[string]any)
+	labels, _ := metadata["labels"].(map[string]any)
+	inputs = maps.Clone(inputs)
+	if labels[bridge.SecretTypeLabel] == "cluster" {
+		inputs["metadata"] = map[string]any{"name": metadata["name"], "namespace": metadata["namespace"]}
+		delete(inputs, "kind") // It holds no credential, so its data may show.
+	} else if metadata["name"] == bridge.ConfigMapName {
+		delete(inputs, "data")
+	}
+	return inputs
+}
+
+// policiesOf returns what a new resource allows, and to whom.
+func policiesOf(inputs map[string]any) []Field {
+	policies := map[string]any{}
+	for _, key := range []string{"assumeRolePolicy", "policy", "inlinePolicies", "policyArn", "managedPolicyArns"} {
+		if inputs[key] != nil {
+			policies[key] = inputs[key]
+		}
+	}
+	fields := slices.DeleteFunc(compareValues(map[string]any{}, policies, plain), func(f Field) bool {
+		return strings.HasSuffix(f.Path, "olicy.Version") || strings.HasSuffix(f.Path, "].Sid")
+	})
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields
+}

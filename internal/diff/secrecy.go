@@ -1,0 +1,197 @@
+package diff
+
+import (
+	"cmp"
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+)
+
+// A secrecy says how much of a value may show.
+type secrecy int
+
+const (
+	// Of plain values all shows that does not look like a credential.
+	plain secrecy = iota
+	// Helm's values are where passwords get committed, under any key. Of their text only versions and sizes show.
+	helmValues
+	// Of a Secret's data nothing shows.
+	secret
+)
+
+// A place is where a value is in a document.
+type place struct {
+	path, last string
+	secrecy
+	// named is set under a key whose name says that it holds a credential.
+	named bool
+}
+
+// Under a volume called token, or a variable called PASSWORD, these only say where the credential is.
+var references = []string{"secretName", "secretKeyRef", "configMapKeyRef", "secretRef", "fieldRef", "mountPath", "defaultMode"}
+
+// key returns the place of a key in a map, of which some forms are given.
+func (p place) key(key string, in ...map[string]any) place {
+	has := func(field string, is func(string) bool) bool {
+		return slices.ContainsFunc(in, func(m map[string]any) bool {
+			text, _ := m[field].(string)
+			return is(text)
+		})
+	}
+	switch {
+	case p.secrecy == secret:
+	case (key == "data" || key == "stringData") && has("kind", func(kind string) bool { return kind == "Secret" }):
+		p.secrecy = secret
+	case key == "value" && (has("name", redact.Names) || has("key", redact.Names) || has("path", isSecretPointer)):
+		p.named = true
+	case p.isHelmValues(key) || key == "value" && has("path", helmPointer.MatchString):
+		p.secrecy = helmValues
+	}
+	p.named = (p.named || redact.Names(key)) && !slices.Contains(references, key)
+	p.path, p.last = strings.TrimPrefix(p.path+"."+key, "."), key
+	return p
+}
+
+var (
+	valueFileName = regexp.MustCompile(`(^|[-_.])values([-_.].*)?\.ya?ml$`)
+	helmPointer   = regexp.MustCompile(`/(spec|helm)/(values|valuesObject|parameters)(/|$)`)
+)
+
+// isHelmValues knows where Applications, HelmReleases and the ConfigMaps that they read have theirs.
+func (p place) isHelmValues(key string) bool {
+	return p.last == "helm" && (key == "values" || key == "valuesObject") || p.last == "spec" && key == "values" || key == "valuesObject" ||
+		key == "value" && strings.Contains(p.path, "helm.parameters[") || valueFileName.MatchString(key)
+}
+
+// isSecretPointer reports the path of a JSON patch that may set a credential.
+func isSecretPointer(path string) bool {
+	return strings.HasPrefix(path, "/") && (redact.Names(path) || strings.HasPrefix(path+"/", "/data/") || strings.HasPrefix(path, "/stringData/"))
+}
+
+// entry returns the place of an entry in a list.
+func (p place) entry(i int, entry any) place {
+	label := strconv.Itoa(i)
+	if p.secrecy != secret {
+		label = cmp.Or(redact.Text(nameOf(entry)), label)
+	}
+	p.path += "[" + label + "]"
+	return p
+}
+
+var versionOrSize = regexp.MustCompile(`^(true|false|v?\d+(\.\d+)+([-+][\w.]{1,20})?|v\d{1,3}|\d{1,4}(m|s|h|%|[KMGT]i?)?)$`)
+
+// show returns a value as text. It returns "" for one that is absent, and for text in Helm's values.
+func (p place) show(value any) string {
+	if value == (absent{}) {
+		return ""
+	}
+	if list, ok := value.([]any); ok {
+		if shown := p.showEach(list); !slices.Contains(shown, "") {
+			return encode(shown)
+		}
+		return ""
+	}
+	shown, isText := value.(string)
+	if shown == "" {
+		shown, isText = encode(value), false
+	}
+	switch {
+	case p.secrecy == secret, p.named && shown != "true" && shown != "false" && shown != "{}":
+		return redact.Hidden
+	case p.secrecy == helmValues && isText && !versionOrSize.MatchString(shown) && p.last != "tag" && p.last != "image":
+		return ""
+	}
+	return redact.Text(shown)
+}
+
+// showEach is show for the entries of a list, which may be a command's arguments.
+func (p place) showEach(list []any) []string {
+	shown, afterFlag := make([]string, len(list)), false
+	for i, entry := range list {
+		if shown[i] = p.show(entry); afterFlag {
+			shown[i] = redact.Hidden
+		}
+		flag, _ := entry.(string)
+		afterFlag = strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && redact.Names(flag)
+	}
+	return shown
+}
+
+var secretKind = regexp.MustCompile(`kind"?: *["']?Secret\b`)
+
+// hasSecretObject is for text that does not parse, such as a template.
+func hasSecretObject(text string) bool { return secretKind.MatchString(text) }
+
+// secretsOf returns the text that is secret in a unit: its Secrets' data, and the values that are named as credentials.
+func (s *side) secretsOf(u *model.Unit) (found []string) {
+	var walk func(at place, value any)
+	walk = func(at place, value any) {
+		switch value := value.(type) {
+		case map[string]any:
+			for key, inner := range value {
+				walk(at.key(key, value), inner)
+			}
+		case []any:
+			for i, entry := range value {
+				walk(at.entry(i, entry), entry)
+			}
+		case string:
+			if at.secrecy == secret {
+				decoded, _ := base64.StdEncoding.DecodeString(value) // stringData is as it stands.
+				found = append(found, value, string(decoded))
+			} else if at.named && at.secrecy == helmValues && !namesSecret.MatchString(at.path) {
+				found = append(found, value)
+			} else if at.secrecy == helmValues && !at.named {
+				walk(at, documentIn(value))
+			}
+		}
+	}
+	walk(place{}, decode(u.Manifest))
+	for _, name := range valueFiles(u) {
+		walk(place{secrecy: helmValues}, s.values(name))
+	}
+	for _, object := range u.Objects {
+		// Argo CD's own Secrets are mostly names and addresses, which no other object gets from them.
+		if object.Kind == "Secret" && !strings.Contains(object.JSON.Value(), `"argocd.argoproj.io/secret-type"`) {
+			walk(place{}, decode([]byte(object.JSON.Value())))
+		}
+	}
+	return found
+}
+
+// These keys of charts' values have the name of a Secret, or of one of its keys.
+var namesSecret = regexp.MustCompile(`(?i)(existing\w*|\.name|secret)$`)
+
+// hideEchoes hides secret text wherever else it is in a unit, as when a chart puts a password both into a Secret and into
+// a command line.
+func hideEchoes(item *Item, secrets []string) {
+	const shortest = 6 // Less would hide words and numbers that are only alike.
+	var pairs []string
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	for _, text := range secrets {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); len(line) >= shortest {
+				pairs = append(pairs, line, redact.Hidden, base64.StdEncoding.EncodeToString([]byte(line)), redact.Hidden)
+			}
+		}
+	}
+	if len(pairs) == 0 {
+		return
+	}
+	hide := strings.NewReplacer(append([]string{redact.Hidden, redact.Hidden}, pairs...)...)
+	hideIn := func(item *Item) {
+		item.Fields = slices.Clone(item.Fields) // Other clusters share them.
+		for i, f := range item.Fields {
+			item.Fields[i].Before, item.Fields[i].After = hide.Replace(f.Before), hide.Replace(f.After)
+		}
+	}
+	hideIn(item)
+	for i := range item.Objects {
+		hideIn(&item.Objects[i])
+	}
+}

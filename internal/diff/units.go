@@ -1,0 +1,130 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+)
+
+func (s *side) units(stack string) map[identity]*model.Unit {
+	all := map[identity]*model.Unit{}
+	if c := s.clusters[stack]; c != nil {
+		for _, u := range c.AllUnits() {
+			id := identity{u.Kind, u.Name}
+			// Flux's names are unique only within a namespace, and Argo CD's where it watches several.
+			if u.Kind == model.Kustomization || u.Kind == model.HelmRelease || all[id] != nil {
+				id.name = strings.TrimPrefix(u.OwnNamespace+"/"+u.Name, "/")
+			}
+			for all[id] != nil {
+				id.name += " (again)"
+			}
+			all[id] = u
+		}
+	}
+	return all
+}
+
+// renderChanged renders the charts of the units whose inputs differ, and returns the units that it could leave out.
+func (c *comparison) renderChanged(stacks []string) (skipped []*model.Unit) {
+	return nil // PENDING
+}
+
+// units returns those of a cluster that differ.
+func (c *comparison) units(stack string) []Item {
+	before, after := c.then.units(stack), c.now.units(stack)
+	// A unit's own object is compared under its own name, and not again among those of the unit that deploys it.
+	ownObjects := map[identity]bool{}
+	for id, u := range after {
+		if was := before[id]; was != nil && !bytes.Equal(was.Manifest, u.Manifest) {
+			ownObjects[identity{u.Kind, u.OwnNamespace + "/" + u.Name}] = true
+		}
+	}
+	items := []Item{}
+	for id, was := range before {
+		if after[id] == nil {
+			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Removed, Objects: listObjects(was, Removed)})
+		}
+	}
+	for id, is := range after {
+		if was := before[id]; was == nil {
+			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: describe(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
+		} else if item := c.unit(was, is, ownObjects); len(item.Fields)+len(item.Objects) > 0 {
+			item.Kind, item.Name = id.kind, id.name
+			items = append(items, item)
+		}
+	}
+	return sortItems(items)
+}
+
+func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]bool) Item {
+	item := Item{Change: Changed}
+	if !bytes.Equal(before.Manifest, after.Manifest) {
+		item.Fields = compareValues(decode(before.Manifest), decode(after.Manifest), plain)
+	}
+	item.Objects = c.objects.compare(before, after, ownObjects)
+	if whyThen, whyNow := whyUnread(before), whyUnread(after); whyThen != "" || whyNow != "" {
+		item.Fields = append(item.Fields, c.files(before, after)...)
+		switch item.Note = whyNow; {
+		case whyNow == "":
+			item.Note = "at the revision, " + whyThen
+			fallthrough
+		case whyThen == "" || inputsOf(before) != inputsOf(after):
+			if len(item.Fields)+len(item.Objects) == 0 {
+				item.Fields = []Field{{Path: "the manifests that it deploys", Change: Changed}}
+			}
+		}
+	}
+	if len(item.Fields)+len(item.Objects) > 0 {
+		hideEchoes(&item, slices.Concat(c.then.secretsOf(before), c.now.secretsOf(after)))
+	}
+	return item
+}
+
+func inputsOf(u *model.Unit) string { return "" } // PENDING
+
+// whyUnread returns "" for a unit of which all objects are known.
+func whyUnread(u *model.Unit) string {
+	losses := u.Losses()
+	has := func(cause model.Cause) bool {
+		return slices.ContainsFunc(losses, func(loss model.Unread) bool { return loss.Cause == cause })
+	}
+	switch {
+	case u.Broken || has(model.Fails):
+		return "it fails to render, so not all of its objects are compared"
+	case u.Rendered():
+		return ""
+	case has(model.NotFetched):
+		return "its objects are compared only with --fetch"
+	}
+	return "not all of its objects can be rendered offline"
+}
+
+// describe says what a new unit deploys, and where.
+func describe(u *model.Unit) (fields []Field) {
+	add := func(path, value string) {
+		fields = append(fields, Field{Path: path, Change: Added, After: value})
+	}
+	for _, s := range u.Sources {
+		if s.Chart != "" {
+			add("chart", s.Chart+" "+cmp.Or(s.Revision, "*")+", from "+s.RepoURL)
+		} else if s.Path != "" {
+			add("folder", s.Path+" at "+cmp.Or(s.Revision, "HEAD")+", from "+s.RepoURL)
+		}
+	}
+	if u.Namespace != "" {
+		add("namespace", u.Namespace)
+	}
+	return fields
+}
+
+// decode keeps each number as it is written, since a float would round a long one.
+func decode(encoded []byte) (object map[string]any) {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	_ = decoder.Decode(&object) // It was encoded from an object.
+	return object
+}
