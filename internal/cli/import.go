@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer/clustersecret"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer/eksctl"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 func newImportCommand(g *globals) *cobra.Command {
@@ -20,13 +22,27 @@ func newImportCommand(g *globals) *cobra.Command {
 		Short: "Write a stack for a new cluster like the one that an eksctl file describes",
 		Long: "Writes Pulumi.NAME.yaml, and Pulumi.yaml if there is none. FILE is an eksctl ClusterConfig, or - for standard input.\n" +
 			"Each of its fields is carried over, or listed as changed or dropped. Nothing is overwritten, and nothing is\n" +
-			"written that plan would refuse. To bridge the running cluster instead of building one, use cluster.existing.",
-	}, eksctl.Convert))
+			"written that plan would refuse. To bridge the running cluster instead of building one, use import secret.",
+	}, func(source *importer.Source, _ importer.Target) (*importer.Draft, error) {
+		return eksctl.Convert(source)
+	}))
+
+	secret := &cobra.Command{
+		Use:   "secret FILE --stack NAME",
+		Short: "Write a stack that adopts a running cluster, from its Argo CD cluster Secret",
+		Long: "Writes Pulumi.NAME.yaml, and Pulumi.yaml if there is none. FILE is what `kubectl get secret -o yaml` prints, or - for\n" +
+			"standard input. The stack publishes each of the Secret's labels and annotations as it is, and keeps the roles and\n" +
+			"queues that they name. The Secret's credentials are not read. Nothing is overwritten.",
+	}
+	hub := secret.Flags().String("hub", "", "for a spoke, its hub's `stack` (default: the project's only hub)")
+	group.AddCommand(importing(g, secret, func(source *importer.Source, target importer.Target) (*importer.Draft, error) {
+		return clustersecret.Convert(source, clustersecret.Options{Target: target, Hub: *hub})
+	}))
 	return group
 }
 
 // importing makes command import a file of the format that convert reads.
-func importing(g *globals, command *cobra.Command, convert func(*importer.Source) (*importer.Draft, error)) *cobra.Command {
+func importing(g *globals, command *cobra.Command, convert func(*importer.Source, importer.Target) (*importer.Draft, error)) *cobra.Command {
 	command.Args = cobra.ExactArgs(1)
 	environment := command.Flags().String("environment", "", "the stack's `entry` under the project's environments (default: the one of its name, or none)")
 	return reporting(command, func(cmd *cobra.Command, args []string) (report *importer.Report, err error) {
@@ -42,11 +58,12 @@ func importing(g *globals, command *cobra.Command, convert func(*importer.Source
 		if err != nil {
 			return nil, err
 		}
-		draft, err := convert(source)
+		target := importer.Target{Dir: g.dir, Stack: project.ShortName(g.stack), Environment: *environment}
+		draft, err := convert(source, target)
 		if err != nil {
 			return nil, err
 		}
-		if report, err = importer.Write(draft, importer.Target{Dir: g.dir, Stack: g.stack, Environment: *environment}); err == nil {
+		if report, err = importer.Write(draft, target); err == nil {
 			note(cmd, "warning", report.Warnings)
 			note(cmd, "next", report.Next)
 		}
@@ -69,6 +86,9 @@ func readSource(cmd *cobra.Command, path string) (*importer.Source, error) {
 func printImport(p *page, report *importer.Report) {
 	p.notes("Changed", report.Changed)
 	p.notes("Dropped", report.Dropped)
+	if len(report.Added) > 0 {
+		p.linef("Added to the Secret\n  %s\n", strings.Join(report.Added, "\n  "))
+	}
 	p.notes("Settings in the project's file", report.Layers)
 	if report.Project != "" {
 		p.linef("Wrote %s", oneLine(report.Project))

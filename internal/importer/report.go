@@ -17,6 +17,8 @@ type Report struct {
 	// Changed also has the fields that the source leaves to a default that the stack does not share.
 	Changed []Note `json:"changed"`
 	Dropped []Note `json:"dropped"`
+	// Added are the keys that an adopted Secret gets, as labels.KEY or annotations.KEY.
+	Added []string `json:"added,omitempty"`
 	// Layers says what the project's file does to the stack. Its paths are those of settings.
 	Layers []Note `json:"layers"`
 	// Warnings are those of plan.
@@ -51,6 +53,9 @@ func (d *Draft) account() *Report {
 			l.settings[f] = path
 		}
 	})
+	if l.settings[d.Region] == "" {
+		l.settings[d.Region] = regionKey
+	}
 	l.visit(d.Source.Root, "")
 	return l.Report
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
 // Draft is a stack that has not been checked yet.
@@ -21,19 +24,21 @@ type Draft struct {
 	Remedies map[string]func()
 	// Remarks head the stack file, and come first among the next steps.
 	Remarks []string
+	// Adopts has the keys of the live cluster Secret that the stack takes over, if it does.
+	Adopts *bridge.Metadata
 }
 
 var innerIndex = regexp.MustCompile(`\[\d+\]\.`)
 
 // encode returns the stack file, with its settings in a project's namespace.
-func (d *Draft) encode(project string) ([]byte, error) {
+func (d *Draft) encode(namespace string) ([]byte, error) {
 	config := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(regionKey), textNode(d.Region.Raw())}}
 	for _, s := range d.Settings.written() {
 		value, err := s.node()
 		if err != nil {
 			return nil, err
 		}
-		config.Content = append(config.Content, s.keyNode(project+":"+s.key), value)
+		config.Content = append(config.Content, s.keyNode(namespace+":"+s.key), value)
 	}
 	var dropped []string
 	for _, note := range d.account().Dropped {
@@ -47,8 +52,8 @@ func (d *Draft) encode(project string) ([]byte, error) {
 	}
 	top := textNode("config")
 	top.HeadComment = strings.Join(head, "\n")
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
+	text := bytes.NewBufferString(project.Modeline)
+	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
 	err := encoder.Encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{top, config}})
 	return text.Bytes(), err

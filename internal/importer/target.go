@@ -9,8 +9,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
-	"gopkg.in/yaml.v3"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
@@ -20,7 +20,7 @@ const CurrentVersion = "1.36"
 const (
 	newProjectName = "gitops-bridge"
 	// The version is there for the stacks that `init` adds.
-	newProject = "name: " + newProjectName + `
+	newProject = project.Modeline + "name: " + newProjectName + `
 description: EKS clusters, and the bridge to their GitOps repository
 runtime: go
 config:
@@ -41,34 +41,49 @@ type Target struct {
 	Environment string
 }
 
+// OnlyHub returns the project's stack that is a hub, if it has exactly one.
+func (t Target) OnlyHub() string {
+	p, _ := project.Open(t.Dir) // Without a project there are no stacks.
+	var hubs []string
+	for name := range p.StackFiles {
+		if stack, err := p.Load(name); err == nil && stack.Spec.GitOps.Mode == "hub" {
+			hubs = append(hubs, name)
+		}
+	}
+	if len(hubs) != 1 {
+		return ""
+	}
+	return hubs[0]
+}
+
 // destination is a Target, resolved against what its folder holds.
 type destination struct {
 	Target
 	projectName, projectFile, stackFile string
-	projectText                         []byte
-	isNew                               bool
+	// project is nil while the folder has none.
+	project *project.Project
 }
+
+func (d *destination) isNew() bool { return d.project == nil }
 
 func (t Target) resolve() (*destination, error) {
 	t.Stack = project.ShortName(t.Stack)
 	if _, err := tokens.ParseStackName(t.Stack); err != nil {
 		return nil, fmt.Errorf("--stack %q: %w", t.Stack, err)
 	}
-	d := &destination{Target: t, projectName: newProjectName, projectFile: filepath.Join(t.Dir, "Pulumi.yaml"), projectText: []byte(newProject), isNew: true}
+	d := &destination{Target: t, projectName: newProjectName, projectFile: filepath.Join(t.Dir, "Pulumi.yaml")}
 	folder := t.Dir
 	if exists(d.projectFile) || exists(filepath.Join(t.Dir, "Pulumi.yml")) || exists(filepath.Join(t.Dir, "Pulumi.json")) {
 		var err error
-		if d.projectFile, _, err = project.Paths(t.Dir); err != nil && (d.projectFile == "" || !errors.Is(err, fs.ErrNotExist)) {
+		// The folder for its stacks need not be there yet.
+		if d.project, err = project.Open(t.Dir); err != nil && (d.project.File == "" || !errors.Is(err, fs.ErrNotExist)) {
 			return nil, err
 		}
-		found, err := workspace.LoadProject(d.projectFile)
+		found, err := workspace.LoadProject(d.project.File)
 		if err != nil {
 			return nil, err
 		}
-		if d.projectText, err = withoutStackFolder(d.projectFile); err != nil {
-			return nil, err
-		}
-		d.isNew, d.projectName, folder = false, string(found.Name), filepath.Join(t.Dir, found.StackConfigDir)
+		d.projectFile, d.projectName, folder = d.project.File, string(found.Name), filepath.Join(t.Dir, found.StackConfigDir)
 	}
 	d.stackFile = filepath.Join(folder, "Pulumi."+t.Stack+filepath.Ext(d.projectFile))
 	if exists(d.stackFile) {
@@ -82,65 +97,40 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// withoutStackFolder returns a project's file in a form that looks for its stacks beside itself.
-func withoutStackFolder(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, err
-	}
-	for entries, i := document.Content[0].Content, 0; i < len(entries); i += 2 {
-		if entries[i].Value == "stackConfigDir" {
-			entries[i+1] = textNode(".")
-			return yaml.Marshal(&document)
-		}
-	}
-	return text, nil
-}
-
-// load reads a stack file as part of the project, from a copy, so that the project never holds one that is refused.
-func (d *destination) load(stackText []byte) (stack *project.Stack, err error) {
+// load reads a stack file as part of the project, from elsewhere, so that the project never holds one that is refused.
+func (d *destination) load(stackText []byte) (*project.Stack, error) {
 	scratch, err := os.MkdirTemp("", "gitops-bridge-import-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // The result does not depend on it.
-	for path, text := range map[string][]byte{d.projectFile: d.projectText, d.stackFile: stackText} {
-		if err := create(filepath.Join(scratch, filepath.Base(path)), text); err != nil {
+	p := d.project
+	if d.isNew() {
+		if err := os.WriteFile(filepath.Join(scratch, "Pulumi.yaml"), []byte(newProject), 0o600); err != nil {
+			return nil, err
+		}
+		if p, err = project.Open(scratch); err != nil {
 			return nil, err
 		}
 	}
-	if stack, err = project.Load(scratch, d.Stack); stack != nil {
-		stack.Dir = d.Dir
+	p.StackFiles[d.Stack] = filepath.Join(scratch, filepath.Base(d.stackFile))
+	if err := os.WriteFile(p.StackFiles[d.Stack], stackText, 0o600); err != nil {
+		return nil, err
 	}
-	return stack, err
+	return p.Load(d.Stack)
 }
 
-// write creates the stack's file, and the project's if it is new: both whole, or neither.
+// write creates the stack's file, and the project's if it is new: both whole, or neither. The stack's comes last, so
+// that an import that was killed can be run again.
 func (d *destination) write(stackText []byte) error {
-	if err := create(d.stackFile, stackText); err != nil || !d.isNew {
+	if !d.isNew() {
+		return atomicfile.Create(d.stackFile, stackText, 0o644)
+	}
+	if err := atomicfile.Create(d.projectFile, []byte(newProject), 0o644); err != nil {
 		return err
 	}
-	if err := create(d.projectFile, d.projectText); err != nil {
-		return errors.Join(err, os.Remove(d.stackFile))
-	}
-	return nil
-}
-
-func create(path string, text []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
+	if err := atomicfile.Create(d.stackFile, stackText, 0o644); err != nil {
+		return errors.Join(err, os.Remove(d.projectFile))
 	}
 	return nil
 }

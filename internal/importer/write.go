@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -46,10 +47,22 @@ func Write(draft *Draft, target Target) (*Report, error) {
 	w.noteLayers(stack)
 	report := w.account()
 	report.File, report.Layers, report.Warnings, report.Next = w.stackFile, w.layers, planned.Warnings, w.nextSteps()
-	if w.isNew {
+	if had := w.Adopts; had != nil {
+		report.Added = slices.Concat(added("labels", had.Labels, planned.Labels), added("annotations", had.Annotations, planned.Annotations))
+	}
+	if w.isNew() {
 		report.Project = w.projectFile
 	}
 	return report, nil
+}
+
+func added(section string, had, published map[string]string) (keys []string) {
+	for _, key := range slices.Sorted(maps.Keys(published)) {
+		if _, ok := had[key]; !ok {
+			keys = append(keys, section+"."+key)
+		}
+	}
+	return keys
 }
 
 // settle loads the draft until the loader accepts it. No round can be repeated, so it ends.
@@ -67,6 +80,9 @@ func (w *writer) settle() ([]byte, *project.Stack, error) {
 		var refused []string
 		for _, p := range problems {
 			refused = append(refused, p.Path)
+		}
+		if stack != nil && stack.IgnoresConfig {
+			return nil, nil, errors.New("the project's Platform takes its properties alone, and would ignore a stack's file; give it the property stackConfig: true")
 		}
 		// The layers come first, so that nothing of the source is dropped for their sake.
 		switch {
@@ -133,9 +149,16 @@ func (w *writer) nextSteps() []string {
 	steps := append(slices.Clone(w.Remarks), fmt.Sprintf(
 		"In the project's folder, try `gitops-bridge plan --stack %s` and `gitops-bridge sandbox up --stack %[1]s`; they need no account.", w.Stack))
 	up := fmt.Sprintf("`pulumi stack init %s` and `pulumi up`.", w.Stack)
-	if w.isNew && !exists(filepath.Join(w.Dir, "go.mod")) {
+	goal := "build the cluster"
+	if w.Adopts != nil {
+		goal, up = "adopt the Secret", fmt.Sprintf("`pulumi stack init %s`, `pulumi preview` and `pulumi up`.", w.Stack)
+		steps = append(slices.Clone(w.Remarks),
+			fmt.Sprintf("A key that is added can change an Application; compare `gitops-bridge explain --repo DIR` with --secret FILE and with --stack %s.", w.Stack),
+			"Make whatever wrote the Secret forget it without deleting it; in Terraform, with a removed block that has destroy = false.")
+	}
+	if w.isNew() && !exists(filepath.Join(w.Dir, "go.mod")) {
 		return append(steps, "`gitops-bridge init .` keeps these files, and adds the Pulumi program, a GitOps tree and sample stacks that you may delete. "+
 			"Then run `go mod tidy`, "+up)
 	}
-	return append(steps, "To build the cluster, run "+up)
+	return append(steps, "To "+goal+", run "+up)
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
@@ -14,11 +13,10 @@ import (
 // hubOf returns the stack that a spoke names as its hub, or nil if that is not one of the project's.
 func hubOf(spoke *project.Stack) (*project.Stack, error) {
 	name := spoke.HubName()
-	stacks, err := project.Stacks(spoke.Dir)
-	if err != nil || !slices.Contains(stacks, name) {
-		return nil, err
+	if spoke.Project.StackFiles[name] == "" {
+		return nil, nil
 	}
-	hub, err := project.Load(spoke.Dir, name)
+	hub, err := spoke.Project.Load(name)
 	if err != nil {
 		return nil, fmt.Errorf("gitops.hub.stack: the settings of %s have problems:\n%w", name, err)
 	}

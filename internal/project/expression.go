@@ -122,7 +122,7 @@ var (
 // unknownFrom returns an unknown whose text is a legal label.
 func unknownFrom(source string) unknown {
 	const longest = 40
-	source = notInLabel.ReplaceAllString(source, "-")
+	source = strings.TrimLeft(notInLabel.ReplaceAllString(source, "-"), "-")
 	return unknown(strings.TrimRight("unknown-"+source[:min(len(source), longest)], "-"))
 }
 
@@ -201,7 +201,7 @@ func (e *evaluator) lookUp(n *yaml.Node, expression string, depth int) any {
 	case declaration != nil: // With no default, it comes from ESC or from whoever runs the program.
 		value = e.evaluate(child(declaration, "default"), depth+1)
 	case name == "stack":
-		return e.failf(n, "has %s, which Pulumi YAML would fill in itself; write $%[1]s", expression)
+		return e.failf(n, "has %s, which Pulumi YAML would fill in itself; write $%s", expression, expression)
 	default:
 		return e.failf(n, "refers to %s, which is no resource, variable or config key; write $${ for a plain ${", name)
 	}

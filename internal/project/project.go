@@ -30,6 +30,8 @@ const Modeline = "# yaml-language-server: $schema=https://raw.githubusercontent.
 type Stack struct {
 	// Dir is the project's folder, as it was given to Load.
 	Dir string
+	// Project has the other stacks.
+	Project *Project `json:"-"`
 	// Config is what the program would be given, with stand-ins for encrypted values.
 	Config stackconfig.Config
 	Spec   platform.Spec
@@ -147,12 +149,6 @@ func (p *Project) Reads() []string {
 	return slices.Concat(folders, []string{p.programFile()}, slices.Sorted(maps.Values(p.StackFiles)))
 }
 
-// Paths returns the path of the project's file in dir, and that of each stack's file by the stack's name.
-func Paths(dir string) (project string, stacks map[string]string, err error) {
-	p, err := Open(dir)
-	return p.File, p.StackFiles, err
-}
-
 // Stacks lists the stacks that have a file in the project in dir.
 func Stacks(dir string) ([]string, error) {
 	p, err := Open(dir)
@@ -185,7 +181,7 @@ func (p *Project) read(stack string) (*Stack, *yaml.Node, error) {
 	if err != nil {
 		return nil, nil, unreadable(path, err)
 	}
-	s := &Stack{Dir: p.dir, HasOwnCode: p.hasOwnCode()}
+	s := &Stack{Dir: p.dir, Project: p, HasOwnCode: p.hasOwnCode()}
 	if err := s.readConfig(p.parsed, stack, file); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}

@@ -105,6 +105,11 @@ var Table = []Rule{
 		fleet:    unreadValues,
 	},
 	{
+		Name: "version-pin", Summary: "Each pinned chart version is for an environment or a cluster that exists",
+		Warnings: "A set [pins a version](repository.md#per-environment) for a name that no cluster has, such as `production` for `prod`.",
+		fleet:    unusedPins,
+	},
+	{
 		Name: "source", Summary: "The folders and values that an Application names are there, and can be read",
 		Errors:   "A folder or a required value file is absent, or does not parse.",
 		Warnings: "An absent folder under `allowEmpty`; braces left in a value file's path.",

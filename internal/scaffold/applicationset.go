@@ -102,7 +102,7 @@ const (
 	environment = "{{ .metadata.labels.environment }}"
 	// A lookup, unlike a merge of generators, has an answer for every environment and tolerates two Secrets with
 	// one server.
-	chartVersion = `{{ index .values (print "version." .metadata.labels.environment) | default .values.version }}`
+	chartVersion = `{{ index .values (print "version.cluster." .name) | default (index .values (print "version." .metadata.labels.environment)) | default .values.version }}`
 	// Only text can be templated in place, and selfHeal is a boolean.
 	selfHealPatch = `spec:
   syncPolicy:
@@ -124,7 +124,8 @@ func addonSet(addons *catalog.Catalog, addon catalog.Addon) ([]byte, error) {
 	clusters.Clusters.Selector.MatchLabels = map[string]string{addon.Label(): "true"}
 	if version := addon.Chart.Version; version != "" {
 		clusters.Clusters.Values = map[string]string{"version": version}
-		header += fmt.Sprintf("# For another chart version in one environment, add a key such as version.prod: %q beside version.\n", version)
+		header += fmt.Sprintf("# For another chart version in one environment, add a key such as version.prod: %q beside version;\n"+
+			"# for one cluster, version.cluster.NAME.\n", version)
 	}
 	manifest, err := encode(applicationSet{
 		APIVersion: "argoproj.io/v1alpha1",

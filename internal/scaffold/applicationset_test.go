@@ -122,6 +122,15 @@ func TestAnEnvironmentCanHaveItsOwnChartVersion(t *testing.T) {
 	}
 }
 
+func TestOneClustersChartVersionBeatsItsEnvironments(t *testing.T) {
+	files := builtinTree(t)
+	set := path.Join(setsFolder, "catalog/keda.yaml")
+	cluster := sampleCluster("irsa")
+	pins := "          version." + cluster.Environment + ": 0.0.1\n          version.cluster." + cluster.Name + ": 0.0.2\n          version: "
+	files[set] = []byte(strings.Replace(string(files[set]), "          version: ", pins, 1))
+	assert.Equal(t, "0.0.2", chartSource(addonApplications(t, files, published(t, cluster, builtin(t, "keda")))["keda"]).TargetRevision)
+}
+
 func TestPublishedValuesStayText(t *testing.T) {
 	files := builtinTree(t)
 	for _, text := range []string{

@@ -31,6 +31,8 @@ type Writer struct {
 	Time    time.Time `json:"time,omitzero"`
 }
 
+func (w Writer) isForeign() bool { return !strings.HasPrefix(w.Manager, "pulumi-kubernetes") }
+
 // bookkeeping recognises what kubectl, Argo CD and Pulumi note on an object for themselves.
 func bookkeeping(key string) bool {
 	return strings.HasPrefix(key, "pulumi.com/") || slices.Contains([]string{
@@ -40,9 +42,9 @@ func bookkeeping(key string) bool {
 }
 
 // leavesAlone reports whether a patch expects a key that it does not set. Adoption leaves a cluster Secret only the
-// flags that are off, and other tools' own keys.
+// flags that are off, keys with no value, and other tools' own keys.
 func (p published) leavesAlone(key, value string) bool {
-	return p.shared && (!p.isClusterSecret() || strings.HasPrefix(key, "enable_") && value == "false" ||
+	return p.shared && (!p.isClusterSecret() || strings.HasPrefix(key, "enable_") && value == "false" || value == "" ||
 		strings.HasPrefix(key, "argocd.argoproj.io/") || strings.HasPrefix(key, "kubectl.kubernetes.io/"))
 }
 
@@ -50,12 +52,12 @@ func (p published) leavesAlone(key, value string) bool {
 func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (int, []Drift) {
 	count, drifts := 0, []Drift{}
 	for _, section := range []struct {
-		name      string
-		want, got map[string]string
+		name            string
+		want, sent, got map[string]string
 	}{
-		{"labels", p.Metadata.Labels, live.Metadata.Labels},
-		{"annotations", p.Metadata.Annotations, live.Metadata.Annotations},
-		{"data", p.Data, live.Data},
+		{"labels", p.Metadata.Labels, p.sent.Metadata.Labels, live.Metadata.Labels},
+		{"annotations", p.Metadata.Annotations, p.sent.Metadata.Annotations, live.Metadata.Annotations},
+		{"data", p.Data, p.sent.Data, live.Data},
 	} {
 		count += len(section.want)
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(section.want)), maps.Keys(section.got))
@@ -63,7 +65,12 @@ func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (i
 		for _, key := range slices.Compact(keys) {
 			want, wanted := section.want[key]
 			got, there := section.got[key]
-			d := Drift{Section: section.name, Key: key, Change: "changed", Published: redact.Value(key, want), Live: redact.Value(key, got)}
+			by := writers(managed, section.name, key)
+			// Kubernetes takes a key from Pulumi when someone else changes it, so a value that no one else holds was Pulumi's.
+			if sent, ok := section.sent[key]; ok && there && sent == got && !slices.ContainsFunc(by, Writer.isForeign) {
+				continue
+			}
+			d := Drift{Section: section.name, Key: key, Change: "changed", Published: redact.Value(key, want), Live: redact.Value(key, got), By: by}
 			switch {
 			case wanted && there && want == got, !wanted && (bookkeeping(key) || p.leavesAlone(key, got)), strings.HasPrefix(key, "pulumi.com/"):
 				continue
@@ -80,7 +87,6 @@ func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (i
 			if wanted && secretData {
 				d.Published = redact.Hidden
 			}
-			d.By = writers(managed, section.name, key)
 			drifts = append(drifts, d)
 		}
 	}

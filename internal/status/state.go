@@ -2,6 +2,7 @@ package status
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -70,6 +71,9 @@ type published struct {
 	kind, kubeconfig string
 	// shared is set for a patch, as of an adopted Secret.
 	shared bool
+	// sent are the object's inputs in the state. They have what a caller's transforms did, which the component's record
+	// lacks, but a refresh also copies other people's edits into them.
+	sent contents
 }
 
 func (p published) isClusterSecret() bool {
@@ -107,7 +111,7 @@ func readPublished(resources []resource) ([]published, error) {
 	}
 	var all []published
 	places := map[[3]string]int{}
-	for _, r := range append(children, recorded...) {
+	for i, r := range append(children, recorded...) {
 		kind, shared := strings.CutSuffix(strings.TrimPrefix(r.Type, "kubernetes:core/v1:"), "Patch")
 		if kind != secret && kind != configMap {
 			continue
@@ -116,13 +120,18 @@ func readPublished(resources []resource) ([]published, error) {
 		if _, seen := places[key]; !seen {
 			places[key], all = len(all), append(all, published{kind: kind, shared: shared, kubeconfig: kubeconfigs[r.Provider]})
 		}
-		if p := &all[places[key]]; json.Unmarshal(r.Inputs, &p.contents) != nil || p.kubeconfig == "" {
+		p := &all[places[key]]
+		if json.Unmarshal(r.Inputs, &p.contents) != nil || i < len(children) && json.Unmarshal(r.Inputs, &p.sent) != nil || p.kubeconfig == "" {
 			return nil, fmt.Errorf("the state does not say what was written to %s, or where; run `pulumi up`", r.Name)
 		}
 	}
 	for i := range all {
-		if all[i].kind == secret {
-			all[i].decodeData()
+		p := &all[i]
+		// No refresh changes these.
+		p.Metadata.Name, p.Metadata.Namespace = cmp.Or(p.sent.Metadata.Name, p.Metadata.Name), cmp.Or(p.sent.Metadata.Namespace, p.Metadata.Namespace)
+		if p.kind == secret {
+			p.decodeData()
+			p.sent.decodeData()
 		}
 	}
 	return all, nil

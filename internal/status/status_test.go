@@ -168,6 +168,14 @@ stringData: {name: shop, server: "https://shop.example.com", config: '{"x":"hunt
 		// A caller's transform adds a label, which only the inputs have.
 		refreshed["metadata"].(object)["labels"] = object{"enable_velero": "true"}
 		assert.Len(t, s.read().Objects[0].Drift, len(drifts)-1)
+
+		// It also changes a value that the component had set. That is drift only while someone else wrote it.
+		refreshed["metadata"].(object)["annotations"] = object{"addons_repo_revision": "v2"}
+		s.kubectl("annotate secret shop --overwrite addons_repo_revision=v2 --field-manager=bob")
+		assert.Len(t, s.read().Objects[0].Drift, len(drifts)-1)
+		s.kubectl("annotate secret shop addons_repo_revision-")
+		s.kubectl("annotate secret shop addons_repo_revision=v2 --field-manager=pulumi-kubernetes-0a1b2c3d")
+		assert.Len(t, s.read().Objects[0].Drift, len(drifts)-2)
 	})
 
 	t.Run("Flux", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -21,8 +22,10 @@ type settings = map[string]any
 
 // A deployment is a stack of the repository's project, with the edits made so far and who runs it.
 type deployment struct {
-	sandbox  *sandbox.Sandbox
-	name     string
+	sandbox *sandbox.Sandbox
+	name    string
+	// dir is another project's folder, if it is set.
+	dir      string
 	settings settings
 	identity emulator.Identity
 	// profile, if set, is the ambient AWS profile through which alone the identity's keys are found.
@@ -59,11 +62,11 @@ func (d deployment) as(identity emulator.Identity) deployment {
 
 func (d deployment) open(t *testing.T) *sandbox.Stack {
 	t.Helper()
-	key := fmt.Sprint(d.name, d.settings, d.identity, d.profile)
+	key := fmt.Sprint(d.dir, d.name, d.settings, d.identity, d.profile)
 	if stack := d.opened[key]; stack != nil {
 		return stack
 	}
-	stack := sandboxtest.Open(t, d.sandbox, sandbox.StackOptions{Dir: "../..", Name: d.name, Config: d.settings, Identity: &d.identity})
+	stack := sandboxtest.Open(t, d.sandbox, sandbox.StackOptions{Dir: cmp.Or(d.dir, "../.."), Name: d.name, Config: d.settings, Identity: &d.identity})
 	d.opened[key] = stack
 	if d.profile != "" {
 		file := filepath.Join(d.sandbox.Dir(), "credentials")

@@ -1,17 +1,16 @@
 package integration
 
 import (
-	"encoding/json"
-	"maps"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer/clustersecret"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 )
 
@@ -35,44 +34,24 @@ spec:
       syncPolicy: {automated: {}}
 `
 
-const terraformRoot = `
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: bootstrap-addons, namespace: argocd}
-spec:
-  syncPolicy: {preserveResourcesOnDeletion: true}
-  generators: [{clusters: {selector: {matchLabels: {environment: legacy}}}}]
-  template:
-    metadata: {name: bootstrap-addons}
-    spec:
-      project: default
-      destination: {server: "{{server}}", namespace: argocd}
-      source:
-        repoURL: "{{metadata.annotations.addons_repo_url}}"
-        targetRevision: "{{metadata.annotations.addons_repo_revision}}"
-        path: "{{metadata.annotations.addons_repo_basepath}}{{metadata.annotations.addons_repo_path}}"
-      syncPolicy: {automated: {}}
+// What the manual has a team put in the place of what it hands over.
+const forget = `
+removed {
+  from = kubernetes_secret_v1.cluster
+  lifecycle {
+    destroy = false
+  }
+}
+removed {
+  from = kubernetes_manifest.root
+  lifecycle {
+    destroy = false
+  }
+}
 `
 
 type liveObject struct {
 	metav1.ObjectMeta `json:"metadata"`
-}
-
-// makeCluster creates a cluster that is on aws-auth alone, without Pulumi.
-func (d deployment) makeCluster(t *testing.T) {
-	vpc := d.aws(t, "ec2 create-vpc --cidr-block 10.9.0.0/16 --query Vpc.VpcId")
-	var subnets []string
-	for zone, cidr := range map[string]string{"a": "10.9.0.0/24", "b": "10.9.1.0/24"} {
-		subnets = append(subnets, d.aws(t, "ec2 create-subnet --vpc-id %s --cidr-block %s --availability-zone us-west-2%s --query Subnet.SubnetId", vpc, cidr, zone))
-	}
-	const trust = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"eks.amazonaws.com"},"Action":"sts:AssumeRole"}]}`
-	role := d.aws(t, "iam create-role --role-name theirs --assume-role-policy-document %s --query Role.Arn", trust)
-	d.aws(t, "iam attach-role-policy --role-name theirs --policy-arn arn:aws:iam::aws:policy/AmazonEKSClusterPolicy")
-	d.aws(t, "eks create-cluster --name %s --kubernetes-version 1.35 --role-arn %s --resources-vpc-config subnetIds=%s --access-config authenticationMode=CONFIG_MAP",
-		d.name, role, strings.Join(subnets, ","))
-	require.EventuallyWithT(t, func(c *assert.CollectT) {
-		assert.Equal(c, "ACTIVE", d.aws(t, "eks describe-cluster --name %s --query cluster.status", d.name))
-	}, time.Minute, time.Second)
 }
 
 func (d deployment) look(t *testing.T, args ...string) (object liveObject) {
@@ -102,8 +81,10 @@ func TestExistingCluster(t *testing.T) {
 		"cluster.existing": true, "cluster.oidcProvider": "create",
 		"gitops.repos.addons.url": repository.URL(), "gitops.repos.addons.path": "sets",
 	})
-	d.makeCluster(t)
+	tofu := d.newOpenTofu(t)
+	tofu.apply(t, "cluster")
 	roles := func() string { return d.aws(t, "iam list-roles --query Roles[].RoleName") }
+	theirs := roles()
 	var published liveObject
 
 	step(t, "on aws-auth alone, what needs an access entry is refused", func(t *testing.T) {
@@ -125,34 +106,20 @@ func TestExistingCluster(t *testing.T) {
 
 		_, err := d.destroy(t)
 		require.NoError(t, err)
-		assert.Equal(t, "theirs", roles())
+		assert.Equal(t, theirs, roles())
 		assert.Equal(t, before, kept())
 		assert.Equal(t, published.Annotations["oidc_provider_arn"], d.aws(t, "iam list-open-id-connect-providers --query OpenIDConnectProviderList[].Arn"))
 	})
 
 	var terraforms liveObject
 	var specs map[string]string
-	step(t, "Terraform makes the Secret and the root", func(t *testing.T) {
+	variables := []string{"-var=kubeconfig=" + d.open(t).Cluster.Kubeconfig, "-var=repository=" + repository.URL()}
+	step(t, "OpenTofu makes the Secret and the root", func(t *testing.T) {
 		d.aws(t, "eks update-cluster-config --name legacy --access-config authenticationMode=API_AND_CONFIG_MAP")
 		d.administer(t, "delete", "--namespace=argocd", "applicationset/cluster-addons", "secret/legacy", "configmap/cluster-metadata")
 		d.administer(t, "delete", "configmap/environment")
 		d.eventually(t, func(a argo) { require.Empty(a, a.applications()) })
-		annotations := map[string]string{"cluster_name": "in-cluster", "cost_center": "42", "unused": "x"}
-		for _, key := range []string{"environment", "aws_vpc_id", "default_iam_role_arn", "addons_repo_url", "addons_repo_basepath", "addons_repo_path", "addons_repo_revision"} {
-			annotations[key] = published.Annotations[key]
-		}
-		secret, err := json.Marshal(map[string]any{
-			"apiVersion": "v1", "kind": "Secret", "type": "Opaque",
-			"metadata": metav1.ObjectMeta{Name: "in-cluster", Namespace: "argocd", Annotations: annotations, Labels: map[string]string{
-				"argocd.argoproj.io/secret-type": "cluster", "cluster_name": "in-cluster", "environment": "legacy",
-				"enable_metrics_server": "true", "enable_keda": "false",
-			}},
-			"stringData": map[string]string{
-				"name": "in-cluster", "server": "https://kubernetes.default.svc", "config": "{\n  \"tlsClientConfig\": {\"insecure\": false}\n}\n",
-			},
-		})
-		require.NoError(t, err)
-		d.administer(t, "create", "--field-manager=HashiCorp", "--filename", writeUnder(t, t.TempDir(), "all.yaml", terraformRoot+"---\n"+string(secret)))
+		tofu.apply(t, "bridge", variables...)
 		terraforms = d.look(t, "--namespace=argocd", "secret/in-cluster")
 		d.eventually(t, func(a argo) {
 			a.requireSynced("workload-in-cluster")
@@ -161,37 +128,64 @@ func TestExistingCluster(t *testing.T) {
 		require.Len(t, specs, 2)
 	})
 
-	d = d.with(settings{"cluster.oidcProvider": "reuse", "gitops.adopt.secret": "in-cluster", "gitops.adopt.root": "bootstrap-addons"})
-	step(t, "once the new access entry is honoured, keys that would be lost are reported first", func(t *testing.T) {
-		d.setFaults(t, emulator.Fault{Action: "TokenReview", After: "AssociateAccessPolicy", Times: 3})
-		defer d.setFaults(t)
-		_, err := d.open(t).Up(t.Context())
-		assert.True(t, d.allFaultsHit(t))
-		require.ErrorContains(t, err, "annotations.cost_center would be lost")
-		assert.ErrorContains(t, err, "annotations.unused would be lost")
-		assert.Equal(t, terraforms, d.look(t, "--namespace=argocd", "secret/in-cluster"))
+	imported := t.TempDir()
+	step(t, "the Secret is imported, and OpenTofu forgets it", func(t *testing.T) {
+		source, err := importer.Read(strings.NewReader(d.administer(t, "get", "--namespace=argocd", "secret/in-cluster", "--output=yaml")))
+		require.NoError(t, err)
+		target := importer.Target{Dir: imported, Stack: d.name}
+		draft, err := clustersecret.Convert(source, clustersecret.Options{Target: target})
+		require.NoError(t, err)
+		report, err := importer.Write(draft, target)
+		require.NoError(t, err)
+		assert.Empty(t, report.Dropped)
+
+		writeUnder(t, tofu.modules, "bridge/bridge.tf", forget)
+		assert.Contains(t, tofu.apply(t, "bridge", variables...), "0 destroyed, 2 forgotten")
+	})
+	d.dir, d.settings = imported, settings{}
+	rootSelector := func() string {
+		return d.administer(t, "get", "--namespace=argocd", "applicationset/cluster-addons", "--output=jsonpath={.spec.generators[0].clusters.selector.matchLabels}")
+	}
+
+	step(t, "the first preview reports the keys that would be lost or changed, although a new role's ARN is unknown", func(t *testing.T) {
+		refusal := d.with(settings{
+			"annotations.cost_center": nil, "annotations.unused": "y", "roles.new": map[string]any{"namespace": "shop", "serviceAccount": "new"},
+		}).refusal(t)
+		assert.Equal(t, []string{"annotations.cost_center would be lost", "annotations.unused would change"},
+			regexp.MustCompile(`\S+ would (be lost|change)`).FindAllString(refusal, 2))
+		assert.NotRegexp(t, `(aws|oidc|default|argocd)_\w+ would`, refusal)
+		assert.Equal(t, theirs, roles())
 	})
 
-	d = d.with(settings{"annotations.cost_center": "42", "gitops.adopt.accept": []any{"unused"}})
-	step(t, "the Secret keeps its UID, and every Application its spec", func(t *testing.T) {
+	step(t, "once the new access entry is honoured, an update refuses the same", func(t *testing.T) {
+		d.setFaults(t, emulator.Fault{Action: "TokenReview", After: "AssociateAccessPolicy", Times: 3})
+		defer d.setFaults(t)
+		_, err := d.with(settings{"annotations.cost_center": nil}).open(t).Up(t.Context())
+		assert.True(t, d.allFaultsHit(t))
+		require.ErrorContains(t, err, "annotations.cost_center would be lost")
+		assert.Equal(t, terraforms, d.look(t, "--namespace=argocd", "secret/in-cluster"))
+		assert.JSONEq(t, `{"environment": "legacy"}`, rootSelector())
+	})
+
+	step(t, "as imported, the Secret keeps its UID and its keys, and every Application its spec", func(t *testing.T) {
 		assert.NotContains(t, strings.Join(d.up(t).changes(), "\n"), "Release")
 		adopted := d.look(t, "--namespace=argocd", "secret/in-cluster")
 		assert.Equal(t, terraforms.UID, adopted.UID)
+		assert.Subset(t, adopted.Labels, terraforms.Labels)
+		assert.Subset(t, adopted.Annotations, terraforms.Annotations)
 		assert.Equal(t, published.Annotations["oidc_provider"], adopted.Annotations["oidc_provider"])
-		assert.NotContains(t, adopted.Annotations, "unused")
-		assert.Equal(t, "false", adopted.Labels["enable_keda"])
+		assert.JSONEq(t, `{"environment": "legacy", "cluster_name": "in-cluster"}`, rootSelector())
 		d.eventually(t, func(a argo) { require.Equal(a, specs, a.specs()) })
 	})
 
-	step(t, "what Terraform wrote is now the stack's to change and remove", func(t *testing.T) {
-		edited := d.with(settings{"addons.keda": true})
-		maps.DeleteFunc(edited.settings, func(key string, _ any) bool { return key == "annotations.cost_center" })
-		assert.ElementsMatch(t, []string{"update kubernetes:core/v1:SecretPatch", "update kubernetes:core/v1:ConfigMap"}, edited.up(t).changes())
+	d = d.with(settings{"addons.keda": true, "annotations.cost_center": nil})
+	step(t, "what OpenTofu wrote is now the stack's to change and remove", func(t *testing.T) {
+		assert.ElementsMatch(t, []string{"update kubernetes:core/v1:SecretPatch", "update kubernetes:core/v1:ConfigMap"}, d.up(t).changes())
 		adopted := d.look(t, "--namespace=argocd", "secret/in-cluster")
 		assert.Equal(t, "true", adopted.Labels["enable_keda"])
 		assert.NotContains(t, adopted.Annotations, "cost_center")
 
-		_, err := edited.destroy(t)
+		_, err := d.destroy(t)
 		require.NoError(t, err)
 		assert.Equal(t, adopted, d.look(t, "--namespace=argocd", "secret/in-cluster"))
 		d.eventually(t, func(a argo) { require.Equal(a, specs, a.specs()) })
@@ -200,17 +194,16 @@ func TestExistingCluster(t *testing.T) {
 	step(t, "Karpenter's node role outlives a destroy, and goes by the commands in the warning", func(t *testing.T) {
 		d.administer(t, "delete", "--namespace=argocd", "configmap/cluster-metadata")
 		d.administer(t, "delete", "configmap/environment")
-		karpenter := d.with(settings{"addons.karpenter": true})
-		delete(karpenter.settings, "annotations.cost_center")
-		karpenter.settings["addons.keda"] = true
+		karpenter := d.with(settings{"addons.karpenter": true, "annotations.unused": nil, "gitops.adopt.accept": []any{"unused"}})
 		warnings := strings.Join(karpenter.up(t).Warnings, "\n")
+		assert.NotContains(t, d.look(t, "--namespace=argocd", "secret/in-cluster").Annotations, "unused")
 		_, err := karpenter.destroy(t)
 		require.NoError(t, err)
 		require.Contains(t, roles(), "karpenter")
 		for _, command := range regexp.MustCompile(`(?m)^ +aws ((?:eks|iam) .+)$`).FindAllStringSubmatch(warnings, -1) {
 			d.aws(t, "%s", command[1])
 		}
-		assert.Equal(t, "theirs", roles())
+		assert.Equal(t, theirs, roles())
 	})
 
 	t.Run("other clusters register from a kubeconfig", func(t *testing.T) { registerOthers(t, d) })

@@ -1,0 +1,76 @@
+# A cluster Secret with the keys that the Terraform bridge and its add-ons module write, and a few of a team's own.
+apiVersion: v1
+kind: Secret
+type: Opaque
+metadata:
+  name: in-cluster
+  namespace: argocd
+  uid: 0b0e7a52-5d0c-4c4e-9a57-3f1f0c6f2a10
+  labels:
+    argocd.argoproj.io/secret-type: cluster
+    aws_cluster_name: getting-started
+    cluster_name: in-cluster
+    environment: dev
+    kubernetes_version: "1.28"
+    enable_argocd: "true"
+    enable_aws_efs_csi_driver: "true"
+    enable_aws_load_balancer_controller: "true"
+    enable_cert_manager: "true"
+    enable_external_dns: "true"
+    enable_karpenter: "true"
+    enable_keda: "false"
+    enable_metrics_server: "true"
+    enable_velero: "true"
+    enable_ack_s3: "true"
+    enable_our_agent: "true"
+    tier: "007"
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: '{"stringData":{"config":"hunter1"}}'
+    addons_repo_url: https://example.com/platform.git
+    addons_repo_basepath: ""
+    addons_repo_path: bootstrap/control-plane/addons
+    addons_repo_revision: main
+    workload_repo_url: https://example.com/shop.git
+    workload_repo_basepath: apps
+    workload_repo_path: /shop
+    workload_repo_revision: "1.10"
+    aws_account_id: "012345678912"
+    aws_cluster_name: getting-started
+    aws_region: us-west-2
+    aws_vpc_id: vpc-0123456789abcdef0
+    cluster_name: in-cluster
+    environment: dev
+    aws_efs_csi_driver_iam_role_arn: arn:aws:iam::012345678912:role/efs-2024
+    aws_efs_csi_driver_namespace: storage
+    aws_efs_csi_driver_controller_service_account: efs-controller
+    aws_efs_csi_driver_node_service_account: efs-csi-node-sa
+    aws_load_balancer_controller_iam_role_arn: arn:aws:iam::012345678912:role/alb-controller-2024
+    aws_load_balancer_controller_namespace: kube-system
+    aws_load_balancer_controller_service_account: aws-load-balancer-controller-sa
+    cert_manager_iam_role_arn: arn:aws:iam::012345678912:role/cert-manager-2024
+    cert_manager_namespace: cert-manager
+    cert_manager_service_account: cert-manager
+    external_dns_iam_role_arn: arn:aws:iam::012345678912:role/external-dns-2024
+    external_dns_namespace: external-dns
+    external_dns_service_account: external-dns-sa
+    external_dns_domain_filters: "[a.example.com,b.example.com]"
+    karpenter_iam_role_arn: arn:aws:iam::012345678912:role/karpenter-2024
+    karpenter_namespace: karpenter
+    karpenter_service_account: karpenter
+    karpenter_sqs_queue_name: karpenter-getting-started
+    karpenter_node_iam_role_name: karpenter-nodes-2024
+    karpenter_node_instance_profile_name: karpenter-nodes-2024
+    velero_iam_role_arn: arn:aws:iam::012345678912:role/velero-2024
+    velero_namespace: velero
+    velero_service_account: velero-server
+    velero_backup_s3_bucket_name: shop-backups
+    velero_backup_s3_bucket_prefix: backups/
+    orders_iam_role_arn: arn:aws:iam::012345678912:role/teams/orders
+    orders_namespace: shop
+    orders_service_account: orders
+    example.com/note: " {{ yes }} <team> ${stack.name} $${stack.x}\n"
+data:
+  name: aW4tY2x1c3Rlcg==
+  server: aHR0cHM6Ly9rdWJlcm5ldGVzLmRlZmF1bHQuc3Zj
+  config: eyJiZWFyZXJUb2tlbiI6Imh1bnRlcjIifQ==
+  shard: MQ==
