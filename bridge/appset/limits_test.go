@@ -2,6 +2,7 @@ package appset_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -30,19 +31,9 @@ var runaways = map[string]string{
 	`{{ $a := repeat 100000 "a" }}{{ replace "a" $a $a }}`:                                           "16 MiB",
 	`{{ $a := repeat 100000 "a" }}{{ regexReplaceAll "a" $a $a }}`:                                   "16 MiB",
 	`{{ $a := repeat 100000 "a" }}{{ wrapWith 1 $a $a }}`:                                            "16 MiB",
-	`{{ split "" (repeat 16000000 "a") }}`:                                                           "16 MiB",
-	`{{ splitn "" -1 (repeat 16000000 "a") }}`:                                                       "16 MiB",
-	`{{ regexReplaceAll "a(.*b)?" (repeat 2000 "a" | printf "%s\n" | repeat 500) "" }}`:              "1000000 steps",
-	`{{ join (repeat 100000 "a") (until 100000) }}`:                                                  "16 MiB",
-	`{{ printf "%999999d" (until 100000) }}`:                                                         "16 MiB",
 	`{{ printf (repeat 10000 "%[1]s") (repeat 1000000 "a") }}`:                                       "16 MiB",
-	`{{ $a := "a" }}{{ range 64 }}{{ $a = print $a $a }}{{ end }}`:                                   "16 MiB",
-	`{{ $a := list }}{{ range 64 }}{{ $a = list $a $a }}{{ end }}{{ $a }}`:                           "16 MiB",
 	`{{ range 1000 }}{{ repeat 10000 "a" }}{{ end }}`:                                                "2 MiB",
-	`{{ range 1000000000000 }}{{ end }}`:                                                             "1000000 steps",
-	`{{ uniq (until 500000) }}`:                                                                      "1000000 steps",
 	`{{ regexMatch "(a?){1000}b" (repeat 1000000 "a") }}`:                                            "1000000 steps",
-	`{{ $a := repeat 1000000 "a" }}{{ range 100000 }}{{ if eq $a $a }}{{ end }}{{ end }}`:            "1000000 steps",
 	`{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}`:                                  "100 levels",
 	`{{ set . "self" . }}`:                                                                           "100 levels",
 	`{{ $d := dict }}{{ $e := dict }}{{ $_ := set $d "e" $e }}{{ $_ := set $e "d" $d }}{{ $d }}`:     "100 levels",
@@ -52,8 +43,26 @@ var runaways = map[string]string{
 	`{{ $m := dict }}{{ $_ := merge (dict "p" $m "q" $m) (dict "p" (dict "k" $m) "q" $m) }}{{ $m }}`: "",
 }
 
+// longRunaways do much of the work that a limit allows before they pass it, so the short run leaves them out.
+var longRunaways = map[string]string{
+	`{{ split "" (repeat 16000000 "a") }}`:                                                "16 MiB",
+	`{{ splitn "" -1 (repeat 16000000 "a") }}`:                                            "16 MiB",
+	`{{ regexReplaceAll "a(.*b)?" (repeat 2000 "a" | printf "%s\n" | repeat 500) "" }}`:   "1000000 steps",
+	`{{ join (repeat 100000 "a") (until 100000) }}`:                                       "16 MiB",
+	`{{ printf "%999999d" (until 100000) }}`:                                              "16 MiB",
+	`{{ $a := "a" }}{{ range 64 }}{{ $a = print $a $a }}{{ end }}`:                        "16 MiB",
+	`{{ $a := list }}{{ range 64 }}{{ $a = list $a $a }}{{ end }}{{ $a }}`:                "16 MiB",
+	`{{ range 1000000000000 }}{{ end }}`:                                                  "1000000 steps",
+	`{{ uniq (until 500000) }}`:                                                           "1000000 steps",
+	`{{ $a := repeat 1000000 "a" }}{{ range 100000 }}{{ if eq $a $a }}{{ end }}{{ end }}`: "1000000 steps",
+}
+
 func TestARunawayTemplateIsRefusedOnce(t *testing.T) {
-	for text, limit := range runaways {
+	all := maps.Clone(runaways)
+	if !testing.Short() {
+		maps.Copy(all, longRunaways)
+	}
+	for text, limit := range all {
 		result := render(t, withValues(true, "default", text), fleet...)
 		text = fmt.Sprintf("%.100s", text)
 		if limit == "" {
@@ -74,13 +83,17 @@ func TestLargeButRealWorkIsWithinTheLimits(t *testing.T) {
 	for i := range 100 {
 		annotations[fmt.Sprint("some_addon_iam_role_arn_", i)] = "arn:aws:iam::123456789012:role/some-addon-us-west-2"
 	}
-	for i := range 2000 {
+	count := 2000
+	if testing.Short() {
+		count = 20
+	}
+	for i := range count {
 		clusters = append(clusters, appset.Cluster{Name: fmt.Sprint("c", i), Server: fleet[0].Server, Annotations: annotations})
 	}
 	spec := withValues(true, "error", `{{ $all := list }}{{ range .clusters }}{{ $all = append $all .name }}{{ end }}{{ toYaml $all }}`)
 	result := render(t, strings.Replace(spec, "clusters: {}", "clusters: {flatList: true}", 1), clusters...)
 	require.Empty(t, result.Problems)
-	assert.Equal(t, 2000, strings.Count(result.Applications[0].Sources[0].Helm.Values, "- c"))
+	assert.Equal(t, count, strings.Count(result.Applications[0].Sources[0].Helm.Values, "- c"))
 }
 
 func TestSearchingAndSplittingLongTextIsWithinTheLimits(t *testing.T) {
@@ -108,6 +121,9 @@ func TestRunawayGeneratorsAreRefused(t *testing.T) {
 		"500000 values":             "  generators: [{list: {elementsYaml: '[" + aliasBomb() + "]'}}]\n" + plainTemplate,
 		"500000 values; write":      "  generators: [{clusters: {}}]\n" + plainTemplate + "  templatePatch: 'a: " + aliasBomb() + "'\n",
 	} {
+		if testing.Short() && !strings.HasPrefix(limit, "500000 values") {
+			continue // These generate all that the limit allows.
+		}
 		result := render(t, spec, fleet...)
 		require.Len(t, result.Problems, 1, limit)
 		assert.Equal(t, appset.Failed, result.Problems[0].Kind)
@@ -124,6 +140,9 @@ func TestOversizedFilesAreRefused(t *testing.T) {
 		"500000 values": whole + "a: " + aliasBomb(),
 		"16 MiB":        whole + "a: &a " + strings.Repeat("a", 1<<20) + "\nb: [" + strings.Repeat("*a,", 20) + "]",
 	} {
+		if testing.Short() && len(text) > 1<<20 {
+			continue
+		}
 		sets, problems, err := appset.Load(fstest.MapFS{"set.yaml": {Data: []byte(text)}})
 		require.NoError(t, err)
 		assert.Empty(t, sets, limit)

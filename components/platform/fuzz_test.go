@@ -93,9 +93,13 @@ func checkSetting(t *testing.T, path, text string) {
 }
 
 func TestEverySettingWithOddValues(t *testing.T) {
-	for _, path := range everySetting {
+	for i, path := range everySetting {
 		t.Run(path, func(t *testing.T) {
-			for _, value := range oddValues {
+			values := oddValues
+			if testing.Short() { // One for each setting, in turn.
+				values = oddValues[i%len(oddValues):][:1]
+			}
+			for _, value := range values {
 				checkSetting(t, path, value)
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -89,10 +90,18 @@ func (a account) NewResource(args pulumi.MockResourceArgs) (string, resource.Pro
 	return "", nil, nil
 }
 
+// firstDeployments are shared by the tests that start from the same settings, and must not be changed.
+var firstDeployments sync.Map
+
 // deployed returns the account after a first deployment of settings, with further answers to lookups.
 func deployed(t *testing.T, settings string, answers map[string]object) account {
 	t.Helper()
-	earlier := run(t, settings)
+	first, done := firstDeployments.Load(settings)
+	if !done {
+		first = run(t, settings)
+		firstDeployments.Store(settings, first)
+	}
+	earlier := first.(*bridgetest.Result)
 	inputs := find(t, earlier, "Cluster", "eksCluster").Inputs
 	a := account{earlier, map[string]object{
 		"getClusters":   {"names": []any{inputs["name"]}},

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,13 +77,15 @@ const platformURL = "https://example.com/platform.git"
 func initialised(t *testing.T, args ...string) partstest.Repository {
 	t.Helper()
 	dir := t.TempDir()
-	require.Zero(t, invoke(t, append([]string{"init", dir, "--repo-url", platformURL}, args...)...).code)
+	copyFixture(t, dir, fmt.Sprint("init ", args), func(dir string) {
+		require.Zero(t, invoke(t, append([]string{"init", dir, "--repo-url", platformURL}, args...)...).code)
+	})
 	return partstest.Repository{Root: dir, Dir: dir}
 }
 
 func TestCheckPassesOnTheShippedProjects(t *testing.T) {
 	repo := t.TempDir()
-	require.Zero(t, invoke(t, "init", repo).code)
+	copyFixture(t, repo, "init with no URL", func(dir string) { require.Zero(t, invoke(t, "init", dir).code) })
 	verdictOf(t, 0, "check", "-C", repo)
 	for dir, stacks := range map[string]int{"../..": 2, "../../examples/fleet": 3} {
 		alone := verdictOf(t, 0, "check", "-C", dir)
@@ -96,6 +99,9 @@ func TestCheckPassesOnWhatInitWrites(t *testing.T) {
 	for _, engine := range []string{"argocd", "flux"} {
 		written := 0
 		for _, part := range append(parts.Names(), "") {
+			if testing.Short() && part != "" && part != "policy" {
+				continue
+			}
 			r := partstest.Repository{Dir: filepath.Join(t.TempDir(), "gitops")}
 			options := scaffold.Options{Engine: engine, With: strings.Fields(part)}
 			options.Repo.URL, options.Repo.Basepath = platformURL, "gitops"
@@ -127,7 +133,7 @@ func TestEveryAddonOfInitIsSoundUnderEachEngineAndIdentity(t *testing.T) {
 		r := initialised(t, "--engine", engine)
 		on := map[string]catalog.Setting{}
 		for name, setting := range addons {
-			if engine == "argocd" || !strings.Contains(name, "argocd") {
+			if inFixtures(name) && (engine == "argocd" || !strings.Contains(name, "argocd")) {
 				on[name] = setting
 			}
 		}

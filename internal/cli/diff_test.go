@@ -34,8 +34,10 @@ func newWorkTree(t *testing.T, folder string) workTree {
 	w.dir = filepath.Join(w.top, folder)
 	w.git("init")
 	w.commit()
-	_, err := scaffold.Write(w.dir, scaffold.Options{Repo: bridge.Repo{URL: "https://example.com/platform.git", Revision: "main", Basepath: folder}})
-	require.NoError(t, err)
+	copyFixture(t, w.dir, "work tree "+folder, func(dir string) {
+		_, err := scaffold.Write(dir, scaffold.Options{Repo: bridge.Repo{URL: "https://example.com/platform.git", Revision: "main", Basepath: folder}})
+		require.NoError(t, err)
+	})
 	w.commit()
 	return w
 }
@@ -217,11 +219,15 @@ func TestDiffOfARepositoryApartFromTheProject(t *testing.T) {
 func TestDiffFitsInACommentAndKeepsTextAsText(t *testing.T) {
 	const markup = "</code></details>@everyone\n```\n# Heading \x1b[2J"
 	changes := diff.Report{Revision: markup, NotChecked: []string{markup}}
+	long, items := strings.Repeat("é", 5000), 100
+	if testing.Short() {
+		items = 2
+	}
 	for i := range 200 {
 		c := diff.Cluster{Stack: fmt.Sprint(markup, i), Change: diff.Changed, Notes: []string{markup}}
-		for j := range 100 {
+		for j := range items {
 			c.Applications = append(c.Applications, diff.Item{Kind: "Application", Name: fmt.Sprint(markup, "x", i*100+j), Change: diff.Changed,
-				Fields: []diff.Field{{Path: markup, Change: diff.Added, After: strings.Repeat("é", 5000)}}})
+				Fields: []diff.Field{{Path: markup, Change: diff.Added, After: long}}})
 		}
 		changes.Clusters = append(changes.Clusters, c)
 	}
@@ -267,6 +273,9 @@ func TestDiffSaysWhatUpWouldRefuseAndWhichNodesGo(t *testing.T) {
 		"more nodes":             {before: "cluster: {}", after: "cluster: {nodeGroups: {system: {max: 9}}}"},
 		"subnets in new order":   {before: fmt.Sprintf(existing, "subnet-a, subnet-b, subnet-c"), after: fmt.Sprintf(existing, "subnet-c, subnet-b, subnet-a")},
 	} {
+		if testing.Short() && !slices.Contains([]string{"a skipped version", "a larger disk", "more nodes"}, name) {
+			continue // One of each outcome.
+		}
 		stack(tc.before)
 		w.commit()
 		stack(tc.after)

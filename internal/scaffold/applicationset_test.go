@@ -30,7 +30,7 @@ func chartSource(app *appset.Application) appset.Source { return helmSources(app
 func TestEachAddonAloneGetsItsApplicationAndItsRole(t *testing.T) {
 	files := builtinTree(t)
 	for _, identity := range []string{"irsa", "pod-identity"} {
-		for _, addon := range catalog.Builtin().Addons() {
+		for _, addon := range sweptAddons() {
 			t.Run(identity+"/"+addon.Name, func(t *testing.T) {
 				t.Parallel()
 				metadata := published(t, sampleCluster(identity), addon)

@@ -19,12 +19,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/flux"
 )
 
-func fluxTree(t *testing.T) tree {
-	t.Helper()
-	files, err := generate(catalog.Builtin(), templateData{Engine: Flux})
-	require.NoError(t, err)
-	return files
-}
+var fluxTree = sharedTree(templateData{Engine: Flux})
 
 func (t tree) under(basepath string) fstest.MapFS {
 	repo := fstest.MapFS{}
@@ -88,7 +83,7 @@ func withoutSample(identity string) bridge.Cluster {
 func TestBothEnginesInstallEachAddonAlike(t *testing.T) {
 	flux, argo := fluxTree(t), builtinTree(t)
 	for _, identity := range []string{"irsa", "pod-identity"} {
-		for _, addon := range catalog.Builtin().Addons() {
+		for _, addon := range sweptAddons() {
 			metadata := published(t, withoutSample(identity), addon)
 			got, app := apply(t, flux, fluxCluster(metadata)), addonApplications(t, argo, metadata)[addon.Name]
 			owners := map[string]bool{}
@@ -124,6 +119,9 @@ func everything(t *testing.T, cluster bridge.Cluster) bridge.Metadata {
 	t.Helper()
 	all := cluster.Metadata()
 	for name := range catalog.Builtin().Examples("aws") {
+		if testing.Short() && !slices.Contains([]string{"kargo", "karpenter", "aws-crossplane-provider"}, name) {
+			continue // The short run keeps to a few, whose releases wait for others.
+		}
 		one := published(t, cluster, builtin(t, name))
 		maps.Copy(all.Labels, one.Labels)
 		maps.Copy(all.Annotations, one.Annotations)
@@ -151,7 +149,11 @@ func TestAHubAndItsSpokesShareNoObjectAndEachReferenceStaysWithItsCluster(t *tes
 				owners[id], own[id], onHub = name, true, append(onHub, object)
 			}
 		}
-		require.Greater(t, len(onHub), 100)
+		least := 100
+		if testing.Short() {
+			least = 10
+		}
+		require.Greater(t, len(onHub), least)
 		for _, object := range onHub {
 			fields := flatten(object.Object)
 			var kubeconfig any

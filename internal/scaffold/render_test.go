@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,11 +18,31 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 )
 
-func builtinTree(t *testing.T) tree {
-	t.Helper()
-	files, err := generate(catalog.Builtin(), templateData{SelfHealPatch: selfHealPatch})
-	require.NoError(t, err)
-	return files
+// sharedTree returns a function that gives each test its own copy of a tree that is generated once.
+func sharedTree(data templateData) func(*testing.T) tree {
+	once := sync.OnceValues(func() (tree, error) { return generate(catalog.Builtin(), data) })
+	return func(t *testing.T) tree {
+		t.Helper()
+		files, err := once()
+		require.NoError(t, err)
+		own := tree{}
+		for name, content := range files {
+			own[name] = slices.Clip(content)
+		}
+		return own
+	}
+}
+
+var builtinTree = sharedTree(templateData{SelfHealPatch: selfHealPatch})
+
+// sweptAddons are those that a test of every add-on goes through: in the short run, one in eight.
+func sweptAddons() (addons []catalog.Addon) {
+	for i, addon := range catalog.Builtin().Addons() {
+		if i%8 == 0 || !testing.Short() {
+			addons = append(addons, addon)
+		}
+	}
+	return addons
 }
 
 func sampleCluster(identity string) bridge.Cluster {

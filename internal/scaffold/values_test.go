@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 )
 
 // argoValues returns the values that Argo CD gives an add-on's first chart, with all the layers applied.
@@ -68,7 +67,7 @@ func TestClusterAutoscalerHasAnImageForTheVersionThatInitWrites(t *testing.T) {
 func TestEachPodWithARoleIsAnnotatedSoThatANewRoleRestartsIt(t *testing.T) {
 	files := builtinTree(t)
 	for _, identity := range []string{"irsa", "pod-identity"} {
-		for _, addon := range catalog.Builtin().Addons() {
+		for _, addon := range sweptAddons() {
 			// That chart has no value for its pods' annotations.
 			if !addon.HasRole() || addon.Name == "aws-cloudwatch-metrics" {
 				continue

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -22,8 +23,11 @@ import (
 const module = "github.com/gitopsbridge/pulumi-gitops-bridge/"
 
 func TestTheGoAPIOnlyGrows(t *testing.T) {
-	// The compiler's export data is in the build cache, and spares the SDKs a second type check.
-	list := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", module+"bridge/...", module+"components/...")
+	// The compiler's export data is in the build cache, and spares the SDKs a second type check. It is that of this
+	// test's own kind of build: without the same -race, everything would be compiled again.
+	build, _ := debug.ReadBuildInfo()
+	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	list := exec.Command("go", "list", "-export", fmt.Sprint("-race=", race), "-f", "{{.ImportPath}} {{.Export}}", module+"bridge/...", module+"components/...")
 	list.Stderr = t.Output()
 	listed, err := list.Output()
 	require.NoError(t, err)
