@@ -13,7 +13,7 @@ import (
 const Program = "pulumi-resource-aws"
 
 // Serve runs the plugin, with the arguments that Pulumi gave it, until Pulumi ends it.
-// The sandbox's supervisor must have called [Keep].
+// The sandbox's supervisor must have called [ServePool].
 func Serve(args []string) error {
 	if len(args) == 0 {
 		return errors.New("this is a Pulumi plugin: only Pulumi can start it")

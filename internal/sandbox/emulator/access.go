@@ -66,17 +66,16 @@ func onAccessEntry(serve func(*eksCall, *accessEntry) (answer, error)) func(*eks
 
 func (f *Emulator) createAccessEntry(c *eksCall) (answer, error) {
 	e := &accessEntry{Type: standard}
-	if err := cmp.Or(c.cluster.requireAccessEntries(), c.decode(e), e.start(), e.checkNames(e.Username, e.Groups)); err != nil {
+	c.decode(e)
+	if err := cmp.Or(c.cluster.requireAccessEntries(), e.start(), e.checkNames(e.Username, e.Groups)); err != nil {
 		return nil, err
 	}
-	p, err := f.identities.find(c.Context(), c.region, e.Principal)
+	p, found := f.identities.find(c.Context(), c.region, e.Principal)
 	switch {
 	case !userOrRoleARN.MatchString(e.Principal):
 		return nil, invalid("The principalArn parameter format is not valid: %s is not an IAM user or role.", e.Principal)
-	case refused(err):
+	case !found:
 		return nil, invalid("The specified principalArn is invalid: invalid principal.")
-	case err != nil:
-		return nil, err
 	case strings.Contains(p.arn, ":role/aws-service-role/"):
 		return nil, invalid("The caller is not allowed to modify access entries with a principalArn value of a Service Linked Role")
 	case e.Type != standard && (nodeUsernames[e.Type] == "" || !p.isRole || p.account != c.account):
@@ -150,7 +149,8 @@ func updateAccessEntry(c *eksCall, e *accessEntry) (answer, error) {
 		Username         string
 		KubernetesGroups []string
 	}
-	if err := cmp.Or(c.decode(&in), e.checkNames(in.Username, in.KubernetesGroups)); err != nil {
+	c.decode(&in)
+	if err := e.checkNames(in.Username, in.KubernetesGroups); err != nil {
 		return nil, err
 	}
 	if e.Type == standard {
@@ -162,14 +162,13 @@ func updateAccessEntry(c *eksCall, e *accessEntry) (answer, error) {
 
 func deleteAccessEntry(c *eksCall, e *accessEntry) (answer, error) {
 	delete(c.cluster.entries, e.Principal)
-	return answer{}, c.cluster.syncAccess(c.Context())
+	c.cluster.syncAccess(c.Context())
+	return answer{}, nil
 }
 
 func associateAccessPolicy(c *eksCall, e *accessEntry) (answer, error) {
 	var p accessPolicy
-	if err := c.decode(&p); err != nil {
-		return nil, err
-	}
+	c.decode(&p)
 	name, isPolicy := strings.CutPrefix(p.ARN, c.accessPolicyARN(""))
 	switch scoped := len(p.Scope.Namespaces) > 0; {
 	case !isPolicy || clusterRoles[name] == nil:
@@ -182,7 +181,8 @@ func associateAccessPolicy(c *eksCall, e *accessEntry) (answer, error) {
 	p.ModifiedAt = time.Now().Unix()
 	p.AssociatedAt = cmp.Or(e.policies[p.ARN].AssociatedAt, p.ModifiedAt)
 	e.policies[p.ARN] = p
-	return answer{"clusterName": e.Cluster, "principalArn": e.Principal, "associatedAccessPolicy": p}, c.cluster.syncAccess(c.Context())
+	c.cluster.syncAccess(c.Context())
+	return answer{"clusterName": e.Cluster, "principalArn": e.Principal, "associatedAccessPolicy": p}, nil
 }
 
 func listAccessPolicies(_ *eksCall, e *accessEntry) (answer, error) {
@@ -199,5 +199,6 @@ func disassociateAccessPolicy(c *eksCall, e *accessEntry) (answer, error) {
 		return nil, notFound("The policy %s is not associated with %s.", arn, e.Principal)
 	}
 	delete(e.policies, arn)
-	return answer{}, c.cluster.syncAccess(c.Context())
+	c.cluster.syncAccess(c.Context())
+	return answer{}, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	authv1 "k8s.io/api/authentication/v1"
 )
 
 const (
@@ -40,7 +41,7 @@ func token(id Identity, cluster string, signed time.Time) string {
 func (a account) review(token string) string {
 	w := httptest.NewRecorder()
 	a.plane().webhook.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(`{"spec":{"token":"`+token+`"}}`)))
-	var out tokenReview
+	var out authv1.TokenReview
 	require.NoError(a.t, json.Unmarshal(w.Body.Bytes(), &out))
 	require.Equal(a.t, out.Status.Error == "", out.Status.Authenticated)
 	return out.Status.User.Username + out.Status.Error

@@ -36,7 +36,8 @@ func (f *Emulator) createAddon(c *eksCall) (answer, error) {
 		addonSettings
 		AddonName string
 	}
-	if err := cmp.Or(c.decode(&in), in.start()); err != nil {
+	c.decode(&in)
+	if err := in.start(); err != nil {
 		return nil, err
 	}
 	cl := c.cluster
@@ -57,9 +58,7 @@ func (f *Emulator) createAddon(c *eksCall) (answer, error) {
 
 func (f *Emulator) updateAddon(c *eksCall, a *addon) (answer, error) {
 	in := addonSettings{AddonVersion: a.Version, ServiceAccountRoleARN: a.RoleARN, ConfigurationValues: a.Configuration}
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	if err := f.configureAddon(c, a, in); err != nil {
 		return nil, err
 	}
@@ -79,10 +78,8 @@ func (f *Emulator) configureAddon(c *eksCall, a *addon, in addonSettings) error 
 		return invalid("ConfigurationValue provided in request is not supported: %v", err)
 	}
 	if arn := in.ServiceAccountRoleARN; arn != "" {
-		if _, err := f.identities.find(c.Context(), c.region, arn); refused(err) {
+		if _, found := f.identities.find(c.Context(), c.region, arn); !found {
 			return invalid("The role %s cannot be found.", arn)
-		} else if err != nil {
-			return err
 		}
 	}
 	if in.PodIdentityAssociations != nil {

@@ -36,10 +36,25 @@ func refuse(code, format string, args ...any) error {
 	return failure(http.StatusBadRequest, code)(format, args...)
 }
 
-// refused tells an answer of "no" from a fault in the sandbox.
-func refused(err error) bool {
-	var e *apiError
-	return errors.As(err, &e)
+// An abort ends a call from any depth, with an error about which no handler can do anything: the request cannot be read,
+// moto or an API server has failed, or a policy cannot be evaluated. That leaves to the handlers' own errors only what AWS refuses.
+type abort struct{ error }
+
+func abortOn(err error) {
+	if err != nil {
+		panic(abort{err})
+	}
+}
+
+// catchAbort makes an abort the error of the function that defers it: one where a call enters, or that has something to undo.
+func catchAbort(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case abort:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
 }
 
 func writeError(w http.ResponseWriter, r *request, err error) {

@@ -1,8 +1,6 @@
 package emulator
 
-import (
-	"slices"
-)
+import "slices"
 
 const autoNodePolicy = "AmazonEKSAutoNodePolicy"
 
@@ -50,10 +48,7 @@ func (f *Emulator) checkAutoMode(c *eksCall, cl *cluster, a autoMode, loadBalanc
 	if err != nil {
 		return nodeRole, err
 	}
-	lacking, err := f.lackingPolicy(c, role, autoModePolicies...)
-	switch {
-	case err != nil:
-		return nodeRole, err
+	switch lacking := f.lackingPolicy(c, role, autoModePolicies...); {
 	case lacking != "":
 		return nodeRole, invalid("EKS Auto Mode cannot work, as %s.", lacking)
 	case compute.NodeRole == "":
@@ -74,9 +69,7 @@ func (f *Emulator) updateAutoMode(c *eksCall) (answer, error) {
 		autoMode
 		KubernetesNetworkConfig serviceNetwork
 	}
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	cl, loadBalancing := c.cluster, in.KubernetesNetworkConfig.LoadBalancing
 	if old, next := cl.Compute.NodeRole, in.Compute.NodeRole; old != "" && next != "" && old != next {
 		return nil, invalid("The nodeRoleArn cannot be changed after the compute capability is enabled.")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // ByHand is the AWS_SDK_UA_APP_ID that keeps a program's calls out of [Client.Unallowed].
@@ -22,7 +24,7 @@ type permissionUse struct {
 // callLog remembers every distinct call of a deployment, be it a read or refused.
 type callLog struct {
 	mu   sync.Mutex
-	seen []permissionUse
+	seen map[permissionUse]bool
 }
 
 func (n *callLog) record(r *request) {
@@ -30,12 +32,9 @@ func (n *callLog) record(r *request) {
 	if r.caller.arn == "" || r.caller.inPod || strings.Contains(r.UserAgent(), "app/"+ByHand) || r.action == "GetCallerIdentity" {
 		return
 	}
-	one := permissionUse{r.service + ":" + r.action, r.namedResource()}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !slices.Contains(n.seen, one) {
-		n.seen = append(n.seen, one)
-	}
+	n.seen[permissionUse{r.service + ":" + r.action, r.namedResource()}] = true
 }
 
 func (r *request) namedResource() string {
@@ -64,14 +63,14 @@ func (r *request) namedResource() string {
 // Unallowed holds every call so far against an IAM policy, and returns those that it does not allow, as action and resource.
 // It checks the names of roles, instance profiles, log groups, rules and queues, and no other resource and no condition.
 func (c *Client) Unallowed(ctx context.Context, policy string) ([]string, error) {
-	return control[[]string](ctx, c, "unallowed", policy)
+	return jsonhttp.Post[[]string](ctx, c.control, "unallowed", policy)
 }
 
 func (n *callLog) unallowed(_ context.Context, document string) (missing []string, err error) {
 	p, err := parsePolicy(document)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, one := range n.seen {
+	for one := range n.seen {
 		if !slices.ContainsFunc(p, func(s statement) bool {
 			return s.Effect == "Allow" && s.covers(one.action) && (one.resource == "" || about(one.resource)(s))
 		}) {

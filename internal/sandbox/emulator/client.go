@@ -1,23 +1,23 @@
 package emulator
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
 	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // controlPrefix cannot clash with AWS: no bucket name has an underscore.
 const controlPrefix = "/_front/"
 
 // Client drives a running emulator, which may be in another process.
-type Client struct{ endpoint string }
+type Client struct{ control jsonhttp.Client }
 
 // NewClient returns a client of the emulator at endpoint, the value of AWS_ENDPOINT_URL.
-func NewClient(endpoint string) *Client { return &Client{strings.TrimSuffix(endpoint, "/")} }
+func NewClient(endpoint string) *Client {
+	return &Client{jsonhttp.Client{HTTP: http.DefaultClient, URL: strings.TrimSuffix(endpoint, "/") + controlPrefix}}
+}
 
 // IdentitySpec describes an IAM user or role to act as.
 type IdentitySpec struct {
@@ -64,51 +64,21 @@ type Resource struct {
 
 // NewIdentity makes the user or role, unless it exists, and returns its keys, which are the same each time.
 func (c *Client) NewIdentity(ctx context.Context, spec IdentitySpec) (Identity, error) {
-	return control[Identity](ctx, c, "identity", spec)
+	return jsonhttp.Post[Identity](ctx, c.control, "identity", spec)
 }
 
 // Journal lists the mutating calls that have succeeded, in the order in which they ended.
 func (c *Client) Journal(ctx context.Context) ([]Call, error) {
-	return control[[]Call](ctx, c, "journal", struct{}{})
+	return jsonhttp.Post[[]Call](ctx, c.control, "journal", struct{}{})
 }
 
 // Leftovers lists what exists in those regions of an account, apart from what a new account has
 // and from what the emulator made for a [Client].
 func (c *Client) Leftovers(ctx context.Context, account string, regions ...string) ([]Resource, error) {
-	return control[[]Resource](ctx, c, "leftovers", leftoversQuery{account, regions})
+	return jsonhttp.Post[[]Resource](ctx, c.control, "leftovers", leftoversQuery{account, regions})
 }
 
 type leftoversQuery struct {
 	Account string
 	Regions []string
-}
-
-func control[T any](ctx context.Context, c *Client, path string, in any) (out T, err error) {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return out, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint+controlPrefix+path, bytes.NewReader(body))
-	if err != nil {
-		return out, err
-	}
-	resp, answer, err := roundTrip(http.DefaultClient, req)
-	if err != nil {
-		return out, err
-	}
-	if resp.StatusCode != http.StatusOK {
-		return out, fmt.Errorf("sandbox %s: %s", path, bytes.TrimSpace(answer))
-	}
-	return out, json.Unmarshal(answer, &out)
-}
-
-// roundTrip returns the response and its whole body.
-func roundTrip(client *http.Client, req *http.Request) (*http.Response, []byte, error) {
-	resp, err := client.Do(req)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(resp.Body)
-	return resp, body, err
 }

@@ -41,9 +41,10 @@ type cluster struct {
 	// upgradedFrom is the version to which the cluster can be rolled back.
 	upgradedFrom string
 	// unmanagedCNI says that the cluster has a CNI that is no EKS add-on.
-	unmanagedCNI    bool
-	plane           ControlPlane
-	rbac            *rbac
+	unmanagedCNI bool
+	plane        ControlPlane
+	// bound has the bindings that exist, each with the UID of its namespace, which takes it along when deleted.
+	bound           map[binding]string
 	nodeGroups      map[string]*nodeGroup
 	fargateProfiles map[string]*fargateProfile
 	addons          map[string]*addon
@@ -84,6 +85,7 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 		Version: defaultVersion, VPC: vpcConfig{PublicAccess: true}, UpgradePolicy: upgradePolicy{"EXTENDED"},
 		scope: c.scope, nodeGroups: map[string]*nodeGroup{}, addons: map[string]*addon{}, entries: map[string]*accessEntry{},
 		podIdentities: map[string]*podIdentity{}, updates: map[string]*update{}, fargateProfiles: map[string]*fargateProfile{},
+		bound: map[binding]string{},
 	}
 	// These are never reported back.
 	var once struct {
@@ -91,7 +93,9 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 		AccessConfig               struct{ BootstrapClusterCreatorAdminPermissions bool }
 	}
 	once.BootstrapSelfManagedAddons, once.AccessConfig.BootstrapClusterCreatorAdminPermissions = true, true
-	if err := cmp.Or(c.decode(cl), c.decode(&once), cl.start()); err != nil {
+	c.decode(cl)
+	c.decode(&once)
+	if err := cl.start(); err != nil {
 		return nil, err
 	}
 	creatorIsAdmin := once.AccessConfig.BootstrapClusterCreatorAdminPermissions
@@ -157,11 +161,7 @@ func (f *Emulator) checkEncryption(c *eksCall, configs []encryption) error {
 		if !slices.Equal(e.Resources, []string{"secrets"}) {
 			return invalid("Only secrets can be encrypted, not %v.", e.Resources)
 		}
-		state, err := f.keyState(c.Context(), c.scope, e.Provider.KeyARN)
-		if err != nil && !refused(err) {
-			return err
-		}
-		if state != "Enabled" || !strings.HasPrefix(e.Provider.KeyARN, c.arn("kms")) {
+		if f.keyState(c.Context(), c.scope, e.Provider.KeyARN) != "Enabled" || !strings.HasPrefix(e.Provider.KeyARN, c.arn("kms")) {
 			return invalid("The KMS key %s is not an enabled key of this account and region.", e.Provider.KeyARN)
 		}
 	}
@@ -169,36 +169,28 @@ func (f *Emulator) checkEncryption(c *eksCall, configs []encryption) error {
 }
 
 // provision makes what EKS makes with a cluster.
-func (f *Emulator) provision(ctx context.Context, cl *cluster) error {
-	err := f.createClusterSecurityGroup(ctx, cl)
-	if err != nil {
-		return err
-	}
+func (f *Emulator) provision(ctx context.Context, cl *cluster) (err error) {
+	defer catchAbort(&err)
+	f.createClusterSecurityGroup(ctx, cl)
 	var plane ControlPlane
 	f.unlocked(func() { plane, err = f.startControlPlane(cl.ref(), cl.Identity.OIDC.Issuer, f.tokenWebhook(cl)) })
 	if err != nil {
 		return fmt.Errorf("starting the control plane: %w", err)
 	}
-	cl.plane, cl.Endpoint, cl.Authority.Data = plane, plane.Endpoint(), plane.CertificateAuthority()
-	if cl.rbac, err = newRBAC(plane); err != nil {
-		return err
-	}
-	return cmp.Or(cl.syncAccess(ctx), f.ensureLogGroup(ctx, cl))
+	cl.plane, cl.Endpoint, cl.Authority.Data = plane, plane.Admin.URL, plane.CertificateAuthority
+	cl.syncAccess(ctx)
+	return f.ensureLogGroup(ctx, cl)
 }
 
 // dismantle undoes provision, but for the log group, which EKS leaves.
 func (f *Emulator) dismantle(ctx context.Context, cl *cluster) (err error) {
 	cl.Status = "DELETING"
-	if plane := cl.plane; plane != nil {
-		cl.plane = nil
-		f.unlocked(func() { err = plane.Stop() })
+	if stop := cl.plane.Stop; stop != nil {
+		cl.plane.Stop = nil
+		f.unlocked(func() { err = stop() })
 	}
 	delete(f.clusters, cl.ref())
-	if id := cl.VPC.ClusterSecurityGroupID; id != "" {
-		_, groupErr := f.moto.query(ctx, cl.scope, "ec2", "DeleteSecurityGroup", "GroupId", id)
-		err = errors.Join(err, groupErr)
-	}
-	return err
+	return errors.Join(err, f.deleteClusterSecurityGroup(ctx, cl))
 }
 
 // unlocked lets other calls, token reviews among them, go on while a control plane starts or stops.

@@ -35,11 +35,9 @@ func (f *Emulator) subnets(c *eksCall, vpc string, ids []string) ([]element, err
 	}
 	var subnets []element
 	for _, id := range ids {
-		found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeSubnets", "SubnetId.1", id)
-		if refused(err) {
+		found, exists := f.moto.try(c.Context(), c.scope, "ec2", "DescribeSubnets", "SubnetId.1", id)
+		if !exists {
 			return nil, invalid("The subnet ID '%s' cannot be found.", id)
-		} else if err != nil {
-			return nil, err
 		}
 		subnet := found.first("subnetSet/item")
 		if vpc = cmp.Or(vpc, subnet.text("vpcId")); subnet.text("vpcId") != vpc {
@@ -80,12 +78,11 @@ func (f *Emulator) checkVPCConfig(c *eksCall, v *vpcConfig, ipFamily string) ([]
 
 // securityGroup describes a group, which must be in vpc.
 func (f *Emulator) securityGroup(c *eksCall, vpc, id string) (element, error) {
-	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeSecurityGroups", "GroupId.1", id)
-	group := found.first("securityGroupInfo/item")
-	if (err == nil || refused(err)) && group.text("vpcId") != vpc {
-		err = invalid("The security group %s is not in the VPC %s.", id, vpc)
+	found, _ := f.moto.try(c.Context(), c.scope, "ec2", "DescribeSecurityGroups", "GroupId.1", id)
+	if group := found.first("securityGroupInfo/item"); group.text("vpcId") == vpc {
+		return group, nil
 	}
-	return group, err
+	return element{}, invalid("The security group %s is not in the VPC %s.", id, vpc)
 }
 
 func (v *vpcConfig) checkEndpoint() error {
@@ -118,10 +115,7 @@ func (f *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
 	case n.IPFamily != "ipv4":
 		return invalid("The IP family must be ipv4, or ipv6 with no serviceIpv4Cidr.")
 	}
-	vpc, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcs", "VpcId.1", cl.VPC.VPCID)
-	if err != nil {
-		return err
-	}
+	vpc := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcs", "VpcId.1", cl.VPC.VPCID)
 	overlapsVPC := func(p netip.Prefix) bool {
 		return slices.ContainsFunc(vpc.texts("vpcSet/item/cidrBlockAssociationSet/item/cidrBlock"), func(cidr string) bool {
 			q, err := netip.ParsePrefix(cidr)
@@ -141,7 +135,7 @@ func (f *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
 	return nil
 }
 
-func (f *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) error {
+func (f *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) {
 	name := "eks-cluster-sg-" + cl.Name + "-" + randomID()[:9]
 	params := []string{
 		"GroupName", name, "VpcId", cl.VPC.VPCID, "GroupDescription", "Made by EKS for the control plane and managed nodes",
@@ -151,7 +145,13 @@ func (f *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) 
 		prefix := "TagSpecification.1.Tag." + strconv.Itoa(i+1)
 		params = append(params, prefix+".Key", tag[0], prefix+".Value", tag[1])
 	}
-	group, err := f.moto.query(ctx, cl.scope, "ec2", "CreateSecurityGroup", params...)
-	cl.VPC.ClusterSecurityGroupID = group.text("groupId")
-	return err
+	cl.VPC.ClusterSecurityGroupID = f.moto.query(ctx, cl.scope, "ec2", "CreateSecurityGroup", params...).text("groupId")
+}
+
+func (f *Emulator) deleteClusterSecurityGroup(ctx context.Context, cl *cluster) (err error) {
+	defer catchAbort(&err)
+	if id := cl.VPC.ClusterSecurityGroupID; id != "" {
+		f.moto.query(ctx, cl.scope, "ec2", "DeleteSecurityGroup", "GroupId", id)
+	}
+	return nil
 }

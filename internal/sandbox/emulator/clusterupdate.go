@@ -26,9 +26,7 @@ var describeUpdate = on("update", func(c *cluster) map[string]*update { return c
 
 func updateClusterVersion(c *eksCall) (answer, error) {
 	var in struct{ Version string }
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	cl := c.cluster
 	if !offered(in.Version) {
 		return nil, invalid("unsupported Kubernetes version %s", in.Version)
@@ -59,9 +57,7 @@ func (f *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
 
 		ComputeConfig, StorageConfig, KubernetesNetworkConfig json.RawMessage
 	}
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	auto := in.ComputeConfig != nil || in.StorageConfig != nil || in.KubernetesNetworkConfig != nil
 	given := []bool{auto, in.ResourcesVPCConfig != nil, in.Logging != nil, in.AccessConfig != nil, in.UpgradePolicy != nil, in.ZonalShiftConfig != nil}
 	if len(slices.DeleteFunc(given, func(set bool) bool { return !set })) != 1 {
@@ -121,9 +117,7 @@ func (f *Emulator) updateVPCConfig(c *eksCall, change json.RawMessage) (answer, 
 
 func (f *Emulator) associateEncryption(c *eksCall) (answer, error) {
 	var in struct{ EncryptionConfig []encryption }
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	if len(c.cluster.Encryption) > 0 {
 		return nil, invalid("Encryption is already enabled on cluster %s.", c.cluster.Name)
 	}

@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"sigs.k8s.io/yaml"
@@ -42,85 +43,63 @@ func (c *cluster) cniRole() (arn, issuer string) {
 }
 
 // obstacleInCNI says why pods on new nodes would get no address.
-func (f *Emulator) obstacleInCNI(c *eksCall, n newNodes) (string, error) {
+func (f *Emulator) obstacleInCNI(c *eksCall, n newNodes) string {
 	cl := c.cluster
 	switch {
 	case cl.addons[vpcCNI] == nil && cl.unmanagedCNI:
-		return "", nil
+		return ""
 	case cl.addons[vpcCNI] == nil:
-		return "the cluster has no CNI", nil
+		return "the cluster has no CNI"
 	}
-	config, err := parseCNIConfiguration(cl.addons[vpcCNI].Configuration)
-	if err != nil {
-		return "", err
-	}
+	config, _ := parseCNIConfiguration(cl.addons[vpcCNI].Configuration) // The add-on was refused otherwise.
+	switch {
 	// The control plane gives Windows pods their addresses.
-	if n.windows {
-		if config.EnableWindowsIPAM != "true" {
-			return "vpc-cni lacks enableWindowsIpam", nil
-		}
-		role, err := f.identities.find(c.Context(), c.region, cl.RoleARN)
-		if err != nil {
-			return "", err
-		}
-		return f.lackingPolicy(c, role, "AmazonEKSVPCResourceController")
+	case n.windows && config.EnableWindowsIPAM != "true":
+		return "vpc-cni lacks enableWindowsIpam"
+	case n.windows:
+		return f.lackingPolicy(c, f.identities.get(c.Context(), c.region, cl.RoleARN), "AmazonEKSVPCResourceController")
 	}
-	if config.Env["AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"] == "true" {
-		if obstacle, err := f.obstacleInENIConfigs(c, n, config); obstacle != "" || err != nil {
-			return obstacle, err
-		}
-	}
-	return f.obstacleInCNIRole(c, n.role)
+	return cmp.Or(f.obstacleInENIConfigs(c, n, config), f.obstacleInCNIRole(c, n.role))
 }
 
-func (f *Emulator) obstacleInENIConfigs(c *eksCall, n newNodes, config cniConfiguration) (string, error) {
+func (f *Emulator) obstacleInENIConfigs(c *eksCall, n newNodes, config cniConfiguration) string {
+	if config.Env["AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"] != "true" {
+		return ""
+	}
 	for _, s := range n.subnets {
 		zone := s.text("availabilityZone")
 		id := config.ENIConfig.Subnets[zone].ID
 		if !config.ENIConfig.Create || id == "" || config.Env["ENI_CONFIG_LABEL_DEF"] != "topology.kubernetes.io/zone" {
-			return "custom networking finds no ENIConfig for " + zone, nil
+			return "custom networking finds no ENIConfig for " + zone
 		}
-		pods, err := f.subnets(c, c.cluster.VPC.VPCID, []string{id})
-		if err != nil && !refused(err) {
-			return "", err
-		}
-		if refused(err) || pods[0].text("availabilityZone") != zone {
-			return "the ENIConfig of " + zone + " names no subnet of that zone", nil
+		if pods, _ := f.subnets(c, c.cluster.VPC.VPCID, []string{id}); pods == nil || pods[0].text("availabilityZone") != zone {
+			return "the ENIConfig of " + zone + " names no subnet of that zone"
 		}
 	}
-	return "", nil
+	return ""
 }
 
-func (f *Emulator) obstacleInCNIRole(c *eksCall, role principal) (obstacle string, err error) {
+func (f *Emulator) obstacleInCNIRole(c *eksCall, role principal) string {
 	cl := c.cluster
 	arn, issuer := cl.cniRole()
 	if arn != "" {
-		if role, err = f.identities.find(c.Context(), c.region, arn); err != nil {
-			return "", err
-		}
+		role = f.identities.get(c.Context(), c.region, arn)
 	}
 	switch {
 	case issuer == "eks-auth" && cl.addons[podIdentityAgent] == nil:
-		return "the CNI has a Pod Identity association, and the cluster has no " + podIdentityAgent, nil
+		return "the CNI has a Pod Identity association, and the cluster has no " + podIdentityAgent
 	case issuer == "sts" && !f.identities.isOwn(arn):
 		token := podToken{cl, cl.Identity.OIDC.Issuer, "system:serviceaccount:kube-system:" + cniServiceAccount, []string{irsaAudience}}
-		if err := f.checkWebIdentity(c.Context(), token, role, ""); refused(err) {
-			return "the CNI cannot assume " + arn + ": " + err.Error(), nil
-		} else if err != nil {
-			return "", err
+		if err := f.checkWebIdentity(c.Context(), token, role, ""); err != nil {
+			return "the CNI cannot assume " + arn + ": " + err.Error()
 		}
 	}
 	action := "ec2:AssignPrivateIpAddresses"
 	if cl.Network.IPFamily == "ipv6" {
 		action = "ec2:AssignIpv6Addresses"
 	}
-	own, err := f.identities.permissions(c.Context(), c.scope, role)
-	if err != nil {
-		return "", err
+	if f.identities.permissions(c.Context(), c.scope, role).granted.judge(action, nil, func(statement) bool { return true }) != allows {
+		return "the CNI acts as " + role.arn + ", which lacks " + action
 	}
-	v, err := own.granted.judge(action, nil, func(statement) bool { return true })
-	if v != allows {
-		obstacle = "the CNI acts as " + role.arn + ", which lacks " + action
-	}
-	return obstacle, err
+	return ""
 }

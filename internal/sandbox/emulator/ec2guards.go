@@ -16,11 +16,7 @@ func (f *Emulator) checkUnused(r *request, id string, pathsByType map[string]str
 		if !ok {
 			continue
 		}
-		items, err := l.list(r.Context(), f.moto, r.scope)
-		if err != nil {
-			return err
-		}
-		for _, item := range items {
+		for _, item := range l.list(r.Context(), f.moto, r.scope) {
 			if slices.Contains(item.texts(path), id) {
 				return dependedOn(id, item.text(l.id))
 			}

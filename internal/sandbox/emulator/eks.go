@@ -104,7 +104,8 @@ func (f *Emulator) eksRoutes() *http.ServeMux {
 	return mux
 }
 
-func (f *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (json.RawMessage, error) {
+func (f *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (_ json.RawMessage, err error) {
+	defer catchAbort(&err)
 	// Only the route tells an EKS call's action.
 	if err := f.fault(r); err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // The caller behind an access key that the emulator did not issue.
@@ -16,12 +18,12 @@ const (
 )
 
 // ControlPlane is a running Kubernetes API server.
-type ControlPlane interface {
-	Endpoint() string
+type ControlPlane struct {
+	// Admin calls it as its administrator.
+	Admin jsonhttp.Client
 	// CertificateAuthority is in PEM.
-	CertificateAuthority() []byte
-	AdminKubeconfig() []byte
-	Stop() error
+	CertificateAuthority []byte
+	Stop                 func() error
 }
 
 // ClusterRef names an EKS cluster.
@@ -68,6 +70,7 @@ func New(o Options) *Emulator {
 		moto:            m,
 		identities:      newIdentities(m),
 		clusters:        map[ClusterRef]*cluster{},
+		callLog:         callLog{seen: map[permissionUse]bool{}},
 		cancelStarts:    cancel,
 		placementGroups: map[string]placementGroup{}, providedImages: map[string]system{}, providedPolicies: map[string]bool{},
 		startControlPlane: func(ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
@@ -80,29 +83,31 @@ func New(o Options) *Emulator {
 
 // ServeHTTP answers a call to any AWS service, or one from a [Client].
 func (f *Emulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	req := &request{Request: r, params: r.URL.Query(), scope: scope{region: "us-east-1"}}
 	if strings.HasPrefix(r.URL.Path, controlPrefix) {
 		f.control.ServeHTTP(w, r)
-		return
-	}
-	req, err := f.readRequest(r)
-	if err == nil {
-		err = f.fault(req)
-	}
-	if err == nil {
-		switch req.service {
-		case "eks":
-			f.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, req)))
-		case "sts":
-			f.callLog.record(req)
-			err = f.serveSTS(w, req)
-		default:
-			f.callLog.record(req)
-			err = f.forwardToMoto(w, req)
-		}
-	}
-	if err != nil {
+	} else if err := f.serveAWS(w, req); err != nil {
 		writeError(w, req, err)
 	}
+}
+
+func (f *Emulator) serveAWS(w http.ResponseWriter, r *request) (err error) {
+	defer catchAbort(&err)
+	if err := r.read(f.identities); err != nil {
+		return err
+	}
+	if r.service == "eks" {
+		f.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
+		return nil
+	}
+	if err := f.fault(r); err != nil {
+		return err
+	}
+	f.callLog.record(r)
+	if r.service == "sts" {
+		return f.serveSTS(w, r)
+	}
+	return f.forwardToMoto(w, r)
 }
 
 // Close stops the control planes that the emulator started.
@@ -119,7 +124,7 @@ func (f *Emulator) Close() error {
 	f.mu.Unlock()
 	var errs []error
 	for _, c := range clusters {
-		if c.plane != nil {
+		if c.plane.Stop != nil {
 			errs = append(errs, c.plane.Stop())
 		}
 	}

@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // fakeMoto keeps users and roles, and gives fixed answers about one VPC.
@@ -27,6 +29,8 @@ type fakeMoto struct {
 	// answers replace fakeAnswers, by action.
 	answers map[string]string
 	calls   []string
+	// broken is an action that fails, as when moto has a bug.
+	broken string
 }
 
 var fakeSubnets = map[string]string{
@@ -60,6 +64,10 @@ func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	action := r.FormValue("Action")
 	m.calls = append(m.calls, action)
+	if action == m.broken {
+		w.WriteHeader(http.StatusInternalServerError)
+		return
+	}
 	s := scope{r.Header.Get("X-Moto-Account-Id"), credentialScope.FindStringSubmatch(r.Header.Get("Authorization"))[2]}
 	kind := verb.ReplaceAllString(action, "")
 	key := s.arn("iam", kind, r.FormValue(kind+"Name"))
@@ -114,6 +122,7 @@ func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type fakePlane struct {
 	*httptest.Server
 	issuer     string
+	authority  []byte
 	webhook    http.Handler
 	mu         sync.Mutex
 	namespaces []string
@@ -122,13 +131,6 @@ type fakePlane struct {
 	// annotations are every service account's, and awsAuth the data of that ConfigMap.
 	annotations, awsAuth map[string]string
 	stopped              bool
-}
-
-func (p *fakePlane) Endpoint() string        { return p.URL }
-func (p *fakePlane) AdminKubeconfig() []byte { return []byte("users: [{user: {token: admin}}]") }
-
-func (p *fakePlane) CertificateAuthority() []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.Certificate().Raw})
 }
 
 func (p *fakePlane) Stop() error {
@@ -203,11 +205,12 @@ func newAccount(t *testing.T) account {
 	require.NoError(t, err)
 	a.emulator = New(Options{Moto: motoURL, StartControlPlane: func(_ context.Context, ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
 		if ref.Name == "broken" {
-			return nil, fmt.Errorf("no etcd for %s", ref.Name)
+			return ControlPlane{}, fmt.Errorf("no etcd for %s", ref.Name)
 		}
 		p := &fakePlane{issuer: issuer, webhook: webhook, bindings: map[string]string{}}
 		p.Server, a.planes[ref] = httptest.NewTLSServer(p), p
-		return p, nil
+		p.authority = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.Certificate().Raw})
+		return ControlPlane{Admin: jsonhttp.Client{HTTP: p.Client(), URL: p.URL}, CertificateAuthority: p.authority, Stop: p.Stop}, nil
 	}})
 	server := httptest.NewServer(a.emulator)
 	a.Client = NewClient(server.URL)

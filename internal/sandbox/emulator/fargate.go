@@ -51,7 +51,8 @@ func (c *cluster) finishFargateOperation() (refusal error) {
 
 func (f *Emulator) createFargateProfile(c *eksCall) (answer, error) {
 	cl, p := c.cluster, &fargateProfile{}
-	if err := cmp.Or(cl.finishFargateOperation(), c.decode(p), p.start()); err != nil {
+	c.decode(p)
+	if err := cmp.Or(cl.finishFargateOperation(), p.start()); err != nil {
 		return nil, err
 	}
 	switch {

@@ -2,8 +2,11 @@ package emulator
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // A Fault has the emulator answer some calls with an error, in place of serving them.
@@ -23,13 +26,12 @@ type Fault struct {
 
 // SetFaults replaces the faults in force.
 func (c *Client) SetFaults(ctx context.Context, faults ...Fault) error {
-	_, err := control[[]Fault](ctx, c, "faults", faultsQuery{true, faults})
-	return err
+	return c.control.Call(ctx, http.MethodPost, "faults", faultsQuery{true, faults}, nil)
 }
 
 // Faults returns the faults in force, with their hits.
 func (c *Client) Faults(ctx context.Context) ([]Fault, error) {
-	return control[[]Fault](ctx, c, "faults", faultsQuery{})
+	return jsonhttp.Post[[]Fault](ctx, c.control, "faults", faultsQuery{})
 }
 
 type faultsQuery struct {

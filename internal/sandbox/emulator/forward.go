@@ -39,9 +39,7 @@ var ownAnswers = map[string]func(*Emulator, *request) (any, error){
 func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	operation := r.service + ":" + r.action
 	if serve := ownAnswers[operation]; serve != nil {
-		f.mu.Lock()
-		out, err := serve(f, r)
-		f.mu.Unlock()
+		out, err := f.locked(serve, r)
 		if err != nil {
 			return err
 		}
@@ -60,10 +58,7 @@ func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	if forward == nil {
 		forward = (*moto).forward
 	}
-	resp, answer, err := forward(f.moto, r)
-	if err != nil {
-		return err
-	}
+	resp, answer := forward(f.moto, r)
 	if resp.StatusCode < http.StatusMultipleChoices {
 		f.journal.record(r, subject(r, answer))
 	}
@@ -75,4 +70,10 @@ func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	w.WriteHeader(resp.StatusCode)
 	_, _ = w.Write(answer) // The client has gone.
 	return nil
+}
+
+func (f *Emulator) locked(serve func(*Emulator, *request) (any, error), r *request) (any, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return serve(f, r)
 }

@@ -53,3 +53,34 @@ func TestTheSpotRoleHasItsRealName(t *testing.T) {
 	a.query("iam", "CreateServiceLinkedRole", "AWSServiceName", "spot.amazonaws.com").ok()
 	a.query("iam", "GetRole", "RoleName", "AWSServiceRoleForEC2Spot").ok(rolePrefix + "aws-service-role/spot.amazonaws.com/AWSServiceRoleForEC2Spot")
 }
+
+func TestAFailureOfMotoIsNoRefusalAndChangesNothing(t *testing.T) {
+	const failed = `"SandboxError","message":"moto's`
+	for _, action := range []string{"GetRole", "DescribeSubnets", "DescribeVpcs", "CreateSecurityGroup"} {
+		a := newAccount(t).withRoles()
+		a.moto.broken = action
+		a.eks("POST /clusters", clusterBody).refused(failed)
+		a.eks("GET /clusters").ok(`"clusters":[]`)
+	}
+	a := newCluster(t)
+	for _, action := range []string{"DescribeInstanceTypes", "DescribeRouteTables", "ListAttachedRolePolicies"} {
+		a.moto.broken = action
+		a.eks(createGroup, groupBody).refused(failed)
+		a.eks("GET /clusters/c/node-groups").ok(`"nodegroups":[]`)
+	}
+
+	a.moto.broken = "DescribeAvailabilityZones"
+	a.query("ec2", "DescribeVpcEndpointServices", "ServiceName.1", "com.amazonaws.us-east-1.sts",
+		"Filter.1.Name", "service-type", "Filter.1.Value.1", "Interface").refused("SandboxError")
+	a.moto.broken = "DescribeVpcs"
+	_, err := a.Leftovers(t.Context(), DefaultAccount, a.region)
+	assert.ErrorContains(t, err, "moto's ec2 answered 500")
+	a.moto.broken = "CreateUser"
+	_, err = a.NewIdentity(t.Context(), IdentitySpec{Name: "new"})
+	assert.ErrorContains(t, err, "moto's iam answered 500")
+	a.eks("DELETE /clusters/c").ok()
+}
+
+func TestAMalformedRequestIsRefused(t *testing.T) {
+	newAccount(t).eks("POST /clusters", `"name":1`).refused(`"InvalidParameterException","message":"The request is malformed`)
+}

@@ -2,7 +2,9 @@ package emulator
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -31,29 +33,24 @@ func (f *Emulator) checkTrustPolicy(r *request) error {
 			return refuse("MalformedPolicyDocument", "A statement of a trust policy must have a principal.")
 		}
 		for _, name := range s.Principal["AWS"] {
-			if err := f.findTrusted(r, name); refused(err) {
+			if !f.principalExists(r, name) {
 				return refuse("MalformedPolicyDocument", `Invalid principal in policy: "AWS":%q`, name)
-			} else if err != nil {
-				return err
 			}
 		}
 	}
 	return checkSize("ACLSizePerRole", maxTrustPolicy, document)
 }
 
-// findTrusted looks up an AWS principal of a trust policy. Every account is taken to exist.
-func (f *Emulator) findTrusted(r *request, name string) (err error) {
+// principalExists looks up an AWS principal of a trust policy. Every account is taken to exist.
+func (f *Emulator) principalExists(r *request, name string) bool {
 	partition := partitionOf(r.region).name
-	account := strings.TrimSuffix(strings.TrimPrefix(name, "arn:"+partition+":iam::"), ":root")
-	if name == "*" || accountID.MatchString(account) {
-		return nil
-	}
 	if m := sessionARN.FindStringSubmatch(name); m != nil && m[1] == partition {
-		_, err = f.identities.named(r.Context(), scope{m[2], r.region}, true, m[3])
-	} else {
-		_, err = f.identities.find(r.Context(), r.region, name)
+		_, found := f.identities.named(r.Context(), scope{m[2], r.region}, true, m[3])
+		return found
 	}
-	return err
+	_, found := f.identities.find(r.Context(), r.region, name)
+	account := strings.TrimSuffix(strings.TrimPrefix(name, "arn:"+partition+":iam::"), ":root")
+	return found || name == "*" || accountID.MatchString(account)
 }
 
 func (*Emulator) checkManagedPolicySize(r *request) error {
@@ -62,28 +59,15 @@ func (*Emulator) checkManagedPolicySize(r *request) error {
 
 func (f *Emulator) checkInlinePolicySize(r *request) error {
 	role := r.params.Get("RoleName")
-	list, err := f.moto.query(r.Context(), r.scope, "iam", "ListRolePolicies", "RoleName", role)
-	if err != nil {
-		return err
-	}
-	documents := []string{r.params.Get("PolicyDocument")}
-	for _, name := range list.texts("ListRolePoliciesResult/PolicyNames/member") {
-		if name == r.params.Get("PolicyName") {
-			continue
-		}
-		policy, err := f.moto.query(r.Context(), r.scope, "iam", "GetRolePolicy", "RoleName", role, "PolicyName", name)
-		if err != nil {
-			return err
-		}
-		documents = append(documents, policyText(policy.text("GetRolePolicyResult/PolicyDocument")))
-	}
-	return checkSize("the inline policies of role "+role, maxInlinePolicies, documents...)
+	documents := f.identities.inlinePolicies(r.Context(), r.scope, "Role", role)
+	documents[r.params.Get("PolicyName")] = r.params.Get("PolicyDocument")
+	return checkSize("the inline policies of role "+role, maxInlinePolicies, slices.Collect(maps.Values(documents))...)
 }
 
 func (f *Emulator) checkPolicyDetached(r *request) error {
-	policy, err := f.moto.query(r.Context(), r.scope, "iam", "GetPolicy", "PolicyArn", r.params.Get("PolicyArn"))
-	if err == nil && cmp.Or(policy.text("GetPolicyResult/Policy/AttachmentCount"), "0") != "0" {
+	policy := f.moto.query(r.Context(), r.scope, "iam", "GetPolicy", "PolicyArn", r.params.Get("PolicyArn"))
+	if cmp.Or(policy.text("GetPolicyResult/Policy/AttachmentCount"), "0") != "0" {
 		return failure(http.StatusConflict, "DeleteConflict")("Cannot delete a policy attached to entities.")
 	}
-	return err
+	return nil
 }

@@ -74,9 +74,9 @@ func (ids *identities) isOwn(arn string) bool {
 	return ok
 }
 
-func (ids *identities) caller(ctx context.Context, key, region string) (principal, error) {
+func (ids *identities) caller(ctx context.Context, key, region string) principal {
 	if k, ok := ids.issued(key); ok {
-		return k.principal, nil
+		return k.principal
 	}
 	return ids.ensure(ctx, IdentitySpec{Name: DefaultUser, Region: region})
 }
@@ -93,16 +93,21 @@ func (ids *identities) issue(p principal) Identity {
 }
 
 // standingKeys are the same each time, so that a provider that was started with them can serve again.
-func (ids *identities) standingKeys(p principal) Identity {
+func (ids *identities) standingKeys(ctx context.Context, spec IdentitySpec) (_ Identity, err error) {
+	defer catchAbort(&err)
+	p := ids.ensure(ctx, spec)
+	if p.isRole {
+		p.session = "session"
+	}
 	id, _ := ids.standing.LoadOrStore(p.id, ids.issue(p))
-	return id.(Identity)
+	return id.(Identity), nil
 }
 
 // trustNobody suits a role whose sessions come from outside IAM, as those of single sign-on do.
 const trustNobody = `{"Version":"2012-10-17","Statement":[{"Effect":"Deny","Principal":{"AWS":"*"},"Action":"sts:AssumeRole"}]}`
 
 // ensure makes a user or role unless it exists. One that others made stays theirs.
-func (ids *identities) ensure(ctx context.Context, spec IdentitySpec) (principal, error) {
+func (ids *identities) ensure(ctx context.Context, spec IdentitySpec) principal {
 	s := scope{cmp.Or(spec.Account, DefaultAccount), cmp.Or(spec.Region, "us-east-1")}
 	path := cmp.Or(spec.Path, "/")
 	kind, action, params := "user", "CreateUser", []string{"Path", path, "UserName", spec.Name}
@@ -111,46 +116,49 @@ func (ids *identities) ensure(ctx context.Context, spec IdentitySpec) (principal
 	}
 	arn := s.arn("iam", kind+path+spec.Name)
 	if m := userOrRoleARN.FindStringSubmatch(arn); m == nil || m[4] != spec.Name {
-		return principal{}, fmt.Errorf("%s is not the ARN of a user or role: check the account, the name, and that the path starts and ends with /", arn)
+		abortOn(fmt.Errorf("%s is not the ARN of a user or role: check the account, the name, and that the path starts and ends with /", arn))
 	}
 
 	ids.mu.Lock()
 	defer ids.mu.Unlock()
 	if p, ok := ids.made[arn]; ok {
-		return p, nil
+		return p
 	}
-	if p, err := ids.find(ctx, s.region, arn); !refused(err) {
-		return p, err
+	if p, found := ids.find(ctx, s.region, arn); found {
+		return p
 	}
-	if _, err := ids.moto.query(ctx, s, "iam", action, params...); err != nil {
-		return principal{}, err
-	}
-	p, err := ids.find(ctx, s.region, arn)
-	if err == nil {
-		ids.made[arn] = p
-	}
-	return p, err
+	ids.moto.query(ctx, s, "iam", action, params...)
+	ids.made[arn] = ids.get(ctx, s.region, arn)
+	return ids.made[arn]
 }
 
 // find looks up a user or role of the region's partition by its exact ARN, path included.
-func (ids *identities) find(ctx context.Context, region, arn string) (principal, error) {
+func (ids *identities) find(ctx context.Context, region, arn string) (principal, bool) {
 	if m := userOrRoleARN.FindStringSubmatch(arn); m != nil {
-		p, err := ids.named(ctx, scope{m[2], region}, m[3] == "role", m[4])
-		if err != nil || p.arn == arn {
-			return p, err
+		if p, _ := ids.named(ctx, scope{m[2], region}, m[3] == "role", m[4]); p.arn == arn {
+			return p, true
 		}
 	}
-	return principal{}, refuse("NoSuchEntity", "%s is no user or role.", arn)
+	return principal{}, false
 }
 
-func (ids *identities) named(ctx context.Context, s scope, isRole bool, name string) (principal, error) {
+// get is find for one that was there a moment ago, or when something was tied to it.
+func (ids *identities) get(ctx context.Context, region, arn string) principal {
+	p, found := ids.find(ctx, region, arn)
+	if !found {
+		abortOn(refuse("NoSuchEntity", "%s is no user or role.", arn))
+	}
+	return p
+}
+
+func (ids *identities) named(ctx context.Context, s scope, isRole bool, name string) (principal, bool) {
 	kind := kindOf(isRole)
-	answer, err := ids.moto.query(ctx, s, "iam", "Get"+kind, kind+"Name", name)
+	answer, found := ids.moto.try(ctx, s, "iam", "Get"+kind, kind+"Name", name)
 	e := answer.first("Get" + kind + "Result/" + kind)
 	return principal{
 		account: s.account, name: name, arn: e.text("Arn"), id: e.text(kind + "Id"), isRole: isRole,
 		trust: policyText(e.text("AssumeRolePolicyDocument")), boundary: e.text("PermissionsBoundary/PermissionsBoundaryArn"),
-	}, err
+	}, found
 }
 
 // kindOf is the word by which IAM's calls tell users from roles.

@@ -16,13 +16,8 @@ type newNodes struct {
 
 // obstacleToJoining says why new nodes would not become ready. AWS waits some minutes for the
 // obstacle to go; not waiting shows up a missing dependency every time, not only on a slow day.
-func (f *Emulator) obstacleToJoining(c *eksCall, n newNodes) (string, error) {
-	for _, find := range []func(*eksCall, newNodes) (string, error){f.obstacleInRole, f.obstacleInCNI, f.obstacleInRoutes, f.obstacleInSecurityGroups} {
-		if obstacle, err := find(c, n); obstacle != "" || err != nil {
-			return obstacle, err
-		}
-	}
-	return "", nil
+func (f *Emulator) obstacleToJoining(c *eksCall, n newNodes) string {
+	return cmp.Or(f.obstacleInRole(c, n), f.obstacleInCNI(c, n), f.obstacleInRoutes(c, n), f.obstacleInSecurityGroups(c, n))
 }
 
 func (n newNodes) entryType() string {
@@ -32,32 +27,32 @@ func (n newNodes) entryType() string {
 	return "EC2_LINUX"
 }
 
-func (f *Emulator) obstacleInRole(c *eksCall, n newNodes) (string, error) {
+func (f *Emulator) obstacleInRole(c *eksCall, n newNodes) string {
 	switch e := c.cluster.entries[n.role.arn]; {
 	case e == nil && n.windows && n.template.text("imageId") != "":
-		return "a custom Windows image needs an access entry of type EC2_WINDOWS for " + n.role.arn, nil
+		return "a custom Windows image needs an access entry of type EC2_WINDOWS for " + n.role.arn
 	// An entry for Windows has the rights of one for Linux, and kube-proxy's besides.
 	case e != nil && (e.Type != n.entryType() && e.Type != "EC2_WINDOWS" || e.principalID != n.role.id):
-		return "the access entry of " + n.role.arn + " does not admit nodes of type " + n.entryType(), nil
+		return "the access entry of " + n.role.arn + " does not admit nodes of type " + n.entryType()
 	}
 	return f.lackingPolicy(c, n.role, "AmazonEKSWorkerNodePolicy")
 }
 
 // lackingPolicy names the first of some managed policies that a role lacks. A role that the emulator made lacks none.
-func (f *Emulator) lackingPolicy(c *eksCall, role principal, names ...string) (string, error) {
+func (f *Emulator) lackingPolicy(c *eksCall, role principal, names ...string) string {
 	if f.identities.isOwn(role.arn) {
-		return "", nil
+		return ""
 	}
-	attached, err := f.moto.query(c.Context(), c.scope, "iam", "ListAttachedRolePolicies", "RoleName", role.name)
+	attached := f.identities.attachedPolicies(c.Context(), c.scope, role, "PolicyName")
 	for _, name := range names {
-		if !slices.Contains(attached.texts("ListAttachedRolePoliciesResult/AttachedPolicies/member/PolicyName"), name) {
-			return role.arn + " lacks " + name, err
+		if !slices.Contains(attached, name) {
+			return role.arn + " lacks " + name
 		}
 	}
-	return "", err
+	return ""
 }
 
-func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) (string, error) {
+func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) string {
 	cl := c.cluster
 	services := []string{"ec2", "ecr.api", "ecr.dkr", "s3"}
 	if _, issuer := cl.cniRole(); issuer != "" {
@@ -67,33 +62,34 @@ func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) (string, error) {
 		id := s.text("subnetId")
 		switch {
 		case cl.Network.IPFamily == "ipv6" && (!hasIPv6(s.element) || s.text("assignIpv6AddressOnCreation") != "true"):
-			return id + " does not assign IPv6 addresses", nil
+			return id + " does not assign IPv6 addresses"
 		case s.isPublic() && cmp.Or(n.template.text("networkInterfaceSet/item/associatePublicIpAddress"), s.text("mapPublicIpOnLaunch")) != "true":
-			return id + " is public and does not assign public IP addresses", nil
+			return id + " is public and does not assign public IP addresses"
 		case s.hasDefaultRoute():
 			continue
 		case !cl.VPC.PrivateAccess:
-			return id + " has no way to the internet, and the cluster has no private endpoint", nil
+			return id + " has no way to the internet, and the cluster has no private endpoint"
 		}
-		if service, err := f.lackingEndpoint(c, s, services); service != "" || err != nil {
-			return id + " has no way to the internet, and no VPC endpoint for " + service, err
+		if service := f.lackingEndpoint(c, s, services); service != "" {
+			return id + " has no way to the internet, and no VPC endpoint for " + service
 		}
 	}
-	return "", nil
+	return ""
 }
 
 // obstacleInSecurityGroups looks for any way in to the control plane: EKS leaves out the cluster's security group when a template names one.
-func (f *Emulator) obstacleInSecurityGroups(c *eksCall, n newNodes) (string, error) {
+func (f *Emulator) obstacleInSecurityGroups(c *eksCall, n newNodes) string {
 	own, vpc := securityGroupsOf(n.template), c.cluster.VPC
 	if len(own) == 0 || slices.Contains(own, vpc.ClusterSecurityGroupID) || !vpc.PrivateAccess {
-		return "", nil
+		return ""
 	}
 	for _, id := range append([]string{vpc.ClusterSecurityGroupID}, vpc.SecurityGroupIDs...) {
 		group, err := f.securityGroup(c, vpc.VPCID, id)
-		if err != nil || group.text("ipPermissions/item/ipRanges/item/cidrIp") != "" ||
+		abortOn(err)
+		if group.text("ipPermissions/item/ipRanges/item/cidrIp") != "" ||
 			slices.ContainsFunc(group.texts("ipPermissions/item/groups/item/groupId"), func(source string) bool { return slices.Contains(own, source) }) {
-			return "", err
+			return ""
 		}
 	}
-	return "the control plane admits none of the launch template's security groups", nil
+	return "the control plane admits none of the launch template's security groups"
 }

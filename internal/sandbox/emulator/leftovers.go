@@ -34,31 +34,27 @@ var listings = []listing{
 	{"iam:oidc-provider", "ListOpenIDConnectProviders", "ListOpenIDConnectProvidersResult/OpenIDConnectProviderList/member", "Arn", "", ""},
 }
 
-func (l listing) list(ctx context.Context, m *moto, s scope) ([]element, error) {
+func (l listing) list(ctx context.Context, m *moto, s scope) []element {
 	service, _, _ := strings.Cut(l.resourceType, ":")
 	params := []string{"MaxResults", "1000"}
 	if service == "iam" {
 		params = []string{"Scope", "Local", "MaxItems", "1000"}
 	}
-	answer, err := m.query(ctx, s, service, l.action, params...)
+	answer := m.query(ctx, s, service, l.action, params...)
 	return slices.DeleteFunc(answer.all(l.items), func(item element) bool {
 		return slices.Contains(item.texts(l.skipPath), l.skipValue)
-	}), err
+	})
 }
 
-func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) ([]Resource, error) {
+func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) (found []Resource, err error) {
+	defer catchAbort(&err)
 	if !accountID.MatchString(q.Account) || len(q.Regions) == 0 {
 		return nil, invalid("Name an account of 12 digits and at least one region.")
 	}
-	var found []Resource
 	for _, region := range q.Regions {
 		s := scope{q.Account, region}
 		for _, l := range listings {
-			items, err := l.list(ctx, f.moto, s)
-			if err != nil {
-				return nil, err
-			}
-			for _, item := range items {
+			for _, item := range l.list(ctx, f.moto, s) {
 				r := Resource{Type: l.resourceType, Region: region, ID: item.text(l.id)}
 				if strings.HasPrefix(r.Type, "iam:") {
 					r.Region = ""
@@ -68,11 +64,7 @@ func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) ([]Resource,
 				}
 			}
 		}
-		others, err := f.jsonLeftovers(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, others...)
+		found = append(found, f.jsonLeftovers(ctx, s)...)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -91,7 +83,7 @@ func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) ([]Resource,
 }
 
 // jsonLeftovers lists what is in the services that speak JSON.
-func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) ([]Resource, error) {
+func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
 	// Each answer fills its own field.
 	var all struct {
 		Aliases   []struct{ AliasName, TargetKeyID string }
@@ -101,9 +93,7 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) ([]Resource, erro
 		Rules     []struct{ Name string }
 	}
 	for _, c := range [][2]string{{"kms", "ListAliases"}, {"kms", "ListKeys"}, {"logs", "DescribeLogGroups"}, {"sqs", "ListQueues"}, {"events", "ListRules"}} {
-		if err := f.moto.call(ctx, s, c[0], c[1], nil, &all); err != nil {
-			return nil, err
-		}
+		abortOn(f.moto.call(ctx, s, c[0], c[1], answer{}, &all))
 	}
 	var found []Resource
 	add := func(resourceType, id, state string) {
@@ -118,14 +108,9 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) ([]Resource, erro
 		}
 	}
 	for _, key := range all.Keys {
-		if awsKeys[key.KeyID] {
-			continue
+		if !awsKeys[key.KeyID] {
+			add("kms:key", key.KeyID, f.keyState(ctx, s, key.KeyID))
 		}
-		state, err := f.keyState(ctx, s, key.KeyID)
-		if err != nil {
-			return nil, err
-		}
-		add("kms:key", key.KeyID, state)
 	}
 	for _, group := range all.LogGroups {
 		add("logs:log-group", group.LogGroupName, "")
@@ -136,11 +121,11 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) ([]Resource, erro
 	for _, rule := range all.Rules {
 		add("events:rule", rule.Name, "")
 	}
-	return found, nil
+	return found
 }
 
-func (f *Emulator) keyState(ctx context.Context, s scope, id string) (string, error) {
+func (f *Emulator) keyState(ctx context.Context, s scope, id string) string {
 	var key struct{ KeyMetadata struct{ KeyState string } }
-	err := f.moto.call(ctx, s, "kms", "DescribeKey", map[string]string{"KeyId": id}, &key)
-	return key.KeyMetadata.KeyState, err
+	_ = f.moto.call(ctx, s, "kms", "DescribeKey", answer{"KeyId": id}, &key) // A key that does not exist has no state.
+	return key.KeyMetadata.KeyState
 }

@@ -52,7 +52,7 @@ func (f *Emulator) ensureLogGroup(ctx context.Context, cl *cluster) error {
 	if len(cl.Logging.enabled()) == 0 {
 		return nil
 	}
-	err := f.moto.call(ctx, cl.scope, "logs", "CreateLogGroup", map[string]string{"logGroupName": "/aws/eks/" + cl.Name + "/cluster"}, nil)
+	err := f.moto.call(ctx, cl.scope, "logs", "CreateLogGroup", answer{"logGroupName": "/aws/eks/" + cl.Name + "/cluster"}, nil)
 	if e := (*apiError)(nil); errors.As(err, &e) && e.Code == "ResourceAlreadyExistsException" {
 		return nil
 	}

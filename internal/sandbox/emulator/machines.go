@@ -85,15 +85,13 @@ func (m *machines) resolveManagedImage(clusterVersion string) (system, error) {
 }
 
 func (f *Emulator) checkInstanceType(c *eksCall, m *machines, name string, image system) error {
-	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
+	found, known := f.moto.try(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
 	t := found.first("instanceTypeSet/item")
 	efas := len(slices.DeleteFunc(m.data.texts("networkInterfaceSet/item/interfaceType"), func(kind string) bool { return !strings.HasPrefix(kind, "efa") }))
 	maxEFAs, _ := strconv.Atoi(t.text("networkInfo/efaInfo/maximumEfaInterfaces")) // A type without EFA has no such figure.
 	switch {
-	case refused(err):
+	case !known:
 		return nil // It may be newer than moto's list.
-	case err != nil:
-		return err
 	case !slices.Contains(t.texts("processorInfo/supportedArchitectures/item"), image.architecture()):
 		return invalid("[%s] is not a valid instance type for requested amiType %s", name, m.AMIType)
 	case efas > maxEFAs:
@@ -106,9 +104,7 @@ func (f *Emulator) checkInstanceType(c *eksCall, m *machines, name string, image
 
 func (f *Emulator) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, error) {
 	next := machines{AMIType: g.AMIType, InstanceTypes: g.InstanceTypes, DiskSize: g.DiskSize}
-	if err := c.decode(&next); err != nil {
-		return nil, err
-	}
+	c.decode(&next)
 	// The API reference disagrees with itself on a request with no version. It is clear that the
 	// group keeps its own only when there is no launch template; otherwise it gets the cluster's.
 	if next.Template == nil && g.AMIType != customAMI {

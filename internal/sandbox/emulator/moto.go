@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -19,7 +21,7 @@ var (
 	jsonTargets   = map[string]string{"kms": "TrentService", "logs": "Logs_20140328", "sqs": "AmazonSQS", "events": "AWSEvents"}
 )
 
-// moto is a client of the emulator behind the emulator.
+// moto is a client of the moto server behind the emulator. When that fails, the call being served is aborted.
 type moto struct {
 	url    *url.URL
 	client *http.Client
@@ -35,92 +37,80 @@ func newMoto(u *url.URL) *moto {
 	}}
 }
 
-func (m *moto) send(req *http.Request, account string) (*http.Response, []byte, error) {
+func (m *moto) send(req *http.Request, account string) (*http.Response, []byte) {
 	req.Header.Set("X-Moto-Account-Id", account)
 	// A long poll would hold up everyone.
 	if req.Header.Get("X-Amz-Target") != "AmazonSQS.ReceiveMessage" {
 		m.turn.Lock()
 		defer m.turn.Unlock()
 	}
-	return roundTrip(m.client, req)
+	resp, err := m.client.Do(req)
+	abortOn(err)
+	defer func() { _ = resp.Body.Close() }()
+	answer, err := io.ReadAll(resp.Body)
+	abortOn(err)
+	return resp, answer
 }
 
 // forward sends a client's request as it came. The Host stays, since queue URLs are made of it.
-func (m *moto) forward(r *request) (*http.Response, []byte, error) {
+func (m *moto) forward(r *request) (*http.Response, []byte) {
 	target := *r.URL
 	target.Scheme, target.Host = m.url.Scheme, m.url.Host
 	req, err := http.NewRequestWithContext(r.Context(), r.Method, target.String(), bytes.NewReader(r.body))
-	if err != nil {
-		return nil, nil, err
-	}
+	abortOn(err)
 	req.Host, req.Header = r.Host, r.Header.Clone()
 	req.Header.Del("Expect")
 	return m.send(req, r.account)
 }
 
 // post makes a call of the emulator's own. The Authorization header only tells moto where it goes.
-func (m *moto) post(ctx context.Context, s scope, service string, header http.Header, body []byte) (ok bool, answer []byte, err error) {
+func (m *moto) post(ctx context.Context, s scope, service string, header http.Header, body []byte) (answer []byte, ok bool) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.url.String(), bytes.NewReader(body))
-	if err != nil {
-		return false, nil, err
-	}
+	abortOn(err)
 	req.Header = header
 	req.Header.Set("Authorization", fmt.Sprintf("AWS4-HMAC-SHA256 Credential=emulator/20000101/%s/%s/aws4_request, SignedHeaders=host, Signature=0", s.region, service))
-	resp, answer, err := m.send(req, s.account)
-	if err != nil {
-		return false, nil, err
-	}
+	resp, answer := m.send(req, s.account)
 	if resp.StatusCode >= http.StatusInternalServerError {
-		return false, nil, fmt.Errorf("moto's %s answered %s", service, resp.Status)
+		abortOn(fmt.Errorf("moto's %s answered %s", service, resp.Status))
 	}
-	return resp.StatusCode == http.StatusOK, answer, nil
+	return answer, resp.StatusCode == http.StatusOK
 }
 
-// query calls EC2 or IAM with parameters given as name, value, name, value.
-func (m *moto) query(ctx context.Context, s scope, service, action string, params ...string) (element, error) {
+// try calls EC2 or IAM with parameters given as name, value, name, value. It returns false for a refusal.
+func (m *moto) try(ctx context.Context, s scope, service, action string, params ...string) (element, bool) {
 	form := url.Values{"Action": {action}, "Version": {queryVersions[service]}}
-	for i := 0; i+1 < len(params); i += 2 {
-		form.Set(params[i], params[i+1])
+	for pair := range slices.Chunk(params, 2) {
+		form.Set(pair[0], pair[1])
 	}
-	var root element
-	ok, answer, err := m.post(ctx, s, service, http.Header{"Content-Type": {formType}}, []byte(form.Encode()))
-	if err != nil {
-		return root, err
-	}
-	if err := xml.Unmarshal(answer, &root); err != nil {
-		return root, fmt.Errorf("moto's answer to %s: %w", action, err)
-	}
+	answer, ok := m.post(ctx, s, service, http.Header{"Content-Type": {formType}}, []byte(form.Encode()))
+	return parseXML(answer), ok
+}
+
+// query is try for a call whose refusal is that of the call being served.
+func (m *moto) query(ctx context.Context, s scope, service, action string, params ...string) element {
+	root, ok := m.try(ctx, s, service, action, params...)
 	if !ok {
 		e := append(root.all("Errors/Error"), root.first("Error"))[0]
-		return root, refuse(e.text("Code"), "%s", e.text("Message"))
+		abortOn(refuse(e.text("Code"), "%s", e.text("Message")))
 	}
-	return root, nil
+	return root
 }
 
-// call calls a service that speaks JSON. out may be nil.
-func (m *moto) call(ctx context.Context, s scope, service, action string, in map[string]string, out any) error {
-	if in == nil {
-		in = map[string]string{}
-	}
+// call calls a service that speaks JSON, and returns its refusal, if any.
+func (m *moto) call(ctx context.Context, s scope, service, action string, in answer, out any) error {
 	body, err := json.Marshal(in)
-	if err != nil {
-		return err
-	}
+	abortOn(err)
 	header := http.Header{"Content-Type": {"application/x-amz-json-1.1"}, "X-Amz-Target": {jsonTargets[service] + "." + action}}
-	ok, answer, err := m.post(ctx, s, service, header, body)
-	switch {
-	case err != nil:
-		return err
-	case !ok:
-		e := &apiError{status: http.StatusBadRequest}
-		if err := json.Unmarshal(answer, e); err != nil {
-			return fmt.Errorf("moto's answer to %s: %w", action, err)
-		}
-		return e
-	case out == nil:
-		return nil
+	body, ok := m.post(ctx, s, service, header, body)
+	if !ok {
+		refusal := &apiError{status: http.StatusBadRequest}
+		abortOn(json.Unmarshal(body, refusal))
+		return refusal
 	}
-	return json.Unmarshal(answer, out)
+	if out != nil {
+		abortOn(json.Unmarshal(body, out))
+	}
+	return nil
 }
 
 // element is a piece of an XML answer. Paths are element names joined by "/".
@@ -128,6 +118,11 @@ type element struct {
 	XMLName  xml.Name
 	Text     string    `xml:",chardata"`
 	Children []element `xml:",any"`
+}
+
+func parseXML(answer []byte) (root element) {
+	abortOn(xml.Unmarshal(answer, &root))
+	return root
 }
 
 func (e element) all(path string) []element {

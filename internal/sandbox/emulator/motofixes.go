@@ -10,7 +10,7 @@ import (
 )
 
 // motoFixes stand in for [moto.forward] where moto's answer is not AWS's.
-var motoFixes = map[string]func(*moto, *request) (*http.Response, []byte, error){
+var motoFixes = map[string]func(*moto, *request) (*http.Response, []byte){
 	"ec2:CreateLaunchTemplate":     createLaunchTemplate,
 	"ec2:DescribeLaunchTemplates":  describeLaunchTemplates,
 	"ec2:DescribeSubnets":          withIPv6State,
@@ -23,7 +23,7 @@ var motoFixes = map[string]func(*moto, *request) (*http.Response, []byte, error)
 
 // createLaunchTemplate tags the template in a second call. moto would also copy its tags into its
 // data, where they show as a change on every refresh.
-func createLaunchTemplate(m *moto, r *request) (*http.Response, []byte, error) {
+func createLaunchTemplate(m *moto, r *request) (*http.Response, []byte) {
 	var tags []string
 	for name := range r.params {
 		if tag, ok := strings.CutPrefix(name, "TagSpecification.1."); ok {
@@ -34,72 +34,53 @@ func createLaunchTemplate(m *moto, r *request) (*http.Response, []byte, error) {
 		}
 	}
 	r.body = []byte(r.params.Encode())
-	resp, answer, err := m.forward(r)
-	if err != nil || resp.StatusCode != http.StatusOK || tags == nil {
-		return resp, answer, err
+	resp, answer := m.forward(r)
+	if resp.StatusCode == http.StatusOK && tags != nil {
+		m.query(r.Context(), r.scope, "ec2", "CreateTags", append(tags, "ResourceId.1", parseXML(answer).text("launchTemplate/launchTemplateId"))...)
 	}
-	var created element
-	if err := xml.Unmarshal(answer, &created); err != nil {
-		return nil, nil, err
-	}
-	_, err = m.query(r.Context(), r.scope, "ec2", "CreateTags", append(tags, "ResourceId.1", created.text("launchTemplate/launchTemplateId"))...)
-	return resp, answer, err
+	return resp, answer
 }
 
 // describeLaunchTemplates gives the tags that templates have now. moto gives those of their creation.
-func describeLaunchTemplates(m *moto, r *request) (*http.Response, []byte, error) {
-	resp, answer, err := m.forward(r)
-	if err != nil || resp.StatusCode != http.StatusOK {
-		return resp, answer, err
+func describeLaunchTemplates(m *moto, r *request) (*http.Response, []byte) {
+	resp, answer := m.forward(r)
+	if resp.StatusCode != http.StatusOK {
+		return resp, answer
 	}
-	var root element
-	if err := xml.Unmarshal(answer, &root); err != nil {
-		return nil, nil, err
-	}
+	root := parseXML(answer)
 	templates := root.first("launchTemplates").Children
 	for i, t := range templates {
-		tags, err := m.query(r.Context(), r.scope, "ec2", "DescribeTags", "Filter.1.Name", "resource-id", "Filter.1.Value.1", t.text("launchTemplateId"))
-		if err != nil {
-			return nil, nil, err
-		}
+		tags := m.query(r.Context(), r.scope, "ec2", "DescribeTags", "Filter.1.Name", "resource-id", "Filter.1.Value.1", t.text("launchTemplateId"))
 		others := slices.DeleteFunc(t.Children, func(e element) bool { return e.XMLName.Local == "tagSet" })
 		templates[i].Children = slices.Concat(others, tags.all("tagSet"))
 	}
-	answer, err = xml.Marshal(root)
-	return resp, answer, err
+	answer, err := xml.Marshal(root)
+	abortOn(err)
+	return resp, answer
 }
 
 // withIPv6State puts the state of a subnet's IPv6 range where moto prints a Python dictionary.
-func withIPv6State(m *moto, r *request) (*http.Response, []byte, error) {
-	resp, answer, err := m.forward(r)
-	return resp, bytes.ReplaceAll(answer, []byte("<state>{'State': 'associated'}</state>"), []byte("<state>associated</state>")), err
+func withIPv6State(m *moto, r *request) (*http.Response, []byte) {
+	resp, answer := m.forward(r)
+	return resp, bytes.ReplaceAll(answer, []byte("<state>{'State': 'associated'}</state>"), []byte("<state>associated</state>"))
 }
 
 // deleteVPCEndpoint first takes the endpoint off the route tables that were added after its
 // creation. moto gave those no route, and fails when it cannot delete one.
-func deleteVPCEndpoint(m *moto, r *request) (*http.Response, []byte, error) {
+func deleteVPCEndpoint(m *moto, r *request) (*http.Response, []byte) {
 	id := r.params.Get("VpcEndpointId.1")
-	endpoint, err := m.query(r.Context(), r.scope, "ec2", "DescribeVpcEndpoints", "VpcEndpointId.1", id)
-	if err != nil {
-		return nil, nil, err
-	}
+	endpoint := m.query(r.Context(), r.scope, "ec2", "DescribeVpcEndpoints", "VpcEndpointId.1", id)
 	for _, tableID := range endpoint.texts("vpcEndpointSet/item/routeTableIdSet/item") {
-		table, err := m.query(r.Context(), r.scope, "ec2", "DescribeRouteTables", "RouteTableId.1", tableID)
-		if err != nil && !refused(err) {
-			return nil, nil, err
-		}
-		if slices.Contains(table.texts("routeTableSet/item/routeSet/item/gatewayId"), id) {
-			continue
-		}
-		if _, err := m.query(r.Context(), r.scope, "ec2", "ModifyVpcEndpoint", "VpcEndpointId", id, "RemoveRouteTableId.1", tableID); err != nil {
-			return nil, nil, err
+		table, _ := m.try(r.Context(), r.scope, "ec2", "DescribeRouteTables", "RouteTableId.1", tableID)
+		if !slices.Contains(table.texts("routeTableSet/item/routeSet/item/gatewayId"), id) {
+			m.query(r.Context(), r.scope, "ec2", "ModifyVpcEndpoint", "VpcEndpointId", id, "RemoveRouteTableId.1", tableID)
 		}
 	}
 	return m.forward(r)
 }
 
 // createServiceLinkedRole gives the Spot role, which programs look up, the name that it has on AWS.
-func createServiceLinkedRole(m *moto, r *request) (*http.Response, []byte, error) {
+func createServiceLinkedRole(m *moto, r *request) (*http.Response, []byte) {
 	const service, name = "spot.amazonaws.com", "AWSServiceRoleForEC2Spot"
 	if r.params.Get("AWSServiceName") != service {
 		return m.forward(r)
@@ -109,9 +90,9 @@ func createServiceLinkedRole(m *moto, r *request) (*http.Response, []byte, error
 	r.params.Set("Path", "/aws-service-role/"+service+"/")
 	r.params.Set("AssumeRolePolicyDocument", fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":%q},"Action":"sts:AssumeRole"}]}`, service))
 	r.body = []byte(r.params.Encode())
-	resp, answer, err := m.forward(r)
-	if err == nil && resp.StatusCode == http.StatusConflict {
-		err = refuse("InvalidInput", "Service role name %s has been taken in this account, please try a different suffix.", name)
+	resp, answer := m.forward(r)
+	if resp.StatusCode == http.StatusConflict {
+		abortOn(refuse("InvalidInput", "Service role name %s has been taken in this account, please try a different suffix.", name))
 	}
-	return resp, bytes.ReplaceAll(answer, []byte("CreateRoleRes"), []byte("CreateServiceLinkedRoleRes")), err
+	return resp, bytes.ReplaceAll(answer, []byte("CreateRoleRes"), []byte("CreateServiceLinkedRoleRes"))
 }

@@ -58,7 +58,8 @@ func onNodeGroup(serve func(*eksCall, *nodeGroup) (answer, error)) func(*eksCall
 func (f *Emulator) createNodeGroup(c *eksCall) (answer, error) {
 	cl := c.cluster
 	g := &nodeGroup{CapacityType: "ON_DEMAND", Scaling: scaling{1, 2, 2}, Labels: map[string]string{}}
-	if err := cmp.Or(c.decode(g), g.start()); err != nil {
+	c.decode(g)
+	if err := g.start(); err != nil {
 		return nil, err
 	}
 	g.Rollout = cmp.Or(g.Rollout, rollout{Count: 1})
@@ -85,12 +86,8 @@ func (f *Emulator) createNodeGroup(c *eksCall) (answer, error) {
 	if err := f.checkPlacement(c, nodes); err != nil {
 		return nil, err
 	}
-	obstacle, err := f.obstacleToJoining(c, nodes)
-	if err != nil {
-		return nil, err
-	}
 	g.Status, g.Health.Issues = active, []answer{}
-	if obstacle != "" && g.Scaling.Desired > 0 {
+	if obstacle := f.obstacleToJoining(c, nodes); obstacle != "" && g.Scaling.Desired > 0 {
 		g.Status = "CREATE_FAILED"
 		g.Health.Issues = []answer{{"code": "NodeCreationFailure", "message": "Instances failed to join the kubernetes cluster: " + obstacle}}
 	}
@@ -146,9 +143,7 @@ func updateNodeGroupConfig(c *eksCall, g *nodeGroup) (answer, error) {
 		NodeRepairConfig json.RawMessage
 	}
 	in.ScalingConfig, in.NodeRepairConfig = g.Scaling, slices.Clone(g.Repair)
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	next := *g
 	next.Scaling, next.Rollout, next.Repair = in.ScalingConfig, cmp.Or(in.UpdateConfig, g.Rollout), in.NodeRepairConfig
 	next.Labels = map[string]string{}

@@ -21,12 +21,12 @@ var releaseParameters = map[*regexp.Regexp]string{
 }
 
 // getParameter answers for the node images, which moto lacks.
-func getParameter(m *moto, r *request) (*http.Response, []byte, error) {
+func getParameter(m *moto, r *request) (*http.Response, []byte) {
 	name := r.params.Get("Name")
 	for pattern, release := range releaseParameters {
 		if pattern.MatchString(name) {
-			body, err := json.Marshal(answer{"Parameter": answer{"Name": name, "Type": "String", "Value": pattern.ReplaceAllString(name, release), "Version": 1}})
-			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/x-amz-json-1.1"}}}, body, err
+			body, _ := json.Marshal(answer{"Parameter": answer{"Name": name, "Type": "String", "Value": pattern.ReplaceAllString(name, release), "Version": 1}}) // Text always encodes.
+			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/x-amz-json-1.1"}}}, body
 		}
 	}
 	return m.forward(r)

@@ -1,8 +1,6 @@
 package emulator
 
-import (
-	"context"
-)
+import "context"
 
 // permissions are a user's or role's own policies.
 type permissions struct{ granted, boundary policy }
@@ -10,58 +8,45 @@ type permissions struct{ granted, boundary policy }
 var everything = policy{{Effect: "Allow", Action: []string{"*"}, Resource: []string{"*"}}}
 
 // permissions reads a caller's policies. The users and roles that the emulator made stand for administrators.
-func (ids *identities) permissions(ctx context.Context, s scope, caller principal) (permissions, error) {
+func (ids *identities) permissions(ctx context.Context, s scope, caller principal) permissions {
 	if ids.isOwn(caller.arn) {
-		return permissions{everything, everything}, nil
-	}
-	// A session has the policies that its role has now.
-	current, err := ids.find(ctx, s.region, caller.arn)
-	if err != nil {
-		return permissions{}, err
+		return permissions{everything, everything}
 	}
 	p := permissions{boundary: everything}
-	if current.boundary != "" {
-		if p.boundary, err = ids.managedPolicy(ctx, s, current.boundary); err != nil {
-			return p, err
-		}
+	// A session has the policies that its role has now.
+	if boundary := ids.get(ctx, s.region, caller.arn).boundary; boundary != "" {
+		p.boundary = readPolicy(ids.managedPolicy(ctx, s, boundary))
 	}
-	kind := kindOf(caller.isRole)
-	inline, err := ids.moto.query(ctx, s, "iam", "List"+kind+"Policies", kind+"Name", caller.name)
-	if err != nil {
-		return p, err
+	for _, document := range ids.inlinePolicies(ctx, s, kindOf(caller.isRole), caller.name) {
+		p.granted = append(p.granted, readPolicy(document)...)
 	}
-	for _, name := range inline.texts("List" + kind + "PoliciesResult/PolicyNames/member") {
-		statements, err := ids.readPolicy(ctx, s, "Get"+kind+"Policy", "PolicyDocument", kind+"Name", caller.name, "PolicyName", name)
-		if err != nil {
-			return p, err
-		}
-		p.granted = append(p.granted, statements...)
+	for _, arn := range ids.attachedPolicies(ctx, s, caller, "PolicyArn") {
+		p.granted = append(p.granted, readPolicy(ids.managedPolicy(ctx, s, arn))...)
 	}
-	attached, err := ids.moto.query(ctx, s, "iam", "ListAttached"+kind+"Policies", kind+"Name", caller.name)
-	for _, arn := range attached.texts("ListAttached" + kind + "PoliciesResult/AttachedPolicies/member/PolicyArn") {
-		statements, err := ids.managedPolicy(ctx, s, arn)
-		if err != nil {
-			return p, err
-		}
-		p.granted = append(p.granted, statements...)
-	}
-	return p, err
+	return p
 }
 
-func (ids *identities) managedPolicy(ctx context.Context, s scope, arn string) (policy, error) {
-	answer, err := ids.moto.query(ctx, s, "iam", "GetPolicy", "PolicyArn", arn)
-	if err != nil {
-		return nil, err
-	}
-	version := answer.text("GetPolicyResult/Policy/DefaultVersionId")
-	return ids.readPolicy(ctx, s, "GetPolicyVersion", "PolicyVersion/Document", "PolicyArn", arn, "VersionId", version)
+// managedPolicy returns the document of a policy's default version.
+func (ids *identities) managedPolicy(ctx context.Context, s scope, arn string) string {
+	version := ids.moto.query(ctx, s, "iam", "GetPolicy", "PolicyArn", arn).text("GetPolicyResult/Policy/DefaultVersionId")
+	answer := ids.moto.query(ctx, s, "iam", "GetPolicyVersion", "PolicyArn", arn, "VersionId", version)
+	return policyText(answer.text("GetPolicyVersionResult/PolicyVersion/Document"))
 }
 
-// readPolicy parses the document at a path in an action's result.
-func (ids *identities) readPolicy(ctx context.Context, s scope, action, path string, params ...string) (policy, error) {
-	answer, err := ids.moto.query(ctx, s, "iam", action, params...)
-	if err != nil {
-		return nil, err
+// inlinePolicies returns the documents of a user or role, by their names.
+func (ids *identities) inlinePolicies(ctx context.Context, s scope, kind, owner string) map[string]string {
+	documents := map[string]string{}
+	list := ids.moto.query(ctx, s, "iam", "List"+kind+"Policies", kind+"Name", owner)
+	for _, name := range list.texts("List" + kind + "PoliciesResult/PolicyNames/member") {
+		answer := ids.moto.query(ctx, s, "iam", "Get"+kind+"Policy", kind+"Name", owner, "PolicyName", name)
+		documents[name] = policyText(answer.text("Get" + kind + "PolicyResult/PolicyDocument"))
 	}
-	return parsePolicy(policyText(answer.text(action + "Result/" + path)))
+	return documents
+}
+
+// attachedPolicies returns one field of each managed policy of a user or role.
+func (ids *identities) attachedPolicies(ctx context.Context, s scope, p principal, field string) []string {
+	kind := kindOf(p.isRole)
+	list := ids.moto.query(ctx, s, "iam", "ListAttached"+kind+"Policies", kind+"Name", p.name)
+	return list.texts("ListAttached" + kind + "PoliciesResult/AttachedPolicies/member/" + field)
 }

@@ -28,14 +28,13 @@ func onPodIdentity(serve func(*eksCall, *podIdentity) (answer, error)) func(*eks
 
 func (f *Emulator) createPodIdentity(c *eksCall) (answer, error) {
 	p := &podIdentity{}
-	if err := c.decode(p); err != nil {
-		return nil, err
-	}
+	c.decode(p)
 	c.subject = p.Namespace + "/" + p.ServiceAccount
 	return answer{"association": p}, f.addPodIdentity(c, p)
 }
 
-func (f *Emulator) addPodIdentity(c *eksCall, p *podIdentity) error {
+func (f *Emulator) addPodIdentity(c *eksCall, p *podIdentity) (err error) {
+	defer catchAbort(&err)
 	if validation.IsDNS1123Label(p.Namespace) != nil || validation.IsDNS1123Subdomain(p.ServiceAccount) != nil {
 		return invalid("%s/%s is not the name of a service account.", p.Namespace, p.ServiceAccount)
 	}
@@ -69,7 +68,8 @@ func (f *Emulator) requirePodRole(c *eksCall, arn string) error {
 
 func (f *Emulator) updatePodIdentity(c *eksCall, p *podIdentity) (answer, error) {
 	in := struct{ RoleARN string }{p.RoleARN}
-	if err := cmp.Or(c.decode(&in), f.requirePodRole(c, in.RoleARN)); err != nil {
+	c.decode(&in)
+	if err := f.requirePodRole(c, in.RoleARN); err != nil {
 		return nil, err
 	}
 	p.RoleARN = in.RoleARN

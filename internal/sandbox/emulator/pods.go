@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	authv1 "k8s.io/api/authentication/v1"
 )
 
 const (
@@ -39,7 +41,7 @@ func (f *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serv
 	var account struct {
 		Metadata struct{ Annotations map[string]string }
 	}
-	if err := cl.rbac.call(ctx, http.MethodGet, path, nil, &account); err != nil {
+	if err := cl.plane.Admin.Call(ctx, http.MethodGet, path, nil, &account); err != nil {
 		return Pod{}, err
 	}
 	pod := Pod{Env: map[string]string{"AWS_REGION": ref.Region, "AWS_DEFAULT_REGION": ref.Region, "AWS_STS_REGIONAL_ENDPOINTS": "regional"}}
@@ -57,7 +59,7 @@ func (f *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serv
 	}
 	var issued struct{ Status struct{ Token string } }
 	spec := answer{"audiences": []string{audience}, "expirationSeconds": int(podTokenLifetime.Seconds())}
-	err := cl.rbac.call(ctx, http.MethodPost, path+"/token", answer{"spec": spec}, &issued)
+	err := cl.plane.Admin.Call(ctx, http.MethodPost, path+"/token", answer{"spec": spec}, &issued)
 	pod.Token = issued.Status.Token
 	return pod, err
 }
@@ -105,10 +107,10 @@ func (f *Emulator) verifyPodToken(ctx context.Context, token string) (t podToken
 	if t.cluster = f.activeCluster(func(cl *cluster) bool { return cl.Identity.OIDC.Issuer == t.Issuer }); t.cluster == nil {
 		return t, badToken("No cluster has the issuer %s.", t.Issuer)
 	}
-	var review tokenReview
+	var review authv1.TokenReview
 	spec := answer{"token": token, "audiences": t.Audiences}
-	err = t.cluster.rbac.call(ctx, http.MethodPost, "/apis/authentication.k8s.io/v1/tokenreviews", answer{"spec": spec}, &review)
-	if err == nil && !review.Status.Authenticated {
+	abortOn(t.cluster.plane.Admin.Call(ctx, http.MethodPost, "/apis/authentication.k8s.io/v1/tokenreviews", answer{"spec": spec}, &review))
+	if !review.Status.Authenticated {
 		err = badToken("Its issuer does not accept the token: %s", review.Status.Error)
 	}
 	return t, err
@@ -120,11 +122,9 @@ func (f *Emulator) assumeRoleWithWebIdentity(r *request) (principal, error) {
 	if err != nil {
 		return principal{}, err
 	}
-	role, err := f.identities.find(r.Context(), token.cluster.scope.region, r.params.Get("RoleArn"))
-	if refused(err) {
+	role, found := f.identities.find(r.Context(), token.cluster.scope.region, r.params.Get("RoleArn"))
+	if !found {
 		return role, errUntrustedToken
-	} else if err != nil {
-		return role, err
 	}
 	role.inPod = true
 	return role, f.checkWebIdentity(r.Context(), token, role, r.params.Get("RoleSessionName"))
@@ -136,11 +136,9 @@ var errUntrustedToken = denied("Not authorized to perform sts:AssumeRoleWithWebI
 func (f *Emulator) checkWebIdentity(ctx context.Context, token podToken, role principal, session string) error {
 	account, issuer := scope{role.account, token.cluster.scope.region}, strings.TrimPrefix(token.Issuer, "https://")
 	providerARN := account.arn("iam", "oidc-provider", issuer)
-	provider, err := f.moto.query(ctx, account, "iam", "GetOpenIDConnectProvider", "OpenIDConnectProviderArn", providerARN)
-	if refused(err) {
+	provider, found := f.moto.try(ctx, account, "iam", "GetOpenIDConnectProvider", "OpenIDConnectProviderArn", providerARN)
+	if !found {
 		return badToken("No OpenIDConnect provider found in your account for %s", token.Issuer)
-	} else if err != nil {
-		return err
 	}
 	clients := provider.texts("GetOpenIDConnectProviderResult/ClientIDList/member")
 	i := slices.IndexFunc(token.Audiences, func(audience string) bool { return slices.Contains(clients, audience) })
@@ -148,11 +146,10 @@ func (f *Emulator) checkWebIdentity(ctx context.Context, token podToken, role pr
 		return badToken("Incorrect token audience")
 	}
 	known := facts{issuer + ":sub": token.Subject, issuer + ":aud": token.Audiences[i], "sts:RoleSessionName": session}
-	trusted, err := role.trusts("Federated", providerARN, known, "sts:AssumeRoleWithWebIdentity")
-	if err == nil && !trusted {
-		err = errUntrustedToken
+	if !role.trusts("Federated", providerARN, known, "sts:AssumeRoleWithWebIdentity") {
+		return errUntrustedToken
 	}
-	return err
+	return nil
 }
 
 // servePodCredentials answers as the Pod Identity agent does.
@@ -169,7 +166,8 @@ func (f *Emulator) servePodCredentials(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (principal, error) {
+func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (_ principal, err error) {
+	defer catchAbort(&err)
 	token, err := f.verifyPodToken(ctx, text)
 	if err != nil {
 		return principal{}, err
@@ -186,10 +184,7 @@ func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (principal
 	if arn == "" {
 		return principal{}, fmt.Errorf("%s has no Pod Identity association", token.Subject)
 	}
-	role, err := f.identities.find(ctx, cl.scope.region, arn)
-	if err != nil {
-		return role, err
-	}
+	role := f.identities.get(ctx, cl.scope.region, arn)
 	role.session = "eks-" + cl.Name + "-" + randomID()[:8]
 	role.tags = map[string]string{
 		"eks-cluster-arn": cl.ARN, "eks-cluster-name": cl.Name, "kubernetes-namespace": namespace, "kubernetes-service-account": serviceAccount,
@@ -197,9 +192,8 @@ func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (principal
 	role.transitive, role.inPod = role.tags, true
 	known := facts{"aws:SourceArn": cl.ARN, "aws:SourceAccount": cl.scope.account}
 	known.addTags("aws:RequestTag", role.tags)
-	trusted, err := role.trusts("Service", "pods.eks.amazonaws.com", known, "sts:AssumeRole", "sts:TagSession")
-	if err == nil && !trusted {
-		err = fmt.Errorf("the trust policy of %s does not admit %s of the cluster %s", arn, token.Subject, cl.Name)
+	if !role.trusts("Service", "pods.eks.amazonaws.com", known, "sts:AssumeRole", "sts:TagSession") {
+		return role, fmt.Errorf("the trust policy of %s does not admit %s of the cluster %s", arn, token.Subject, cl.Name)
 	}
-	return role, err
+	return role, nil
 }

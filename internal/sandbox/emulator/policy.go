@@ -48,6 +48,13 @@ func parsePolicy(document string) (policy, error) {
 	return policy(parsed.Statement), err
 }
 
+// readPolicy is parsePolicy for a document that IAM has accepted.
+func readPolicy(document string) policy {
+	p, err := parsePolicy(document)
+	abortOn(err)
+	return p
+}
+
 // facts are the values of a request's condition keys.
 type facts map[string]string
 
@@ -77,22 +84,17 @@ const (
 )
 
 // judge evaluates those statements about an action that applies picks.
-func (p policy) judge(action string, known facts, applies func(statement) bool) (verdict, error) {
+func (p policy) judge(action string, known facts, applies func(statement) bool) verdict {
 	v := silent
 	for _, s := range p {
-		if !s.covers(action) || !applies(s) {
-			continue
-		}
-		switch holds, err := s.holds(known); {
-		case err != nil:
-			return forbids, err
-		case holds && s.Effect != "Allow":
-			return forbids, nil
-		case holds:
+		if s.covers(action) && applies(s) && s.holds(known) {
+			if s.Effect != "Allow" {
+				return forbids
+			}
 			v = allows
 		}
 	}
-	return v, nil
+	return v
 }
 
 func (s statement) covers(action string) bool {
@@ -121,11 +123,11 @@ func among(listed, excepted []string, matches func(pattern string) bool) bool {
 	return slices.ContainsFunc(listed, matches)
 }
 
-func (s statement) holds(known facts) (bool, error) {
+func (s statement) holds(known facts) bool {
 	for operator, tests := range s.Condition {
 		positive := strings.Replace(operator, "Not", "", 1)
 		if !slices.Contains([]string{"StringEquals", "StringLike", "ArnEquals", "ArnLike", "Bool"}, positive) {
-			return false, fmt.Errorf("the sandbox cannot evaluate the condition operator %s", operator)
+			abortOn(fmt.Errorf("the sandbox cannot evaluate the condition operator %s", operator))
 		}
 		for key, values := range tests {
 			fact := known.get(key)
@@ -133,11 +135,11 @@ func (s statement) holds(known facts) (bool, error) {
 				return fmt.Sprint(v) == fact || positive != "StringEquals" && glob(fmt.Sprint(v), fact)
 			})
 			if matched != (positive == operator) {
-				return false, nil
+				return false
 			}
 		}
 	}
-	return true, nil
+	return true
 }
 
 // glob matches as IAM does: * is any run of characters and ? is any one.

@@ -3,6 +3,7 @@ package emulator
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -30,8 +31,7 @@ type system struct{ arm, windows bool }
 
 // Provide makes what does not exist yet. Each policy allows everything.
 func (c *Client) Provide(ctx context.Context, p Provided) error {
-	_, err := control[struct{}](ctx, c, "provide", p)
-	return err
+	return c.control.Call(ctx, http.MethodPost, "provide", p, nil)
 }
 
 const allowEverything = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`
@@ -40,22 +40,18 @@ const allowEverything = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow",
 var policyARN = regexp.MustCompile(`^arn:[a-z-]+:iam::(\d{12}):policy(/.+)$`)
 
 func (f *Emulator) provide(ctx context.Context, p Provided) (none struct{}, err error) {
+	defer catchAbort(&err)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s := scope{p.Account, cmp.Or(p.Region, "us-east-1")}
 	for _, image := range p.Images {
-		found, err := f.moto.query(ctx, s, "ec2", "DescribeInstanceTypes", "InstanceType.1", image.InstanceType)
-		if err != nil && !refused(err) {
-			return none, err
-		}
+		found, _ := f.moto.try(ctx, s, "ec2", "DescribeInstanceTypes", "InstanceType.1", image.InstanceType)
 		arm := found.text("instanceTypeSet/item/processorInfo/supportedArchitectures/item") == "arm64"
 		f.providedImages[s.arn("ec2", "image", image.ID)] = system{arm, image.Windows}
 	}
 	// What is refused exists already, or is malformed and will be missed by whatever names it.
 	for _, name := range p.KeyPairs {
-		if _, err := f.moto.query(ctx, s, "ec2", "CreateKeyPair", "KeyName", name, "KeyType", "ed25519"); err != nil && !refused(err) {
-			return none, err
-		}
+		f.moto.try(ctx, s, "ec2", "CreateKeyPair", "KeyName", name, "KeyType", "ed25519")
 	}
 	for _, arn := range p.Policies {
 		m := policyARN.FindStringSubmatch(arn)
@@ -63,10 +59,8 @@ func (f *Emulator) provide(ctx context.Context, p Provided) (none struct{}, err 
 			continue
 		}
 		folder, name := path.Split(m[2])
-		if _, err := f.moto.query(ctx, s, "iam", "CreatePolicy", "Path", folder, "PolicyName", name, "PolicyDocument", allowEverything); err == nil {
+		if _, made := f.moto.try(ctx, s, "iam", "CreatePolicy", "Path", folder, "PolicyName", name, "PolicyDocument", allowEverything); made {
 			f.providedPolicies[arn] = true
-		} else if !refused(err) {
-			return none, err
 		}
 	}
 	return none, nil
@@ -84,12 +78,12 @@ func (f *Emulator) image(r *request, id string) (system, error) {
 	if image, found := f.providedImages[r.arn("ec2", "image", id)]; found {
 		return image, nil
 	}
-	found, err := f.moto.query(r.Context(), r.scope, "ec2", "DescribeImages", "ImageId.1", id)
+	found, _ := f.moto.try(r.Context(), r.scope, "ec2", "DescribeImages", "ImageId.1", id)
 	item := found.first("imagesSet/item")
-	if (err == nil || refused(err)) && item.text("imageId") != id {
-		err = invalid("The image '%s' cannot be found.", id)
+	if item.text("imageId") != id {
+		return system{}, invalid("The image '%s' cannot be found.", id)
 	}
-	return system{item.text("architecture") == "arm64", item.text("platform") == "windows"}, err
+	return system{item.text("architecture") == "arm64", item.text("platform") == "windows"}, nil
 }
 
 type imageDescription struct {

@@ -29,31 +29,28 @@ type requestKey struct{}
 // credentialScope matches SigV4's key/date/region/service.
 var credentialScope = regexp.MustCompile(`([^/= ]+)/\d{8}/([^/]+)/([^/]+)/aws4_request`)
 
-// readRequest returns a request even with an error, so that the error can be put in its protocol.
-func (f *Emulator) readRequest(r *http.Request) (req *request, err error) {
-	req = &request{Request: r, params: r.URL.Query(), scope: scope{region: "us-east-1"}}
+// read fills in what the HTTP request says. The service comes first, so that an error can be put in its protocol.
+func (r *request) read(ids *identities) (err error) {
 	var key string
-	if m := credentialScope.FindStringSubmatch(r.Header.Get("Authorization") + req.params.Get("X-Amz-Credential")); m != nil {
-		key, req.region, req.service = m[1], m[2], m[3]
+	if m := credentialScope.FindStringSubmatch(r.Header.Get("Authorization") + r.params.Get("X-Amz-Credential")); m != nil {
+		key, r.region, r.service = m[1], m[2], m[3]
 	}
-	if req.body, err = io.ReadAll(r.Body); err != nil {
-		return req, err
+	if r.body, err = io.ReadAll(r.Body); err != nil {
+		return err
 	}
-	if err = req.readParams(); err != nil {
-		return req, refuse("MalformedInput", "%v", err)
-	}
+	switch err := r.readParams(); {
+	case err != nil:
+		return refuse("MalformedInput", "%v", err)
 	// These are unsigned. moto would answer them with keys that the emulator does not know.
-	if strings.HasPrefix(req.action, "AssumeRoleWith") {
-		req.service = "sts"
-		return req, nil
+	case strings.HasPrefix(r.action, "AssumeRoleWith"):
+		r.service = "sts"
+	case r.service == "":
+		r.account = DefaultAccount
+	default:
+		r.caller = ids.caller(r.Context(), key, r.region)
+		r.account = r.caller.account
 	}
-	if req.service == "" {
-		req.account = DefaultAccount
-		return req, nil
-	}
-	req.caller, err = f.identities.caller(r.Context(), key, req.region)
-	req.account = req.caller.account
-	return req, err
+	return nil
 }
 
 func (r *request) readParams() (err error) {
@@ -102,9 +99,8 @@ func (r *request) filter(name string) []string {
 }
 
 // decode reads a JSON body over v, so what v holds already serves as the defaults.
-func (r *request) decode(v any) error {
+func (r *request) decode(v any) {
 	if err := json.Unmarshal(r.body, v); err != nil {
-		return invalid("The request is malformed: %v", err)
+		abortOn(invalid("The request is malformed: %v", err))
 	}
-	return nil
 }

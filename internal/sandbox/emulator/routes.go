@@ -17,7 +17,7 @@ func (f *Emulator) routedSubnets(c *eksCall, ids []string) ([]routedSubnet, erro
 	if err != nil {
 		return nil, err
 	}
-	tables, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeRouteTables", "Filter.1.Name", "vpc-id", "Filter.1.Value.1", vpc)
+	tables := f.moto.query(c.Context(), c.scope, "ec2", "DescribeRouteTables", "Filter.1.Name", "vpc-id", "Filter.1.Value.1", vpc)
 	routed := make([]routedSubnet, len(subnets))
 	for i, subnet := range subnets {
 		routed[i].element = subnet
@@ -31,7 +31,7 @@ func (f *Emulator) routedSubnets(c *eksCall, ids []string) ([]routedSubnet, erro
 			}
 		}
 	}
-	return routed, err
+	return routed, nil
 }
 
 func toInternetGateway(route element) bool { return strings.HasPrefix(route.text("gatewayId"), "igw-") }
@@ -45,8 +45,8 @@ func (s routedSubnet) hasDefaultRoute() bool {
 }
 
 // lackingEndpoint returns the first of some services that a subnet does not reach through a VPC endpoint.
-func (f *Emulator) lackingEndpoint(c *eksCall, s routedSubnet, services []string) (string, error) {
-	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcEndpoints")
+func (f *Emulator) lackingEndpoint(c *eksCall, s routedSubnet, services []string) string {
+	found := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcEndpoints")
 	for _, service := range services {
 		if !slices.ContainsFunc(found.all("vpcEndpointSet/item"), func(e element) bool {
 			reached := slices.Contains(e.texts("routeTableIdSet/item"), s.table.text("routeTableId")) ||
@@ -54,10 +54,10 @@ func (f *Emulator) lackingEndpoint(c *eksCall, s routedSubnet, services []string
 			return reached && e.text("vpcId") == c.cluster.VPC.VPCID && e.text("state") == "available" &&
 				strings.HasSuffix(e.text("serviceName"), "."+c.region+"."+service)
 		}) {
-			return service, err
+			return service
 		}
 	}
-	return "", err
+	return ""
 }
 
 func hasIPv6(subnet element) bool {

@@ -65,10 +65,7 @@ func expiry(after time.Duration) string { return time.Now().Add(after).UTC().For
 
 func (f *Emulator) assumeRole(r *request) (principal, error) {
 	// A role that does not exist trusts nobody, and AWS does not tell the two apart.
-	role, err := f.identities.find(r.Context(), r.region, r.params.Get("RoleArn"))
-	if err != nil && !refused(err) {
-		return role, err
-	}
+	role, _ := f.identities.find(r.Context(), r.region, r.params.Get("RoleArn"))
 	role.tags, role.transitive = r.sessionTags()
 	known := facts{
 		"aws:PrincipalArn":     r.caller.arn,
@@ -80,21 +77,19 @@ func (f *Emulator) assumeRole(r *request) (principal, error) {
 	}
 	known.addTags("aws:PrincipalTag", r.caller.tags)
 	known.addTags("aws:RequestTag", role.tags)
-	if err = f.authorize(r, "sts:AssumeRole", role, known); err == nil && len(role.tags) > 0 {
-		err = f.authorize(r, "sts:TagSession", role, known)
+	if err := f.authorize(r, "sts:AssumeRole", role, known); err != nil || len(role.tags) == 0 {
+		return role, err
 	}
-	return role, err
+	return role, f.authorize(r, "sts:TagSession", role, known)
 }
 
 // sessionTags returns the tags that a new session gets: those asked for, and the caller's transitive ones.
 func (r *request) sessionTags() (tags, transitive map[string]string) {
 	tags, transitive = map[string]string{}, map[string]string{}
-	member := func(list string, i int) string { return list + ".member." + strconv.Itoa(i) }
-	for i := 1; r.params.Has(member("Tags", i) + ".Key"); i++ {
-		tags[r.params.Get(member("Tags", i)+".Key")] = r.params.Get(member("Tags", i) + ".Value")
+	for _, member := range r.members("Tags.member.", ".Key") {
+		tags[r.params.Get(member+".Key")] = r.params.Get(member + ".Value")
 	}
-	for i := 1; r.params.Has(member("TransitiveTagKeys", i)); i++ {
-		key := r.params.Get(member("TransitiveTagKeys", i))
+	for _, key := range r.list("TransitiveTagKeys.member.") {
 		transitive[key] = tags[key]
 	}
 	maps.Copy(tags, r.caller.transitive)

@@ -62,9 +62,7 @@ func listTags(_ *eksCall, r *record) (answer, error) { return answer{"tags": r.T
 
 func addTags(c *eksCall, r *record) (answer, error) {
 	var in struct{ Tags map[string]string }
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
+	c.decode(&in)
 	return answer{}, r.tag(in.Tags)
 }
 

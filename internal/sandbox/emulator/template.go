@@ -21,11 +21,7 @@ func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	if (t.ID == "") == (t.Name == "") {
 		return element{}, invalid("Either provide launch template ID or launch template name in the request.")
 	}
-	found, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates", "MaxResults", "200")
-	if err != nil {
-		return element{}, err
-	}
-	templates := found.all("launchTemplates/item")
+	templates := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates", "MaxResults", "200").all("launchTemplates/item")
 	i := slices.IndexFunc(templates, func(e element) bool {
 		return e.text("launchTemplateId") == t.ID || e.text("launchTemplateName") == t.Name
 	})
@@ -39,9 +35,7 @@ func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	case "$Latest":
 		t.Version = templates[i].text("latestVersionNumber")
 	}
-	if found, err = f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID, "MaxResults", "200"); err != nil {
-		return element{}, err
-	}
+	found := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID, "MaxResults", "200")
 	versions := found.all("launchTemplateVersionSet/item")
 	if i = slices.IndexFunc(versions, func(e element) bool { return e.text("versionNumber") == t.Version }); i < 0 {
 		return element{}, invalid("Launch template %s has no version %s.", t.ID, t.Version)
@@ -72,10 +66,8 @@ func (f *Emulator) checkTemplateReferences(c *eksCall, template element) error {
 		}
 	}
 	if name := template.text("keyName"); name != "" {
-		if _, err := f.moto.query(c.Context(), c.scope, "ec2", "DescribeKeyPairs", "KeyName.1", name); refused(err) {
+		if _, found := f.moto.try(c.Context(), c.scope, "ec2", "DescribeKeyPairs", "KeyName.1", name); !found {
 			return invalid("The key pair '%s' cannot be found.", name)
-		} else if err != nil {
-			return err
 		}
 	}
 	if name := template.text("placement/groupName"); name != "" {

@@ -88,7 +88,7 @@ func TestACustomImageMustBootstrapItself(t *testing.T) {
 	a := newCluster(t)
 	a.provide(Provided{Images: []Image{{ID: "ami-linux"}, {ID: "ami-windows", Windows: true}}})
 	a.query("ec2", "DescribeImages", "Filter.1.Name", "image-id", "Filter.1.Value.1", "ami-windows").ok("<platform>windows<", "/dev/sda1")
-	endpoint, authority := a.plane().URL, base64.StdEncoding.EncodeToString(a.plane().CertificateAuthority())
+	endpoint, authority := a.plane().URL, base64.StdEncoding.EncodeToString(a.plane().authority)
 	nodeadm := fmt.Sprintf(nodeConfig+"spec: {cluster: {name: c, apiServerEndpoint: %q, certificateAuthority: %q, cidr: 172.20.0.0/16}}", endpoint, authority)
 	bottlerocket := fmt.Sprintf("[settings.kubernetes]\ncluster-name = 'c'\napi-server = %q\ncluster-certificate = %q", endpoint, authority)
 	linux := func(text string) string { return a.template("<imageId>ami-linux</imageId>" + userData(text)) }

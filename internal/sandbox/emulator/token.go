@@ -13,33 +13,19 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	authv1 "k8s.io/api/authentication/v1"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // tokenLifetime is how long EKS honours a token, whatever its X-Amz-Expires says.
 const tokenLifetime = 15 * time.Minute
 
-type tokenReview struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Spec       struct {
-		Token string `json:"token,omitempty"`
-	} `json:"spec"`
-	Status struct {
-		Authenticated bool           `json:"authenticated"`
-		User          kubernetesUser `json:"user,omitzero"`
-		Error         string         `json:"error,omitempty"`
-	} `json:"status"`
-}
-
-type kubernetesUser struct {
-	Username string   `json:"username"`
-	Groups   []string `json:"groups"`
-}
-
 // tokenWebhook tells a cluster's API server who is behind a token from `aws eks get-token`.
 func (f *Emulator) tokenWebhook(cl *cluster) http.Handler {
-	return jsonHandler(func(ctx context.Context, in tokenReview) (tokenReview, error) {
-		out := tokenReview{APIVersion: "authentication.k8s.io/v1", Kind: "TokenReview"}
+	return jsonhttp.Handler(func(ctx context.Context, in authv1.TokenReview) (out authv1.TokenReview, _ error) {
+		out.APIVersion, out.Kind = "authentication.k8s.io/v1", "TokenReview"
 		if user, err := f.authenticate(ctx, cl, in.Spec.Token); err != nil {
 			out.Status.Error = err.Error()
 		} else {
@@ -49,7 +35,8 @@ func (f *Emulator) tokenWebhook(cl *cluster) http.Handler {
 	})
 }
 
-func (f *Emulator) authenticate(ctx context.Context, cl *cluster, token string) (user kubernetesUser, err error) {
+func (f *Emulator) authenticate(ctx context.Context, cl *cluster, token string) (user authv1.UserInfo, err error) {
+	defer catchAbort(&err)
 	caller, err := f.tokenSigner(ctx, token, cl.Name)
 	if err != nil {
 		return user, err
@@ -70,11 +57,11 @@ func (f *Emulator) authenticate(ctx context.Context, cl *cluster, token string) 
 	for _, p := range e.policies {
 		// A policy may name a namespace that has been made since.
 		if len(p.Scope.Namespaces) > 0 {
-			err = cl.syncAccess(ctx)
+			cl.syncAccess(ctx)
 			break
 		}
 	}
-	return kubernetesUser{caller.fill(e.Username), slices.Concat(e.Groups, []string{e.group()})}, err
+	return authv1.UserInfo{Username: caller.fill(e.Username), Groups: slices.Concat(e.Groups, []string{e.group()})}, nil
 }
 
 // fill puts a session's name into a Kubernetes user name.
@@ -105,7 +92,7 @@ func (f *Emulator) tokenSigner(ctx context.Context, token, clusterName string) (
 	if key, ok := f.identities.issued(credential[1]); ok && query.Get("X-Amz-Signature") != tokenSignature(u, key.secret, clusterName) {
 		return principal{}, fmt.Errorf("the token was not signed for cluster %s", clusterName)
 	}
-	return f.identities.caller(ctx, credential[1], credential[2])
+	return f.identities.caller(ctx, credential[1], credential[2]), nil
 }
 
 // tokenSignature is the Signature Version 4 that the URL in a token must have.

@@ -1,6 +1,8 @@
 package supervisor
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +13,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // ArgoCDPrograms are the names under which Argo CD's one program must be on PATH.
@@ -66,16 +70,11 @@ func (s *supervisor) startArgoCD(c *controlPlane, in serviceAccountRef) error {
 // prepareArgoCD does what Argo CD's API server, which does not run here, does when it first starts.
 func (c *controlPlane) prepareArgoCD(namespace string) error {
 	ctx, in := c.services.ctx, "/namespaces/"+url.PathEscape(namespace)
-	key := fmt.Appendf(nil, `{"stringData": {"server.secretkey": %q}}`, c.serverKey)
-	if status, err := c.adminRequest(ctx, http.MethodPatch, "/api/v1"+in+"/secrets/argocd-secret", key); status == http.StatusNotFound {
-		return fmt.Errorf("the chart of Argo CD is not installed in the namespace %s", namespace)
-	} else if err != nil {
-		return err
+	key := map[string]map[string]string{"stringData": {"server.secretkey": c.serverKey}}
+	if err := c.admin.Call(ctx, http.MethodPatch, "/api/v1"+in+"/secrets/argocd-secret", key, nil); err != nil {
+		return cmp.Or(jsonhttp.Unless(http.StatusNotFound, err), fmt.Errorf("the chart of Argo CD is not installed in the namespace %s", namespace))
 	}
-	if status, err := c.adminRequest(ctx, http.MethodPost, "/apis/argoproj.io/v1alpha1"+in+"/appprojects", []byte(defaultProject)); status != http.StatusConflict {
-		return err
-	}
-	return nil
+	return jsonhttp.Unless(http.StatusConflict, c.admin.Call(ctx, http.MethodPost, "/apis/argoproj.io/v1alpha1"+in+"/appprojects", json.RawMessage(defaultProject), nil))
 }
 
 func (c *controlPlane) runArgoCD(pods argoCDPods) error {

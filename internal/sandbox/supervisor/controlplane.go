@@ -1,36 +1,33 @@
 package supervisor
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/util/cert"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
 // A controlPlane is etcd, an API server, and the controllers that make sense without a kubelet.
 type controlPlane struct {
 	services *serviceGroup
-	endpoint string
-	// token is the administrator's.
-	token string
+	// admin calls the API server as its administrator.
+	admin jsonhttp.Client
 	// serverKey is the one that Argo CD's API server would make.
-	serverKey               string
-	certificate, kubeconfig []byte
-	kubeconfigFile          string
-	client                  *http.Client
+	serverKey      string
+	certificate    []byte
+	kubeconfigFile string
 
 	// stsEnv is the environment that leads a pod to the emulator, once one has needed it.
 	stsEnv  map[string]string
@@ -42,11 +39,7 @@ type controlPlane struct {
 	argoCDPods argoCDPods
 }
 
-func (c *controlPlane) Endpoint() string             { return c.endpoint }
-func (c *controlPlane) CertificateAuthority() []byte { return c.certificate }
-func (c *controlPlane) AdminKubeconfig() []byte      { return c.kubeconfig }
-
-func (c *controlPlane) Stop() error {
+func (c *controlPlane) stop() error {
 	c.services.stop()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -58,18 +51,18 @@ func (c *controlPlane) Stop() error {
 }
 
 func newControlPlane(ctx context.Context, dir string) *controlPlane {
-	return &controlPlane{services: newServiceGroup(ctx, dir), token: rand.Text(), serverKey: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
+	return &controlPlane{services: newServiceGroup(ctx, dir), serverKey: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
 }
 
 func (s *supervisor) startControlPlane(ctx context.Context, ref emulator.ClusterRef, issuer string, tokenWebhook http.Handler) (emulator.ControlPlane, error) {
 	c := newControlPlane(ctx, s.dir.Cluster(ref))
 	if err := c.start(ref.Name, issuer, tokenWebhook); err != nil {
-		return nil, errors.Join(err, c.Stop())
+		return emulator.ControlPlane{}, errors.Join(err, c.stop())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clusters[ref] = c
-	return c, nil
+	return emulator.ControlPlane{Admin: c.admin, CertificateAuthority: c.certificate, Stop: c.stop}, nil
 }
 
 func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) error {
@@ -77,7 +70,7 @@ func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) err
 	if err := freePorts(&etcdPort, &peerPort, &apiPort); err != nil {
 		return err
 	}
-	c.endpoint = "https://" + loopbackAddress(apiPort)
+	c.admin.URL, c.admin.Token = "https://"+loopbackAddress(apiPort), rand.Text()
 	webhook, err := serveOnLoopback(c.services.ctx, tokenWebhook)
 	if err != nil {
 		return err
@@ -106,8 +99,7 @@ func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) err
 		"--authentication-token-webhook-config-file=webhook.kubeconfig", "--authentication-token-webhook-version=v1",
 		"--authentication-token-webhook-cache-ttl=0s")
 	if err := waitUntilReady(c.services.ctx, "kube-apiserver", func(ctx context.Context) error {
-		_, err := c.adminRequest(ctx, http.MethodGet, "/readyz", nil)
-		return err
+		return c.admin.Call(ctx, http.MethodGet, "/readyz", nil, nil)
 	}); err != nil {
 		return err
 	}
@@ -129,9 +121,10 @@ func (c *controlPlane) writeCredentials(name, webhook string) (err error) {
 	if err != nil {
 		return err
 	}
-	c.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	c.admin.HTTP = &http.Client{Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 
-	if c.kubeconfig, err = kubeconfig("sandbox-"+name, c.endpoint, c.certificate, c.token); err != nil {
+	adminConfig, err := kubeconfig("sandbox-"+name, c.admin.URL, c.certificate, c.admin.Token)
+	if err != nil {
 		return err
 	}
 	webhookConfig, err := kubeconfig("emulator", webhook, nil, "")
@@ -142,33 +135,10 @@ func (c *controlPlane) writeCredentials(name, webhook string) (err error) {
 	err = errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700))
 	for file, content := range map[string][]byte{
 		"server.crt": c.certificate, "server.key": key, "webhook.kubeconfig": webhookConfig,
-		"tokens.csv":                    []byte(c.token + ",sandbox-admin,sandbox-admin,system:masters\n"),
-		filepath.Base(c.kubeconfigFile): c.kubeconfig,
+		"tokens.csv":    []byte(c.admin.Token + ",sandbox-admin,sandbox-admin,system:masters\n"),
+		adminKubeconfig: adminConfig,
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, file), content, 0o600))
 	}
 	return err
-}
-
-// adminRequest sends JSON to the API server as its administrator. A PATCH is a merge patch.
-func (c *controlPlane) adminRequest(ctx context.Context, method, path string, body []byte) (status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.endpoint+path, bytes.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", "application/json")
-	if method == http.MethodPatch {
-		request.Header.Set("Content-Type", "application/merge-patch+json")
-	}
-	response, err := c.client.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s %s: %s", method, path, answer)
-	}
-	return response.StatusCode, err
 }

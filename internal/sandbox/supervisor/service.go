@@ -16,25 +16,18 @@ import (
 // startTimeout is generous, as the machine may be compiling at the same time.
 const startTimeout = 3 * time.Minute
 
-// A service is a program that is meant to keep running.
-type service struct {
-	command func(context.Context) *exec.Cmd
-	logFile string
-}
-
-// runOnce returns why the program ended.
-func (s service) runOnce(ctx context.Context) error {
-	output, err := os.OpenFile(s.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+// runService runs a program that is meant to keep running, and returns why it ended.
+func runService(cmd *exec.Cmd, logFile string) error {
+	output, err := os.OpenFile(logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = output.Close() }()
-	cmd := s.command(ctx)
 	cmd.Stdout, cmd.Stderr = output, output
 	if err := cmd.Run(); err != nil {
-		return process.WithLog(fmt.Errorf("%s ended: %w", cmd.Args[0], err), s.logFile)
+		return process.WithLog(fmt.Errorf("%s ended: %w", cmd.Args[0], err), logFile)
 	}
-	return process.WithLog(fmt.Errorf("%s ended", cmd.Args[0]), s.logFile)
+	return process.WithLog(fmt.Errorf("%s ended", cmd.Args[0]), logFile)
 }
 
 // A serviceGroup is services that stop together.
@@ -56,16 +49,14 @@ func newServiceGroup(ctx context.Context, dir string) *serviceGroup {
 // One that cannot stay up ends the group, with its log as the cause.
 func (g *serviceGroup) start(name string, env []string, args ...string) {
 	const maxCrashes, restartDelay, stableAfter = 5, time.Second, time.Minute
-	s := service{logFile: filepath.Join(g.dir, name+".log"), command: func(ctx context.Context) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, name, args...)
-		cmd.Dir = g.dir
-		cmd.Env = append(cmd.Environ(), env...)
-		return cmd
-	}}
+	logFile := filepath.Join(g.dir, name+".log")
 	g.running.Go(func() {
 		for inARow := 1; ; inARow++ {
+			cmd := exec.CommandContext(g.ctx, name, args...)
+			cmd.Dir = g.dir
+			cmd.Env = append(cmd.Environ(), env...)
 			began := time.Now()
-			err := s.runOnce(g.ctx)
+			err := runService(cmd, logFile)
 			if time.Since(began) > stableAfter {
 				inARow = 1
 			}
@@ -76,7 +67,7 @@ func (g *serviceGroup) start(name string, env []string, args ...string) {
 			case <-g.ctx.Done():
 				return
 			case <-time.After(restartDelay):
-				log.Printf("%s ended, and is started again; see %s", name, s.logFile)
+				log.Printf("%s ended, and is started again; see %s", name, logFile)
 			}
 		}
 	})

@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/awsplugin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
 )
 
@@ -85,29 +85,21 @@ func Serve(args []string) error {
 	return context.Cause(ctx)
 }
 
-// startMoto starts the emulator. Its state is in memory, so when it dies the whole sandbox must.
+// startMoto starts moto. Its state is in memory, so when it dies the whole sandbox must.
 func (s *supervisor) startMoto(ctx context.Context, stop context.CancelCauseFunc) (*url.URL, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	moto := service{
-		logFile: s.dir.Log("moto"),
-		command: func(ctx context.Context) *exec.Cmd {
-			cmd := exec.CommandContext(ctx, "moto_server", "--host", loopback, "--port", strconv.Itoa(port))
-			cmd.Env = append(cmd.Environ(), "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
-			return cmd
-		},
-	}
-	go func() { stop(moto.runOnce(ctx)) }()
+	moto := exec.CommandContext(ctx, "moto_server", "--host", loopback, "--port", strconv.Itoa(port))
+	moto.Env = append(moto.Environ(), "MOTO_IAM_LOAD_MANAGED_POLICIES=true")
+	go func() { stop(runService(moto, s.dir.Log("moto"))) }()
 	return &url.URL{Scheme: "http", Host: loopbackAddress(port)}, waitUntilReady(ctx, "moto", portProbe(port))
 }
 
 func (s *supervisor) controlHandler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /endpoints", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(s.endpoints)
-	})
+	mux.Handle("POST /endpoints", jsonhttp.Handler(func(context.Context, struct{}) (Endpoints, error) { return s.endpoints, nil }))
 	mux.Handle("POST /argocd", s.clusterHandler(func(c *controlPlane, in serviceAccountRef) (any, error) { return nil, s.startArgoCD(c, in) }))
 	mux.Handle("POST /pod", s.clusterHandler(func(c *controlPlane, in serviceAccountRef) (any, error) { return s.podEnvironment(c, in) }))
 	return mux
@@ -115,21 +107,13 @@ func (s *supervisor) controlHandler() http.Handler {
 
 // clusterHandler serves a request about a namespace or a service account in a running cluster.
 func (s *supervisor) clusterHandler(serve func(*controlPlane, serviceAccountRef) (any, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var in serviceAccountRef
-		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
+	return jsonhttp.Handler(func(_ context.Context, in serviceAccountRef) (any, error) {
 		s.mu.Lock()
 		cluster := s.clusters[in.Cluster]
 		s.mu.Unlock()
 		if cluster == nil || cluster.services.ctx.Err() != nil {
-			http.Error(w, fmt.Sprintf("the sandbox has no cluster %s in %s", in.Cluster.Name, in.Cluster.Region), http.StatusNotFound)
-		} else if out, err := serve(cluster, in); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-		} else {
-			_ = json.NewEncoder(w).Encode(out)
+			return nil, fmt.Errorf("the sandbox has no cluster %s in %s", in.Cluster.Name, in.Cluster.Region)
 		}
-	}
+		return serve(cluster, in)
+	})
 }

@@ -44,11 +44,8 @@ func argoCDChartEntry() cacheEntry {
 	files, text := pinFiles("argocd")
 	return cacheEntry{
 		name: "argocd-chart", recipe: text + chartFile + settingsTemplate + accountsTemplate, activity: "making a chart from Argo CD's manifests",
-		needs: []prerequisite{needGo},
+		needs: []prerequisite{needGo}, files: files,
 		install: func(ctx context.Context, j installJob) error {
-			if err := writeFiles(j.scratch, files); err != nil {
-				return err
-			}
 			if err := j.runGo(ctx, "mod", "download", argoCDModule); err != nil {
 				return err
 			}

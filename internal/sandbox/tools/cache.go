@@ -56,6 +56,8 @@ type cacheEntry struct {
 	// minutes is about how long that takes on two cores, where it is long.
 	minutes int
 	needs   []prerequisite
+	// files are in the scratch folder when install begins.
+	files   map[string][]byte
 	install func(ctx context.Context, j installJob) error
 }
 
@@ -92,7 +94,7 @@ func (c *Cache) ensure(ctx context.Context, e cacheEntry) (string, error) {
 
 	j := installJob{dir: dir, scratch: dir + ".scratch", log: dir + ".log"}
 	// An attempt that was killed may have left files, and even a compiler that still writes them.
-	if err := errors.Join(process.Sweep(j.sessionsDir()), os.RemoveAll(j.scratch), os.RemoveAll(dir), os.MkdirAll(j.scratch, 0o700)); err != nil {
+	if err := errors.Join(process.Sweep(j.sessionsDir()), os.RemoveAll(j.scratch), os.RemoveAll(dir), os.MkdirAll(j.scratch, 0o700), writeFiles(j.scratch, e.files)); err != nil {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(j.scratch) }()

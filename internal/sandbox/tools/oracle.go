@@ -26,11 +26,8 @@ func (c *Cache) Oracle(ctx context.Context, optimised bool) (string, error) {
 	maps.Copy(files, sources)
 	flags := OracleFlags(optimised)
 	dir, err := c.ensure(ctx, cacheEntry{
-		name: "argocd-oracle", recipe: module + text + strings.Join(flags, " "), activity: "building Argo CD's renderer", needs: []prerequisite{needGo},
+		name: "argocd-oracle", recipe: module + text + strings.Join(flags, " "), activity: "building Argo CD's renderer", needs: []prerequisite{needGo}, files: files,
 		install: func(ctx context.Context, j installJob) error {
-			if err := writeFiles(j.scratch, files); err != nil {
-				return err
-			}
 			return j.runGo(ctx, slices.Concat([]string{"build", "-o", j.dir + string(filepath.Separator)}, flags, []string{"./oracle"})...)
 		},
 	})

@@ -56,11 +56,8 @@ func goEntry(name, activity string, minutes int, ldflags string, packages ...str
 	files, text := pinFiles(name)
 	args := slices.Concat([]string{"-mod=readonly", "-buildvcs=false", "-trimpath", "-ldflags=-s -w " + ldflags}, unoptimisedFlags, packages)
 	return cacheEntry{
-		name: name, recipe: text + strings.Join(args, " "), activity: activity, minutes: minutes, needs: []prerequisite{needGo},
+		name: name, recipe: text + strings.Join(args, " "), activity: activity, minutes: minutes, needs: []prerequisite{needGo}, files: files,
 		install: func(ctx context.Context, j installJob) error {
-			if err := writeFiles(j.scratch, files); err != nil {
-				return err
-			}
 			return j.runGo(ctx, append([]string{"build", "-o", j.dir + string(filepath.Separator)}, args...)...)
 		},
 	}
