@@ -18,10 +18,7 @@ type Cluster struct {
 	Labels, Annotations map[string]string
 }
 
-const (
-	localName   = "in-cluster"
-	localServer = "https://kubernetes.default.svc"
-)
+const localName = "in-cluster"
 
 type clusterParams struct {
 	Cluster
@@ -72,7 +69,7 @@ func (s *renderState) selectClusters(g *argo.Clusters, at manifest.Location, dec
 	selected := map[string]int{}
 	hasLocal := false
 	for i, cluster := range s.clusters {
-		hasLocal = hasLocal || strings.TrimRight(cluster.Server, "/") == localServer
+		hasLocal = hasLocal || strings.TrimRight(cluster.Server, "/") == bridge.InClusterServer
 		if s.matchSelector(selector, cluster.Labels, deciding, i) {
 			selected[cluster.Name] = i
 		}
@@ -90,7 +87,7 @@ func (s *renderState) selectClusters(g *argo.Clusters, at manifest.Location, dec
 	}
 	// The cluster that Argo CD runs in counts without a Secret too, where nothing is asked of its labels.
 	if _, named := selected[localName]; !hasLocal && !named && len(g.Selector.MatchLabels)+len(g.Selector.MatchExpressions) == 0 {
-		paramSets = append(paramSets, paramSet{params: expand.Params{"name": localName, "nameNormalized": localName, "server": localServer, "project": ""}})
+		paramSets = append(paramSets, paramSet{params: expand.Params{"name": localName, "nameNormalized": localName, "server": bridge.InClusterServer, "project": ""}})
 	}
 	for _, cluster := range s.clusters {
 		if f := add(cluster.Name); f != nil {
@@ -103,11 +100,8 @@ func (s *renderState) selectClusters(g *argo.Clusters, at manifest.Location, dec
 		}
 	}
 
-	addValues := s.compileValues(g.Values, at)
-	for i := range paramSets {
-		if f := addValues(&paramSets[i]); f != nil {
-			return nil, f
-		}
+	if f := s.addValues(paramSets, g.Values, at); f != nil {
+		return nil, f
 	}
 	if g.FlatList {
 		return []paramSet{flatList(paramSets)}, nil

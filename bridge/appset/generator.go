@@ -187,10 +187,10 @@ func stringParams(element expand.Params, at manifest.Location) (expand.Params, *
 	return params, nil
 }
 
-// compileValues returns the function that adds a generator's values to a parameter set. No value sees another.
-func (s *renderState) compileValues(values map[string]string, at manifest.Location) func(*paramSet) *renderError {
+// addValues adds a generator's values to each of its parameter sets. No value sees another.
+func (s *renderState) addValues(paramSets []paramSet, values map[string]string, at manifest.Location) *renderError {
 	if len(values) == 0 {
-		return func(*paramSet) *renderError { return nil }
+		return nil
 	}
 	c := compiler{renderState: s}
 	names := slices.Sorted(maps.Keys(values))
@@ -199,15 +199,16 @@ func (s *renderState) compileValues(values map[string]string, at manifest.Locati
 		keys[i] = "values." + name
 		texts[i] = c.text(values[name], at.Key("values").Key(name), keys[i])
 	}
-	expanded := make([]string, len(names))
-	return func(r *paramSet) (f *renderError) {
+	for i := range paramSets {
+		r := &paramSets[i]
 		s.engine.Begin()
-		if f = failed(at.Line(), s.engine.CheckOptions()); f != nil {
+		f := failed(at.Line(), s.engine.CheckOptions())
+		if f != nil {
 			return f
 		}
-		t := trace{params: r.params, cluster: r.cluster}
-		for i, text := range texts {
-			if expanded[i], f = text(&t); f != nil {
+		t, expanded := trace{params: r.params, cluster: r.cluster}, make(map[string]string, len(names))
+		for i, name := range names {
+			if expanded[name], f = texts[i](&t); f != nil {
 				return f.attributeTo(paramSet{cluster: r.cluster})
 			}
 		}
@@ -217,18 +218,17 @@ func (s *renderState) compileValues(values map[string]string, at manifest.Locati
 		}
 		r.missing = t.missing
 		if s.set.spec.GoTemplate {
-			nested := make(map[string]string, len(names))
-			for i, name := range names {
-				nested[name] = expanded[i]
-			}
-			r.params["values"] = nested
+			r.params["values"] = expanded
 		} else {
-			for i, key := range keys {
-				r.params[key] = expanded[i]
+			for i, name := range names {
+				r.params[keys[i]] = expanded[name]
 			}
 		}
-		return s.chargeParams(0, len(names), at)
+		if f := s.chargeParams(0, len(names), at); f != nil {
+			return f
+		}
 	}
+	return nil
 }
 
 // flatten gives each leaf of some parameters a key with dots, and its value as text. As in Argo CD, a cluster's

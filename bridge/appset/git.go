@@ -70,13 +70,7 @@ func (s *renderState) fromGit(g *argo.Git, at manifest.Location) ([]paramSet, *r
 	if f != nil {
 		return nil, f
 	}
-	addValues := s.compileValues(g.Values, at)
-	for i := range paramSets {
-		if f := addValues(&paramSets[i]); f != nil {
-			return nil, f
-		}
-	}
-	return paramSets, nil
+	return paramSets, s.addValues(paramSets, g.Values, at)
 }
 
 func (s *renderState) gitFolders(tree *checkout.Tree, g *argo.Git, at manifest.Location) (paramSets []paramSet, _ *renderError) {

@@ -119,8 +119,8 @@ func (f *eksChildRecorder) clusterInputs(securityGroup string) object {
 	}
 	if cidr := in["kubernetesServiceIpAddressRange"]; cidr != nil {
 		inputs["kubernetesNetworkConfig"] = object{"serviceIpv4Cidr": cidr, "ipFamily": "ipv4"}
-	} else if eksChildRecorder := in["ipFamily"]; eksChildRecorder != nil {
-		inputs["kubernetesNetworkConfig"] = object{"ipFamily": eksChildRecorder}
+	} else if family := in["ipFamily"]; family != nil {
+		inputs["kubernetesNetworkConfig"] = object{"ipFamily": family}
 	}
 	return inputs
 }

@@ -151,8 +151,8 @@ func (b *builder) kubernetesGroups(name, principal string, live *eks.LookupAcces
 	if err != nil || ours || len(listed) > 0 {
 		return pulumi.ToStringArray(distinct(listed)), err
 	}
-	return nil, b.ctx.Log.Warn(fmt.Sprintf("cluster.access: %s is in the Kubernetes groups %s, which this stack did not add and leaves alone; "+
-		"list them under groups, or remove them with `aws eks update-access-entry`", principal, strings.Join(groups, ", ")), &pulumi.LogArgs{Resource: b.component})
+	return nil, b.warnf("cluster.access: %s is in the Kubernetes groups %s, which this stack did not add and leaves alone; "+
+		"list them under groups, or remove them with `aws eks update-access-entry`", principal, strings.Join(groups, ", "))
 }
 
 // liveEntry returns a principal's access entry, or nil if there is none.

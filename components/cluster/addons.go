@@ -64,7 +64,11 @@ func isNewer(pinned, newest string) bool {
 	return semver.Compare(release(newest), "v0.0.0") > 0 && semver.Compare(release(pinned), release(newest)) > 0
 }
 
-func (b *builder) addon(name, version string, plane eks.ClusterOutput, after []pulumi.Resource, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+func (b *builder) addon(name, version string, plane eks.ClusterOutput, after []pulumi.Resource) (pulumi.Resource, error) {
+	guard, err := b.guardAddon(name)
+	if err != nil {
+		return nil, err
+	}
 	args := &eks.AddonArgs{
 		ClusterName:              plane.Name(),
 		AddonName:                pulumi.String(name),
@@ -87,7 +91,7 @@ func (b *builder) addon(name, version string, plane eks.ClusterOutput, after []p
 			}
 		}
 	}
-	return eks.NewAddon(b.ctx, b.name+"-"+name, args, append(opts, b.parent, pulumi.DependsOn(after))...)
+	return eks.NewAddon(b.ctx, b.name+"-"+name, args, b.parent, pulumi.DependsOn(after), pulumi.ResourceHooks(&guard.hooks))
 }
 
 // addonConfiguration lays the user's values over those that the cluster's shape needs.

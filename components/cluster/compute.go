@@ -23,7 +23,7 @@ func (b *builder) compute(plane eks.ClusterOutput, versions map[string]string) (
 		if b.live != nil && b.args.ManagedAddons[name].hasRole() {
 			after = agent
 		}
-		addon, err := b.guardedAddon(name, versions[name], plane, after)
+		addon, err := b.addon(name, versions[name], plane, after)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -40,21 +40,13 @@ func (b *builder) compute(plane eks.ClusterOutput, versions map[string]string) (
 		if slices.Contains(beforeNodes, name) {
 			continue
 		}
-		addon, err := b.guardedAddon(name, versions[name], plane, capacity)
+		addon, err := b.addon(name, versions[name], plane, capacity)
 		if err != nil {
 			return nil, nil, err
 		}
 		all = append(all, addon)
 	}
 	return all, agent, nil
-}
-
-func (b *builder) guardedAddon(name, version string, plane eks.ClusterOutput, after []pulumi.Resource) (pulumi.Resource, error) {
-	guard, err := b.guardAddon(name)
-	if err != nil {
-		return nil, err
-	}
-	return b.addon(name, version, plane, after, pulumi.ResourceHooks(&guard.hooks))
 }
 
 // capacity declares the node groups, the Fargate profiles and what Auto Mode's nodes need.

@@ -141,6 +141,6 @@ func (b *builder) hasForeignEntry(name, principal string, hasEntry bool) (bool, 
 	if found, err := state.PinAtCreate(b.ctx, name+"-found", hasEntry, b.component); err != nil || !found {
 		return false, err
 	}
-	return true, b.ctx.Log.Warn(fmt.Sprintf("cluster: %s had an access entry on %s before this stack listed it, so the stack grants it nothing; "+
-		"manage it where it was made, and remove it from cluster.admins and cluster.access", principal, b.args.Name), &pulumi.LogArgs{Resource: b.component})
+	return true, b.warnf("cluster: %s had an access entry on %s before this stack listed it, so the stack grants it nothing; "+
+		"manage it where it was made, and remove it from cluster.admins and cluster.access", principal, b.args.Name)
 }

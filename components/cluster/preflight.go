@@ -164,13 +164,13 @@ func (b *builder) controlPlaneSubnets() pulumi.StringArrayOutput {
 
 // zonesOf returns the subnets' places, each as VPC and zone.
 func (b *builder) zonesOf(ids []string) ([]string, error) {
-	var capacity []string
+	var places []string
 	for _, id := range ids {
 		subnet, err := b.subnet(id)
 		if err != nil {
 			return nil, err
 		}
-		capacity = append(capacity, subnet.VpcId+"/"+subnet.AvailabilityZone)
+		places = append(places, subnet.VpcId+"/"+subnet.AvailabilityZone)
 	}
-	return distinct(capacity), nil
+	return distinct(places), nil
 }

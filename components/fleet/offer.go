@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
@@ -102,13 +103,7 @@ func ReadOffer(ctx *pulumi.Context, name, stack string, opts ...pulumi.ResourceO
 
 // Output returns o as a stack's output.
 func (o Offer) Output() (map[string]any, error) {
-	var output map[string]any
-	encoded, err := json.Marshal(o)
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(encoded, &output)
-	return output, err
+	return runtime.DefaultUnstructuredConverter.ToUnstructured(&o)
 }
 
 func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	metav1 "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/meta/v1"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
@@ -108,19 +108,14 @@ func (s syncBuilder) declare(before ...pulumi.Resource) error {
 	return err
 }
 
-func (s syncBuilder) rootSpec(given bridge.Metadata) (spec map[string]any, err error) {
+func (s syncBuilder) rootSpec(given bridge.Metadata) (map[string]any, error) {
 	c := s.cluster
 	// The root's path is that of Repos, whether or not the caller publishes it, so a key in both is no problem.
 	c.Metadata, _ = bridge.Cluster{Repos: s.Repos}.Metadata().Add(given)
 	if err := append(given.Validate(), c.Validate()...).Err(); err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(c.Root())
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(encoded, &spec)
-	return spec, err
+	return runtime.DefaultUnstructuredConverter.ToUnstructured(new(c.Root()))
 }
 
 func (s syncBuilder) source(key string) (pulumi.Resource, error) {
@@ -131,7 +126,7 @@ func (s syncBuilder) source(key string) (pulumi.Resource, error) {
 		data := pulumix.ApplyErr(credential, func(c Credential) (map[string]string, error) {
 			var ps bridge.Problems
 			ps.Nest("credentials.repos."+key, c.Validate(repo.URL))
-			if outputs.IsUnknown(c) { // Base64 would hide the stand-in from Hide.
+			if outputs.IsUnknown(c) { // Base64 would hide the placeholder from MarkUnknown.
 				return map[string]string{"unknown": outputs.Placeholder(outputs.TextForm, key)}, ps.Err()
 			}
 			return secretData(c, s.knownHosts), ps.Err()
