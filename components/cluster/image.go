@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/aws"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/instancetype"
 )
 
 var (
@@ -25,7 +25,7 @@ var (
 // amiType returns EKS's name for the image that runs the group's system on one instance type.
 func (g NodeGroup) amiType(instanceType string) string {
 	arch := "x86_64"
-	if aws.IsArm(instanceType) {
+	if instancetype.IsArm(instanceType) {
 		arch = "ARM_64"
 	}
 	base := strings.ToUpper(g.OS) + "_" + arch
@@ -57,7 +57,7 @@ func (g NodeGroup) validateImage(ps *bridge.Problems, ipv6 bool) {
 	}
 	for i, instanceType := range g.InstanceTypes {
 		path, first := fmt.Sprintf("instanceTypes[%d]", i), g.InstanceTypes[0]
-		arm := aws.IsArm(instanceType)
+		arm := instancetype.IsArm(instanceType)
 		switch {
 		case !instanceTypePattern.MatchString(instanceType):
 			ps.Addf(path, "%q is not an instance type; write it like m7g.large, one to an entry", instanceType)
@@ -67,7 +67,7 @@ func (g NodeGroup) validateImage(ps *bridge.Problems, ipv6 bool) {
 			ps.Addf(path, "%s does not boot on %s, so no node would join; use a newer type", g.OS, instanceType)
 		case ipv6 && xenPattern.MatchString(instanceType):
 			ps.Addf(path, "%s is not built on Nitro, which IPv6 needs; use a newer type such as m6i.large", instanceType)
-		case !instanceTypePattern.MatchString(first), g.AMI != "" && arm == aws.IsArm(first):
+		case !instanceTypePattern.MatchString(first), g.AMI != "" && arm == instancetype.IsArm(first):
 		case g.amiType(instanceType) != g.amiType(first):
 			ps.Addf(path, "%s needs image %s but %s needs %s; put them in separate groups", instanceType, g.amiType(instanceType), first, g.amiType(first))
 		}
@@ -135,7 +135,7 @@ func (b *builder) rootDevice(key string, g NodeGroup) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %s cannot be read in %s; an image's ID holds in one region, and the account needs access to it: %w", path, g.AMI, b.account.Region, err)
 	}
-	if image.Architecture != "" && (image.Architecture == "arm64") != aws.IsArm(g.InstanceTypes[0]) {
+	if image.Architecture != "" && (image.Architecture == "arm64") != instancetype.IsArm(g.InstanceTypes[0]) {
 		return "", fmt.Errorf("%s: %s is built for %s, which %s does not run; change it or instanceTypes", path, g.AMI, image.Architecture, g.InstanceTypes[0])
 	}
 	return cmp.Or(image.RootDeviceName, usual), nil

@@ -3,6 +3,7 @@ package inventory
 import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scheduling"
 )
 
 // Settings are those of a stack that rules look at, and that it does not publish.
@@ -14,8 +15,28 @@ type Settings struct {
 	RoleNames []string
 	// HasOwnCode is set if the project's program may declare more than the built-in one, which is all that runs offline.
 	HasOwnCode bool
+	// Infrastructure is nil unless the stack builds the cluster, and so knows all that is beneath the engine.
+	Infrastructure *Infrastructure
+	// ArgoCD has the entries of argocd-cm and argocd-cmd-params-cm that the stack's values set. It is nil unless the
+	// stack installs Argo CD, and those entries tell how that is configured.
+	ArgoCD map[string]string
+	// Namespaces are the only ones that Argo CD manages, if there are any. It then manages nothing cluster-wide, unless
+	// ClusterResources is set.
+	Namespaces       []string
+	ClusterResources bool
 	// Locate returns where a setting is written. For one that is not, it is the nearest section in the stack's file.
 	Locate func(setting string) origin.Place `json:"-"`
+}
+
+// Infrastructure is what a cluster has before its engine syncs anything.
+type Infrastructure struct {
+	Nodes scheduling.Nodes
+	// NodeVersions has, by name, the Kubernetes version of each node group that is pinned to one.
+	NodeVersions map[string]string
+	// APIGroups are those whose CRDs come with EKS and its add-ons.
+	APIGroups []string
+	// MayHaveMoreAPIs is set if something is installed whose CRDs are not known.
+	MayHaveMoreAPIs bool
 }
 
 // A Repo is a Git repository that a stack names.

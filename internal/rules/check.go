@@ -27,11 +27,18 @@ type Options struct {
 
 // Check returns what the rules find in a fleet, after each stack's severities and exceptions. It is finding.Sorted.
 func Check(fleet *model.Fleet, o Options) []finding.Finding {
-	whole := pass{Options: o, dir: fleet.GivenDir, judges: map[string]*Judge{}, roles: map[*model.Cluster][]inventory.Role{}}
+	whole := pass{
+		Options: o, fleet: fleet, memos: &memos{},
+		judges: map[string]*Judge{}, roles: map[*model.Cluster][]inventory.Role{}, hubs: map[string]*model.Cluster{},
+	}
+	whole.argoCDAt, whole.argoCDOf = whole.readArgoCDs()
 	whole.rules = slices.DeleteFunc(slices.Clone(Table), func(r Rule) bool { return r.OfPolicy && !o.Policy })
 	for _, c := range fleet.Clusters {
 		if whole.roles[c] = c.Roles(); c.Settings != nil {
 			whole.judges[c.Stack] = NewJudge(c.Settings.Policy, o.Now)
+		}
+		if !c.Invalid {
+			whole.hubs[c.Stack] = c
 		}
 	}
 	passes := slices.Repeat([]pass{whole}, len(fleet.Clusters))
@@ -67,6 +74,7 @@ func (p *pass) checkCluster(c *model.Cluster) {
 		program = p.Program(c.Stack)
 		j.sawResources = program.Err == nil
 	}
+	sites := p.sitesOf(c)
 	for _, p.rule = range p.rules {
 		if p.rule.cluster != nil {
 			p.rule.cluster(p, c)
@@ -74,6 +82,11 @@ func (p *pass) checkCluster(c *model.Cluster) {
 		for _, u := range c.Units {
 			if p.rule.unit != nil && !u.Broken {
 				p.rule.unit(p, u)
+			}
+		}
+		for _, s := range sites {
+			if p.rule.site != nil {
+				p.rule.site(p, s)
 			}
 		}
 		if p.rule.program != nil && runsProgram {

@@ -13,8 +13,12 @@ import (
 // A pass is what a check reports to. Each goroutine has its own copy, and they only read its maps.
 type pass struct {
 	Options
-	// dir is the folder that was read.
-	dir string
+	fleet *model.Fleet
+	memos *memos
+	// hubs are by stack. argoCDAt has each Argo CD by the cluster where it runs, and argoCDOf by its Applications.
+	hubs     map[string]*model.Cluster
+	argoCDAt map[*model.Cluster]*argoCD
+	argoCDOf map[*model.Unit]*argoCD
 	// judges are those of the valid stacks.
 	judges map[string]*Judge
 	roles  map[*model.Cluster][]inventory.Role
@@ -60,7 +64,7 @@ func unreadAt(step model.Step) func(*pass, *model.Fleet) {
 	return func(p *pass, fleet *model.Fleet) {
 		for about, gaps := range fleet.AllGaps {
 			for _, unread := range gaps.Unread {
-				if unread.Step == step {
+				if unread.Step == step && !isUnfetchedChart(about, unread) {
 					p.report(about, severities[unread.Cause], unread.Place, "%s", unread.Reason)
 				}
 			}
@@ -71,7 +75,7 @@ func unreadAt(step model.Step) func(*pass, *model.Fleet) {
 // add records a finding as its stack's policy has it. One of no stack concerns them all, so the strictest decides.
 func (p *pass) add(f finding.Finding, subjects ...string) {
 	f.Rule = p.rule.Name
-	file, _ := filepath.Rel(p.dir, f.File) // A file that is elsewhere is no subject.
+	file, _ := filepath.Rel(p.fleet.GivenDir, f.File) // A file that is elsewhere is no subject.
 	subjects = append(subjects, f.Application, f.Addon, filepath.ToSlash(file))
 	if j := p.judges[f.Stack]; j != nil {
 		f = j.apply(f, subjects...)

@@ -38,16 +38,21 @@ func describeMismatch(r inventory.Role, c *model.Cluster) string {
 	return advice + ", or change them under roles." + r.Prefix
 }
 
-// untrustedAccounts checks the service accounts that ask for a role by annotation.
+func isPublished(c *model.Cluster, arn string) bool {
+	return slices.Contains(slices.Collect(maps.Values(c.Annotations)), arn)
+}
+
+// untrustedAccounts checks the service accounts that ask for a role by annotation. There is nothing to hold them to on
+// a cluster that is no stack and publishes no role.
 func untrustedAccounts(p *pass, u *model.Unit) {
 	c := u.Target
 	for _, a := range u.Accounts {
-		if a.ARN == "" || c == nil || c.UsesPodIdentity() {
+		if a.ARN == "" || c == nil || c.UsesPodIdentity() || c.FromSecret && len(p.roles[c]) == 0 && !isPublished(c, a.ARN) {
 			continue
 		}
 		roles := slices.DeleteFunc(slices.Clone(p.roles[c]), func(r inventory.Role) bool { return r.ARN != a.ARN })
 		switch {
-		case len(roles) == 0 && (c.HoldsPlaceholder(a.ARN) || slices.Contains(slices.Collect(maps.Values(c.Annotations)), a.ARN)):
+		case len(roles) == 0 && (c.HoldsPlaceholder(a.ARN) || isPublished(c, a.ARN)):
 			p.reportUnit(u, finding.NotChecked, a.Place, "whom the role of %s trusts is not published", describeAccount(a))
 		case len(roles) == 0:
 			p.reportUnit(u, finding.NotChecked, cmp.Or(a.ARNPlace, a.Place),
@@ -123,6 +128,10 @@ func missedRole(p *pass, r inventory.Role, u *model.Unit) {
 		p.reportUnit(u, severity, u.Accounts[other].Place, "%s gets no role, since %s", describeAccount(u.Accounts[other]), describeMismatch(r, u.Target))
 	case u.Namespace != r.Namespace && r.Addon != "":
 		p.reportUnit(u, finding.Error, u.Place, "it deploys to the namespace %s, but %s", u.Namespace, describeMismatch(r, u.Target))
+	case meant && u.Rendered() && u.HasPods:
+		p.reportUnit(u, finding.Error, u.Place, "none of its pods runs as a service account that gets the role: %s", describeMismatch(r, u.Target))
+	case meant && u.Rendered() && len(u.Objects) > 0:
+		p.reportUnit(u, finding.NotChecked, u.Place, "it has no pod and no service account, and %s", describeTrust(r))
 	case meant:
 		p.reportUnit(u, finding.NotChecked, u.Place, "its values name no service account, and %s", describeTrust(r))
 	}

@@ -17,7 +17,7 @@ import (
 const deployment = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
-spec: {template: {spec: {containers: [{name: web, image: "nginx:1.27"}]}}}
+spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "nginx:1.27"}]}}}
 `
 
 var layered = chart(`ignoreMissingValueFiles: true
@@ -76,7 +76,7 @@ func TestWhatASourceNamesMustBeThere(t *testing.T) {
 			want:  []found{{finding.NotChecked, "manifest", "plain Application", "kind:"}},
 		},
 		"sets under an Application": {
-			set: set{source: folder("more", "")}, files: files{"more/set.yaml": set{name: "more"}.String()},
+			set: set{namespace: "argocd", source: folder("more", "")}, files: files{"more/set.yaml": set{name: "more"}.String()},
 			want: []found{{finding.NotChecked, "manifest", "further Applications", "path:"}},
 		},
 	})

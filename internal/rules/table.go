@@ -18,9 +18,10 @@ type Rule struct {
 
 	// Errors and Warnings describe, in Markdown, a rule that gives each finding its own severity.
 	Errors, Warnings string
-	// cluster and unit are called for each, in parallel, but not for a unit that is Broken. So is program, for each
+	// cluster, site and unit are called for each, in parallel, but not for a unit that is Broken. So is program, for each
 	// valid stack whose program is run. Then fleet is called once.
 	cluster func(*pass, *model.Cluster)
+	site    func(*pass, *site)
 	unit    func(*pass, *model.Unit)
 	program func(*pass, *model.Cluster, inventory.Program)
 	fleet   func(*pass, *model.Fleet)
@@ -125,6 +126,65 @@ var Table = []Rule{
 		Name: "kustomize", Summary: "Each Kustomize overlay builds, with the Application's own patches",
 		Errors: "An overlay does not build with the Application's own patches.",
 		fleet:  unbuiltOverlays,
+	},
+	{
+		Name: "chart", Summary: "Each chart is at hand, and renders",
+		Errors: "Helm cannot load or render a chart.",
+		fleet:  unrenderedCharts,
+	},
+	{
+		Name: "values-schema", Summary: "A chart's values fit its schema",
+		Errors: "A chart's `values.schema.json` refuses its values.",
+		fleet:  refusedValues,
+	},
+	{
+		Name: "kube-version", Summary: "Charts and node groups go with the cluster's Kubernetes version",
+		Errors: "A chart's `kubeVersion` excludes the cluster's, or a node group is pinned more than three minor versions behind it.",
+		fleet:  refusedVersions, site: laggingNodes,
+	},
+	{
+		Name: "schema", Summary: "Each object fits the schema of Kubernetes or of its CRD",
+		Errors:   "An object does not fit [its schema](policy.md#schemas), or is too large for a client-side apply.",
+		Warnings: "An unknown field that is only dropped from a published chart's object; a missing one that a webhook or a live object may supply.",
+		site:     invalidObjects,
+	},
+	{
+		Name: "removed-api", Summary: "The cluster serves each object's apiVersion",
+		Errors:   "The cluster's Kubernetes, or the kind's CRD, does not serve an object's `apiVersion`.",
+		Warnings: "A later Kubernetes will not.",
+		site:     unservedAPIs,
+	},
+	{
+		Name: "missing-crd", Summary: "Something installs the CRD of each custom resource",
+		Errors:   "A kind is a misspelling of one whose CRD is installed.",
+		Warnings: "[Nothing installs](policy.md#what-a-cluster-has) a kind's CRD.",
+		site:     missingCRDs,
+	},
+	{
+		Name: "shared-object", Summary: "Each object has one owner",
+		Errors:   "Two units deploy different versions of one object.",
+		Warnings: "They deploy the same.",
+		site:     sharedObjects,
+	},
+	{
+		Name: "invalid-application", Summary: "Argo CD accepts each Application's spec",
+		Errors: "A destination has both `name` and `server`, or neither. A source lacks a field, repeats a `ref`, or has options for two tools.",
+		unit:   invalidApplication,
+	},
+	{
+		Name: "app-project", Summary: "Each Application keeps within its AppProject",
+		Errors: "An AppProject does not allow an Application's repository, destination or own namespace, or an object's kind or namespace.",
+		site:   projectLimits,
+	},
+	{
+		Name: "unwatched-namespace", Summary: "Objects are in namespaces that Argo CD watches",
+		Errors: "An Application, a set or an AppProject is where Argo CD does not look, or an object is outside `gitops.secret.namespaces`.",
+		site:   unwatchedNamespaces,
+	},
+	{
+		Name: "unschedulable", Summary: "Some node could take each workload's pods",
+		Errors: "A workload [fits](policy.md#nodes) no node group, Fargate profile, or pool of Auto Mode or Karpenter.",
+		site:   unschedulablePods,
 	},
 	{
 		Name: "flux-variable", Summary: "Each variable that Flux substitutes is defined",

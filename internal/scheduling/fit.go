@@ -25,8 +25,10 @@ type Pool struct {
 	Labels map[string][]string
 	// OpenLabels are prefixes of further keys whose values are not known. Whatever a pod asks of those is granted.
 	OpenLabels []string
-	Taints     []corev1.Taint
-	Nodes      int
+	// Limits narrow the values of keys that are open, and open the keys that they name.
+	Limits []corev1.NodeSelectorRequirement
+	Taints []corev1.Taint
+	Nodes  int
 	// FreeSlots is how many more pods a node takes once it has its DaemonSets'.
 	FreeSlots int
 }
@@ -170,15 +172,30 @@ func (p Pool) matches(placement Placement) bool {
 }
 
 func (p Pool) satisfies(key string, requirements []corev1.NodeSelectorRequirement) bool {
+	values, known := p.Labels[key]
+	if !known {
+		open := slices.ContainsFunc(p.OpenLabels, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		for _, limit := range p.Limits {
+			if limit.Key == key {
+				open, requirements = true, append(slices.Clip(requirements), limit)
+			}
+		}
+		if !open {
+			return holds(requirements, nil)
+		}
+		listing := slices.IndexFunc(requirements, func(r corev1.NodeSelectorRequirement) bool { return r.Operator == corev1.NodeSelectorOpIn })
+		if listing < 0 {
+			return true
+		}
+		values = requirements[listing].Values
+	}
+	return slices.ContainsFunc(values, func(value string) bool { return holds(requirements, map[string]string{key: value}) })
+}
+
+func holds(requirements []corev1.NodeSelectorRequirement, labels map[string]string) bool {
 	selector := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: requirements}}})
-	holds := func(labels map[string]string) bool {
-		var node corev1.Node
-		node.Labels = labels
-		matches, _ := selector.Match(&node) // A requirement that does not parse matches no node, as in the scheduler.
-		return matches
-	}
-	if values, known := p.Labels[key]; known {
-		return slices.ContainsFunc(values, func(value string) bool { return holds(map[string]string{key: value}) })
-	}
-	return slices.ContainsFunc(p.OpenLabels, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) || holds(nil)
+	var node corev1.Node
+	node.Labels = labels
+	matches, _ := selector.Match(&node) // A requirement that does not parse matches no node, as in the scheduler.
+	return matches
 }

@@ -21,6 +21,10 @@ func (p *Project) settings(name string, stack *project.Stack) *inventory.Setting
 		Policy: PolicyOf(stack.Spec, stack.Config), RoleNames: slices.Sorted(maps.Keys(stack.Spec.Roles)), HasOwnCode: stack.HasOwnCode,
 		Locate: func(setting string) origin.Place { return p.Locate(name, stack.LayerOf(setting), setting) },
 	}
+	s.Namespaces, s.ClusterResources = stack.Spec.GitOps.Secret.Namespaces, stack.Spec.GitOps.Secret.ClusterResources
+	if !stack.HasOwnCode {
+		s.Infrastructure, s.ArgoCD = infrastructure(stack.Spec), argoCDConfiguration(stack.Spec.GitOps)
+	}
 	for key, repo := range stack.Spec.GitOps.Repos {
 		byDefault := stack.Origins["gitops.repos."+key+".revision"] == stackconfig.BuiltIn
 		s.Repos = append(s.Repos, inventory.Repo{Name: key, URL: repo.URL, Revision: repo.Revision, DefaultRevision: byDefault})

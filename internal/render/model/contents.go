@@ -79,28 +79,38 @@ func (c *Contents) AddObject(object map[string]any, place origin.Place) {
 		c.Accounts = append(c.Accounts, found)
 	case strings.HasPrefix(kind, "Application") && strings.HasPrefix(group, "argoproj.io/"):
 		c.HasApplications = true
-	case kind != "CustomResourceDefinition":
-		c.scanPods(object["spec"], Account{Namespace: namespace, Place: place})
+	case kind != "CustomResourceDefinition" && !onlyDescribesPods(added.Group()):
+		c.scanPods(object["spec"], "spec", Account{Namespace: namespace, Place: place})
 	}
 }
 
-// scanPods finds pods' specs, however deep a workload's kind keeps them.
-func (c *Contents) scanPods(node any, runsAs Account) {
+// onlyDescribesPods reports whether what looks like a pod in a group's objects is a pattern, a patch or a chart's values.
+func onlyDescribesPods(group string) bool {
+	return slices.ContainsFunc([]string{"kyverno.io", "gatekeeper.sh", "kubewarden.io", "fluxcd.io", "apiextensions.crossplane.io", "kro.run", "helm.cattle.io"},
+		func(domain string) bool { return group == domain || strings.HasSuffix(group, "."+domain) })
+}
+
+// The keys under which Kubernetes, Argo Workflows and Tekton keep containers.
+var containerKeys = []string{"containers", "initContainers", "container", "script", "steps", "sidecars"}
+
+// scanPods finds pods' specs, however deep a workload's kind keeps them. node is under the key parent.
+func (c *Contents) scanPods(node any, parent string, runsAs Account) {
 	switch node := node.(type) {
 	case []any:
 		for _, item := range node {
-			c.scanPods(item, runsAs)
+			c.scanPods(item, parent, runsAs)
 		}
 	case map[string]any:
 		if name, _ := node["serviceAccountName"].(string); name != "" {
 			c.Accounts = append(c.Accounts, Account{Namespace: runsAs.Namespace, Name: name, Place: runsAs.Place})
 		}
 		c.HasPods = c.HasPods || node["containers"] != nil
-		if image, _ := node["image"].(string); image != "" {
+		// No image's name has a pattern's characters.
+		if image, _ := node["image"].(string); image != "" && slices.Contains(containerKeys, parent) && !strings.ContainsAny(image, "*?!|") {
 			c.Images = append(c.Images, image)
 		}
 		for _, key := range slices.Sorted(maps.Keys(node)) {
-			c.scanPods(node[key], runsAs)
+			c.scanPods(node[key], key, runsAs)
 		}
 	}
 }

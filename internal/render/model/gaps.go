@@ -35,6 +35,10 @@ const (
 	ReadManifest Step = "manifest"
 	ReadSource   Step = "source"
 	BuildOverlay Step = "overlay"
+	// RenderChart includes getting the chart. The two checks are Helm's, of a chart's values.schema.json and kubeVersion.
+	RenderChart      Step = "chart"
+	CheckValues      Step = "values"
+	CheckKubeVersion Step = "kubeVersion"
 )
 
 // A Cause says what the engine would make of a gap.

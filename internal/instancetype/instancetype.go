@@ -1,4 +1,5 @@
-package aws
+// Package instancetype tells what the name of an EC2 instance type implies.
+package instancetype
 
 import "regexp"
 

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
+)
+
+func missingCRDs(p *pass, s *site) {
+	if s.cluster == nil {
+		return // Its destination is reported as not checked.
+	}
+	type use struct {
+		unit   *model.Unit
+		object model.Object
+	}
+	var uses []use
+	seen := map[groupKind]*model.Unit{}
+	for u, o := range s.objects {
+		if kind := kindOf(o); seen[kind] != u && !isInstalled(s, kind) {
+			seen[kind], uses = u, append(uses, use{u, o})
+		}
+	}
+	if len(uses) == 0 {
+		return
+	}
+	if units, more := p.unread(s.cluster); len(units) > 0 || more {
+		return // That may have the CRDs, and is reported itself.
+	}
+	in := s.infrastructure()
+	open := in == nil || in.MayHaveMoreAPIs || s.has(p.mayMakeCRDs)
+	for _, use := range uses {
+		kind := kindOf(use.object)
+		var siblings []string
+		for other := range s.crds {
+			if other.group == kind.group {
+				siblings = append(siblings, other.kind)
+			}
+		}
+		severity, advice := finding.Warning, "add what installs it, or except this if that is done by hand"
+		if guess, near := spelling.Nearest(kind.kind, siblings); near && !open {
+			severity, advice = finding.Error, "did you mean "+guess+"?"
+		} else if open {
+			severity, advice = finding.NotChecked, "an operator or another tool may, so these objects were not validated"
+		}
+		p.reportObject(use.unit, use.object, severity, "nothing that is deployed here has the CRD of %s.%s; %s", kind.kind, kind.group, advice)
+	}
+}
+
+func isInstalled(s *site, kind groupKind) bool {
+	in, c := s.infrastructure(), s.cluster
+	// A spoke has no engine of its own, though Flux's units for it are listed with it.
+	return kubeapi.IsBuiltIn(kind.group) || s.crds[kind] != nil || in != nil && slices.Contains(in.APIGroups, kind.group) ||
+		c.Engine == inventory.Flux && isFluxKind(kind) || c.Engine != inventory.Flux && c.Hub == "" && isArgoCDKind(kind)
+}
+
+// mayMakeCRDs reports whether an object lets a controller, other than the engine, create CRDs.
+func (p *pass) mayMakeCRDs(o model.Object) bool {
+	return (o.Kind == "ClusterRole" || o.Kind == "ClusterRoleBinding") && p.memos.makesCRDs.get(o.JSON, func() bool {
+		var grant struct {
+			rbacv1.ClusterRoleBinding
+			Rules []rbacv1.PolicyRule
+		}
+		_ = o.Decode(&grant) // A wrong type is another rule's.
+		if engine := grant.Labels["app.kubernetes.io/part-of"]; engine == inventory.ArgoCD || engine == inventory.Flux {
+			return false
+		}
+		covers := func(list []string, item string) bool {
+			return slices.Contains(list, item) || slices.Contains(list, "*")
+		}
+		return grant.RoleRef.Name == "cluster-admin" && slices.ContainsFunc(grant.Subjects, func(s rbacv1.Subject) bool { return s.Kind == rbacv1.ServiceAccountKind }) ||
+			slices.ContainsFunc(grant.Rules, func(r rbacv1.PolicyRule) bool {
+				return covers(r.APIGroups, crdKind.group) && covers(r.Resources, "customresourcedefinitions") && covers(r.Verbs, "create")
+			})
+	})
+}

@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+)
+
+func invalidObjects(p *pass, s *site) {
+	for u, o := range s.objects {
+		for _, fault := range p.faultsOf(s, o) {
+			// With no version stated, a field that any version has will do.
+			if !fault.AppliesTo(s.minor) || !s.stated && fault.Since+fault.Until > 0 {
+				continue
+			}
+			severity, remark := weigh(s, u, o, fault)
+			p.reportObject(u, o, severity, "%s: %s%s", p.describe(u, o), fault.Message, remark)
+		}
+		if len(o.JSON.Value()) > apivalidation.TotalAnnotationSizeLimitB && u.Kind == model.Application &&
+			!hasSyncOption(u, o, serverSideApply) && !hasSyncOption(u, o, "Replace=true") {
+			p.reportObject(u, o, finding.Error, "%s is over 256 KiB, too large for the annotation in which a client-side apply keeps it; add the sync option %s",
+				p.describe(u, o), serverSideApply)
+		}
+	}
+}
+
+func (p *pass) faultsOf(s *site, o model.Object) []kubeapi.Fault {
+	if kind, ok := kubeapi.Lookup(o.APIVersion, o.Kind); ok {
+		if s.stated && !kind.ServedBy(s.minor) || !s.stated && kind.Removed > 0 && kind.Removed <= kubeapi.Newest {
+			return nil // That is another rule's.
+		}
+		return p.memos.faults.get([2]text{o.JSON}, func() []kubeapi.Fault { return kind.Validate(o.JSON.Value()) })
+	}
+	var written text
+	for i, crd := range s.crds[kindOf(o)] {
+		served, ok := crd.Served[versionOf(o)]
+		if !ok || i > 0 && served != written {
+			return nil // Which of two CRDs wins is not known.
+		}
+		written = served
+	}
+	if written == (text{}) {
+		return nil
+	}
+	return p.memos.faults.get([2]text{o.JSON, written}, func() []kubeapi.Fault {
+		if schema := p.memos.schemas.get(written, func() *kubeapi.Schema { return kubeapi.ParseSchema(written.Value()) }); schema != nil {
+			return schema.Validate(o.JSON.Value())
+		}
+		return nil
+	})
+}
+
+func versionOf(o model.Object) string { return o.APIVersion[strings.Index(o.APIVersion, "/")+1:] }
+
+const serverSideApply = "ServerSideApply=true"
+
+func hasSyncOption(u *model.Unit, o model.Object, option string) bool {
+	return bytes.Contains(u.Manifest, []byte(strconv.Quote(option))) || strings.Contains(o.JSON.Value(), option)
+}
+
+// weigh returns a fault's severity, and why that is less than an error.
+func weigh(s *site, u *model.Unit, o model.Object, fault kubeapi.Fault) (finding.Severity, string) {
+	serverSide := u.Kind == model.Kustomization || hasSyncOption(u, o, serverSideApply)
+	builtIn := kubeapi.IsBuiltIn(o.Group())
+	mutates := func(other model.Object) bool {
+		return other.Kind == "MutatingWebhookConfiguration" && strings.Contains(other.JSON.Value(), strconv.Quote(o.Group()))
+	}
+	switch {
+	case u.Owner.HoldsPlaceholder(fault.Value):
+		return finding.NotChecked, "; the value is known only in the cluster"
+	case fault.Class == kubeapi.Unknown && !serverSide && u.Main().Chart != "":
+		// It stops nothing, and the chart may be to blame.
+		return finding.Warning, ", so it has no effect"
+	case fault.Class == kubeapi.Missing && builtIn && serverSide:
+		return finding.Warning, ", unless this only patches an object that is there"
+	case fault.Class == kubeapi.Missing && !builtIn && s.has(mutates):
+		return finding.Warning, ", unless the operator's webhook fills it in"
+	}
+	return finding.Error, ""
+}

@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+)
+
+// A site is one API server, and all that is deployed to it.
+type site struct {
+	// cluster is nil for a destination that is none of the fleet's.
+	cluster *model.Cluster
+	units   []*model.Unit
+	// minor is Kubernetes' minor version. Unless it is stated, it is only the newest that is known.
+	minor  int
+	stated bool
+	// crds has more than one for a kind if units disagree.
+	crds map[groupKind][]*kubeapi.CRD
+}
+
+type groupKind struct{ group, kind string }
+
+func kindOf(o model.Object) groupKind { return groupKind{o.Group(), o.Kind} }
+
+var crdKind = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+
+// sitesOf returns a cluster's own site, and one for each of its units that deploys to no cluster at hand.
+func (p *pass) sitesOf(c *model.Cluster) []*site {
+	own := p.newSite(c, slices.Concat(c.Roots, c.Deployed))
+	if minor, ok := kubeapi.Minor(c.Version); ok && !c.VersionAssumed {
+		own.minor, own.stated = minor, true
+	}
+	sites := []*site{own}
+	for _, u := range c.Units {
+		if u.Target == nil {
+			elsewhere := p.newSite(nil, []*model.Unit{u})
+			if c.FromSecret { // Its version then comes from --kubernetes or the like, which speak for all clusters.
+				elsewhere.minor, elsewhere.stated = own.minor, own.stated
+			}
+			sites = append(sites, elsewhere)
+		}
+	}
+	return sites
+}
+
+func (p *pass) newSite(c *model.Cluster, units []*model.Unit) *site {
+	s := &site{cluster: c, units: slices.DeleteFunc(units, func(u *model.Unit) bool { return u.Broken }), minor: kubeapi.Newest}
+	s.crds = map[groupKind][]*kubeapi.CRD{}
+	for _, o := range s.objects {
+		if o.Kind == crdKind.kind && kindOf(o) == crdKind {
+			crd := p.memos.crds.get(o.JSON, func() *kubeapi.CRD { return kubeapi.ReadCRD(o.JSON.Value()) })
+			kind := groupKind{crd.Group, crd.Kind}
+			s.crds[kind] = append(s.crds[kind], crd)
+		}
+	}
+	return s
+}
+
+func (s *site) objects(yield func(*model.Unit, model.Object) bool) {
+	for _, u := range s.units {
+		for _, o := range u.Objects {
+			if !yield(u, o) {
+				return
+			}
+		}
+	}
+}
+
+func (s *site) has(matches func(model.Object) bool) bool {
+	return slices.ContainsFunc(s.units, func(u *model.Unit) bool { return slices.ContainsFunc(u.Objects, matches) })
+}
+
+// infrastructure is nil unless a stack builds the cluster.
+func (s *site) infrastructure() *inventory.Infrastructure {
+	if s.cluster == nil || s.cluster.Settings == nil {
+		return nil
+	}
+	return s.cluster.Settings.Infrastructure
+}
+
+// scope reports whether an object's kind has no namespace, and whether that is known.
+func (s *site) scope(o model.Object) (clusterScoped, known bool) {
+	kind := kindOf(o)
+	if crds := s.crds[kind]; len(crds) > 0 {
+		return crds[0].ClusterScoped, true
+	}
+	return kubeapi.IsClusterScoped(kind.group, kind.kind), kubeapi.IsBuiltIn(kind.group) || isEngineKind(kind)
+}
+
+// namespace returns the one that an object lands in, taking a kind of unknown scope to have one.
+func (s *site) namespace(u *model.Unit, o model.Object) string {
+	if clusterScoped, _ := s.scope(o); clusterScoped {
+		return ""
+	}
+	return cmp.Or(o.Namespace, u.Namespace)
+}
+
+// isEngineKind reports whether Argo CD or Flux brings a kind. All of theirs have a namespace.
+func isEngineKind(k groupKind) bool { return isArgoCDKind(k) || isFluxKind(k) }
+
+func isArgoCDKind(k groupKind) bool {
+	return k.group == "argoproj.io" && (k.kind == model.Application || k.kind == "ApplicationSet" || k.kind == "AppProject")
+}
+
+func isFluxKind(k groupKind) bool {
+	return strings.HasSuffix(k.group, ".fluxcd.io") || k.group == "fluxcd.controlplane.io"
+}
+
+// unread returns the units that were not read and may deploy to a cluster: its own, and its hub's, which may make more
+// units. more is set if a manifest that may make units was not read either.
+func (p *pass) unread(c *model.Cluster) (units []*model.Unit, more bool) {
+	hasGap := func(g model.Gaps) bool {
+		return slices.ContainsFunc(g.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect && u.Cause != model.Assumed }) ||
+			slices.ContainsFunc(g.MissingKeys, func(k model.MissingKey) bool { return k.Cause != model.Suspect })
+	}
+	all := slices.Concat(c.Roots, c.Deployed)
+	more = hasGap(p.fleet.Gaps) || hasGap(c.Gaps) || len(c.Unknown) > 0
+	if c.Hub != "" {
+		hub := p.hubs[c.Hub]
+		if hub == nil {
+			return nil, true
+		}
+		all, more = slices.Concat(all, hub.Roots, hub.Deployed), more || hasGap(hub.Gaps)
+	}
+	return slices.DeleteFunc(all, (*model.Unit).Rendered), more
+}
+
+// manyClusters is how many it takes for a shorter report to be worth vaguer names.
+const manyClusters = 4
+
+// general takes a cluster's name out of an object's or a unit's, so that one fault on many clusters is one message.
+func (p *pass) general(u *model.Unit, name string) string {
+	if len(p.fleet.Clusters) < manyClusters || u.Owner.Name == "" {
+		return name
+	}
+	general := strings.Replace("-"+name+"-", "-"+u.Owner.Name+"-", "-CLUSTER-", 1)
+	return general[1 : len(general)-1]
+}
+
+func (p *pass) describe(u *model.Unit, o model.Object) string {
+	return strings.TrimSpace(o.Kind + " " + p.general(u, o.Name))
+}
+
+// reportObject records a finding where an object is written, or else at its unit.
+func (p *pass) reportObject(u *model.Unit, o model.Object, severity finding.Severity, format string, args ...any) {
+	p.reportUnit(u, severity, cmp.Or(o.Origin, u.Place), format, args...)
+}
