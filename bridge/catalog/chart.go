@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // A Chart says how an add-on is installed, in terms that suit any GitOps engine. An add-on has a published chart,
@@ -88,7 +89,8 @@ func loadChart(folder fs.FS) (Chart, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return chart, err
 	}
-	chart.Values = string(values)
+	// It gets a comment above it in the repository, where a byte order mark would no longer come first.
+	chart.Values = string(yamldoc.UTF8(values))
 	if _, err := fs.Stat(folder, "resources/Chart.yaml"); err == nil {
 		if chart.Resources, err = fs.Sub(folder, "resources"); err != nil {
 			return chart, err

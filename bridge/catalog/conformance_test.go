@@ -103,6 +103,6 @@ func TestEachUpstreamFlagIsAnAddonThatWorksAlone(t *testing.T) {
 			ours = append(ours, addon.Name)
 		}
 	}
-	assert.Equal(t, []string{"aws-ebs-csi-driver", "kargo", "pulumi-kubernetes-operator"}, ours)
+	assert.Equal(t, []string{"argocd-image-updater", "aws-ebs-csi-driver", "flagger", "kargo", "pulumi-kubernetes-operator"}, ours)
 	assert.Len(t, catalog.Builtin().Addons(), 48+len(ours))
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // Options that mean the same on every add-on that has them.
@@ -71,6 +72,9 @@ func readYAML(folder fs.FS, file string, into any) error {
 	text, err := fs.ReadFile(folder, file)
 	if err != nil {
 		return err
+	}
+	if err := yamldoc.CheckAliases(text); err != nil {
+		return fmt.Errorf("%s %w", file, err)
 	}
 	if err := yaml.UnmarshalStrict(text, into); err != nil {
 		return fmt.Errorf("%s: %w", file, err)

@@ -34,7 +34,7 @@ func TestAPolicyNamesOnlyWhatTheOptionsName(t *testing.T) {
 }
 
 func TestARoleWhoseReachOnlyTheUserKnowsStartsWithNone(t *testing.T) {
-	for _, name := range []string{"cert-manager", "external-secrets", "aws-argocd"} {
+	for _, name := range []string{"cert-manager", "external-secrets", "aws-argocd", "argocd-image-updater"} {
 		document, managed := grantsOf(t, name+": true")
 		assert.Empty(t, document, name)
 		assert.Empty(t, managed, name)

@@ -1,0 +1,2 @@
+summary: Canary and blue-green releases of plain Deployments
+namespace: flagger-system
