@@ -12,6 +12,8 @@ import (
 
 type addonsReport struct {
 	Addons []addonReport `json:"addons"`
+	// named is set if they were asked for, and not listed.
+	named bool
 }
 
 type addonReport struct {
@@ -29,6 +31,8 @@ type addonReport struct {
 	Options       []catalog.Option `json:"options"`
 	Annotations   []string         `json:"annotations"`
 	PolicySources []catalog.Source `json:"policySources"`
+
+	ownChart bool
 }
 
 type chartReport struct {
@@ -37,20 +41,33 @@ type chartReport struct {
 	Version    string `json:"version"`
 }
 
-func newAddonsCommand(*globals) *cobra.Command {
-	return reporting(&cobra.Command{
-		Use:   "addons [NAME...]",
-		Short: "List the add-ons, with what each creates and its options",
+func newAddonsCommand(g *globals) *cobra.Command {
+	command := reporting(&cobra.Command{
+		Use:               "addons [NAME...]",
+		Short:             "List the add-ons, or show what some create, publish and take as options",
+		Long:              "In a project, the add-ons in its catalogs are among them: those of --stack, or else of every stack.",
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: g.completeAddons,
 	}, func(_ *cobra.Command, names []string) (addonsReport, error) {
-		return listAddons(catalog.Builtin(), names)
+		from, err := g.catalog()
+		if err != nil {
+			return addonsReport{}, err
+		}
+		return listAddons(from, names)
 	}, func(p *page, report addonsReport) {
 		for i, addon := range report.Addons {
+			if !report.named {
+				p.linef("%s\t%s", addon.Name, oneLine(addon.Summary))
+				continue
+			}
 			if i > 0 {
 				p.linef("")
 			}
 			addon.print(p)
 		}
 	})
+	command.AddCommand(newAddonsAddCommand(g))
+	return command
 }
 
 // listAddons describes the add-ons of those names, or all of them.
@@ -67,7 +84,7 @@ func listAddons(from *catalog.Catalog, names []string) (addonsReport, error) {
 	if len(names) == 0 {
 		addons = from.Addons()
 	}
-	var report addonsReport
+	report := addonsReport{named: len(names) > 0}
 	for _, addon := range addons {
 		report.Addons = append(report.Addons, describeAddon(from, addon))
 	}
@@ -79,7 +96,7 @@ func describeAddon(from *catalog.Catalog, addon catalog.Addon) addonReport {
 	// Alone it may lack what it requires, which does not change its namespace.
 	alone, _ := from.Select(catalog.Settings{addon.Name: example}, catalog.Scope{})
 	report := addonReport{
-		Name: addon.Name, Summary: addon.Summary, Label: addon.Label(), Example: example,
+		Name: addon.Name, Summary: addon.Summary, Label: addon.Label(), Example: example, ownChart: addon.Chart.Resources != nil,
 		Namespace:     alone.Enabled[0].Namespace,
 		Creates:       addonCreates(addon),
 		Requires:      append([]string{}, addon.Requires...),
@@ -127,8 +144,10 @@ func (a addonReport) print(p *page) {
 	field("label", a.Label)
 	if a.Chart != nil {
 		field("chart", fmt.Sprintf("%s %s from %s", a.Chart.Name, a.Chart.Version, a.Chart.Repository))
-	} else {
+	} else if a.ownChart {
 		field("chart", "written by `gitops-bridge init`")
+	} else {
+		field("chart", "none; the repository must install it")
 	}
 	field("namespace", a.Namespace)
 	field("creates", a.Creates...)

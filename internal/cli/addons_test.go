@@ -34,6 +34,13 @@ func TestAddonsShowsAnEntry(t *testing.T) {
 	assert.NotContains(t, out, "karpenter")
 }
 
+func TestAddonsListsEachOnOneLine(t *testing.T) {
+	code, out, _ := runAddons(t)
+	require.Equal(t, exitOK, code)
+	assert.Equal(t, len(catalog.Builtin().Addons()), strings.Count(out, "\n"))
+	assert.Regexp(t, `\nvelero +Backs up and restores objects and volumes\n`, out)
+}
+
 func TestAddonsSuggestsTheNearestName(t *testing.T) {
 	code, out, errs := runAddons(t, "valero")
 	assert.Equal(t, exitUsage, code)

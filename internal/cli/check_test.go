@@ -98,7 +98,7 @@ func TestCheckPassesOnTheShippedProjects(t *testing.T) {
 func TestCheckPassesOnWhatInitWrites(t *testing.T) {
 	for _, engine := range []string{"argocd", "flux"} {
 		written := 0
-		for _, part := range append(parts.Names(), "") {
+		for _, part := range append(parts.NamesFor(engine), "") {
 			if testing.Short() && part != "" && part != "policy" {
 				continue
 			}
@@ -106,9 +106,6 @@ func TestCheckPassesOnWhatInitWrites(t *testing.T) {
 			options := scaffold.Options{Engine: engine, With: strings.Fields(part)}
 			options.Repo.URL, options.Repo.Basepath = platformURL, "gitops"
 			report, err := scaffold.Write(r.Dir, options)
-			if err != nil && engine == "flux" && part != "" {
-				continue // Not every part is for Flux.
-			}
 			require.NoError(t, err)
 			written++
 			t.Run(engine+" "+part, func(t *testing.T) {

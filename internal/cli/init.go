@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
 )
@@ -22,7 +23,7 @@ type initReport struct {
 
 func newInitCommand(g *globals) *cobra.Command {
 	var repoURL, engine string
-	var with []string
+	var with, addons []string
 	command := reporting(&cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a platform repository: a Pulumi project and its GitOps tree",
@@ -36,8 +37,18 @@ func newInitCommand(g *globals) *cobra.Command {
 		if !filepath.IsAbs(report.Dir) {
 			report.Dir = filepath.Join(g.dir, report.Dir)
 		}
+		if cmd.Flags().Changed("addons") && strings.TrimSpace(strings.Join(addons, "")) == "" {
+			return report, usageError{errors.New("--addons is empty; name at least one, or leave it out for all")}
+		}
 		repo := scaffold.Origin(cmd.Context(), report.Dir, repoURL)
-		if report.Report, err = scaffold.Write(report.Dir, scaffold.Options{Repo: repo, Engine: engine, With: with}); err != nil {
+		options := scaffold.Options{Repo: repo, Engine: engine, With: with, Addons: addons}
+		// A project that does not open is kept, and reported as differing.
+		if opened, unread := project.Open(report.Dir); unread == nil {
+			if options.Catalog, err = opened.Catalog(); err != nil {
+				return report, err
+			}
+		}
+		if report.Report, err = scaffold.WriteContext(cmd.Context(), report.Dir, options); err != nil {
 			return report, err
 		}
 		if repo.URL != "" && slices.Contains(report.Created, "Pulumi.yaml") {
@@ -49,21 +60,35 @@ func newInitCommand(g *globals) *cobra.Command {
 	command.Flags().StringVar(&repoURL, "repo-url", "", "the `URL` that the repository will be pushed to (default: DIR's Git remote)")
 	command.Flags().StringVar(&engine, "engine", "", "the GitOps `ENGINE`, argocd or flux (default: the one that DIR has, or argocd)")
 	command.Flags().StringSliceVar(&with, "with", nil, "`PARTS` to add: "+strings.Join(parts.Names(), ", "))
+	command.Flags().StringSliceVar(&addons, "addons", nil, "the `NAMES` of the only add-ons to write, and to turn on in a new project (default: write all)")
+	words := func(choices ...string) cobra.CompletionFunc {
+		return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	}
+	declared(
+		command.RegisterFlagCompletionFunc("addons", commaSeparated(g.completeAddons)),
+		command.RegisterFlagCompletionFunc("with", commaSeparated(words(parts.Names()...))),
+		command.RegisterFlagCompletionFunc("engine", words(scaffold.ArgoCD, scaffold.Flux)),
+	)
 	return command
+}
+
+// written says what became of the files in dir.
+func (p *page) written(dir string, report scaffold.Report, listCreated bool) {
+	if listCreated {
+		for _, path := range report.Created {
+			p.linef("created\t%s", oneLine(path))
+		}
+	}
+	for _, difference := range report.Differing {
+		p.linef("kept\t%s, which differs from line %d", oneLine(difference.Path), difference.Line)
+	}
+	p.linef("%s: %d created, %d unchanged, %d kept with differences",
+		oneLine(dir), len(report.Created), len(report.Unchanged), len(report.Differing))
 }
 
 func printInit(p *page, report initReport) {
 	// A new repository's files are too many to read.
-	if len(report.Unchanged) > 0 {
-		for _, path := range report.Created {
-			p.linef("created\t%s", path)
-		}
-	}
-	for _, difference := range report.Differing {
-		p.linef("kept\t%s, which differs from line %d", difference.Path, difference.Line)
-	}
-	p.linef("%s: %d created, %d unchanged, %d kept with differences",
-		oneLine(report.Dir), len(report.Created), len(report.Unchanged), len(report.Differing))
+	p.written(report.Dir, report.Report, len(report.Unchanged) > 0)
 	if repo := report.Repo; repo.URL != "" {
 		engine := map[string]string{scaffold.ArgoCD: "Argo CD", scaffold.Flux: "Flux"}[report.Engine]
 		p.linef("%s will sync %s%s of %s at %s", engine, repo.Basepath, repo.Path, repo.URL, repo.Revision)

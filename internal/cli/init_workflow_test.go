@@ -48,7 +48,7 @@ func TestTheWorkflowPassesOnWhatInitWritesAndFailsOnAMistake(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	for _, options := range []scaffold.Options{
-		{Engine: scaffold.ArgoCD, With: parts.Names(), Repo: bridge.Repo{URL: "https://github.com/acme/platform.git"}},
+		{Engine: scaffold.ArgoCD, With: parts.NamesFor("argocd"), Repo: bridge.Repo{URL: "https://github.com/acme/platform.git"}},
 		{Engine: scaffold.Flux, With: []string{"policy"}, Repo: bridge.Repo{URL: "git@github.com:acme/mono.git", Basepath: "infra/it's #1"}},
 	} {
 		t.Run(options.Engine, func(t *testing.T) {

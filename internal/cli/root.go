@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,19 +31,23 @@ type globals struct {
 // usageError is a command line that makes no sense, as opposed to a problem that a command found.
 type usageError struct{ error }
 
-// Run runs the command that args name, and returns the exit code.
-func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	stderr = report.LogSafe(stderr)
-	g, understood := &globals{}, false
+// newRoot returns the tree of commands. It calls understood once a command line has been parsed.
+func newRoot(stdout, stderr io.Writer, understood func()) *cobra.Command {
+	g := &globals{}
 	root := &cobra.Command{
-		Use:              "gitops-bridge",
-		Short:            "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
-		Version:          version(),
-		SilenceUsage:     true,
-		SilenceErrors:    true,
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+		Use:           "gitops-bridge",
+		Short:         "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			understood()
+			if found := g.findFolder(cmd); found != "" {
+				cmd.PrintErrf("Using %s in %s\n", found, oneLine(g.dir))
+			}
+		},
 	}
-	root.PersistentFlags().StringVarP(&g.dir, "cwd", "C", ".", "the Pulumi project's `folder`")
+	root.PersistentFlags().StringVarP(&g.dir, "cwd", "C", ".", "the Pulumi project's `folder`; without this flag, the folders above are tried too")
 	root.PersistentFlags().StringVarP(&g.stack, "stack", "s", "", "the `name` of a stack that has a file in the project")
 	root.AddCommand(
 		newPlanCommand(g),
@@ -56,15 +62,48 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		newInitCommand(g),
 		newImportCommand(g),
 		newSandboxCommand(g),
+		newVersionCommand(),
 	)
-	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root, g)
+	addExamples(root)
 	for _, command := range root.Commands() {
 		needSubcommand(command)
 	}
+	return root
+}
 
+// Run runs the command that args name, and returns the exit code. Once ctx is done it returns within a second, even
+// if the command does not; only `sandbox up` gets all the time that it needs to stop its servers.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	stderr = report.LogSafe(stderr)
+	if slices.Contains(args, "sandbox") {
+		if command, _, _ := newRoot(io.Discard, io.Discard, nil).Find(args); command.CommandPath() == "gitops-bridge sandbox up" {
+			return run(ctx, args, stdout, stderr)
+		}
+	}
+	code := make(chan int, 1)
+	go func() { code <- run(ctx, args, untilDone{ctx, stdout}, untilDone{ctx, stderr}) }()
+	select {
+	case code := <-code:
+		if ctx.Err() == nil {
+			return code
+		}
+	case <-ctx.Done():
+		select {
+		case <-code:
+		case <-time.After(cleanupTime):
+		}
+	}
+	_, _ = fmt.Fprintln(stderr, "interrupted")
+	return interruptedCode(ctx)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	understood := false
+	root := newRoot(stdout, stderr, func() { understood = true })
+	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

@@ -49,10 +49,9 @@ func newSandboxDownCommand(g *globals) *cobra.Command {
 
 func newSandboxEnvCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "env",
-		Short:   "Print the shell commands that point kubectl, aws and pulumi at the sandbox",
-		Example: `  eval "$(gitops-bridge sandbox env)"`,
-		Args:    cobra.NoArgs,
+		Use:   "env",
+		Short: "Print the shell commands that point kubectl, aws and pulumi at the sandbox",
+		Args:  cobra.NoArgs,
 	}
 	asJSON := command.Flags().Bool("json", false, "print the variables as JSON")
 	command.RunE = func(cmd *cobra.Command, _ []string) error {

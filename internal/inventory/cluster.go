@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
@@ -98,15 +97,6 @@ func IsParameter(key string) bool {
 	return key == "name" || key == "nameNormalized" || key == "server" ||
 		strings.HasPrefix(key, "metadata.labels.") || strings.HasPrefix(key, "metadata.annotations.")
 }
-
-// AddonsByLabel returns the catalog's add-ons by the labels that turn them on. The map is shared: do not change it.
-var AddonsByLabel = sync.OnceValue(func() map[string]catalog.Addon {
-	addons := map[string]catalog.Addon{}
-	for _, addon := range catalog.Builtin().Addons() {
-		addons[addon.Label()] = addon
-	}
-	return addons
-})
 
 // Catalog returns the add-ons that the cluster could have.
 func (c *Cluster) Catalog() *catalog.Catalog { return cmp.Or(c.OwnCatalog, catalog.Builtin()) }

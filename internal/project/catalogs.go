@@ -31,18 +31,22 @@ func (p *Project) Catalog(stacks ...string) (*catalog.Catalog, error) {
 	return opened, problems.Err()
 }
 
+// Decode returns a stack's layered settings, unchecked, and without those that cannot be read.
+func (p *Project) Decode(stack string) (spec platform.Spec, err error) {
+	s, _, err := p.read(ShortName(stack))
+	if err == nil {
+		stackconfig.Decode(s.Config, &spec)
+	}
+	return spec, err
+}
+
 // CatalogFolders returns the entries of catalogs of those stacks, or of all, each once. It opens none of them.
 func (p *Project) CatalogFolders(stacks ...string) (folders []string) {
 	if len(stacks) == 0 {
 		stacks = slices.Sorted(maps.Keys(p.StackFiles))
 	}
 	for _, name := range stacks {
-		s, _, err := p.read(ShortName(name))
-		if err != nil {
-			continue // It is reported when the stack is loaded.
-		}
-		var spec platform.Spec
-		stackconfig.Decode(s.Config, &spec)
+		spec, _ := p.Decode(name) // The error is reported when the stack is loaded.
 		for _, folder := range spec.Catalogs {
 			if !slices.Contains(folders, folder) {
 				folders = append(folders, folder)

@@ -3,9 +3,12 @@ package provider
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -37,7 +40,7 @@ func construct(t *testing.T, name, inputs string, config map[string]string) (*br
 	values := map[string]string{regionKey: "us-west-2"}
 	maps.Copy(values, config)
 	return bridgetest.Cloud{Config: stackconfig.Config{Values: values}}.Run(func(ctx *pulumi.Context) error {
-		c := &call{ctx: ctx, name: "platform", opts: pulumi.Composite(), config: values, built: &sync.Map{}}
+		c := &call{ctx: stackconfig.WithDir(ctx, projectDir()), name: "platform", opts: pulumi.Composite(), config: values, built: &sync.Map{}}
 		component, err := c.construct(Token(name), properties(t, inputs))
 		if err != nil {
 			return err
@@ -49,6 +52,25 @@ func construct(t *testing.T, name, inputs string, config map[string]string) (*br
 		}
 		return nil
 	})
+}
+
+func TestPlatformReadsCatalogsFromTheProjectsFolder(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"Pulumi.yaml":            {Data: []byte("{name: clusters, runtime: yaml, main: program}")},
+		"program/Main.yaml":      {},
+		"addons/mine/addon.yaml": {Data: []byte("{summary: Mine, namespace: mine, serviceAccounts: [{name: mine}]}")},
+	}))
+	t.Chdir(filepath.Join(dir, "program"))
+	const inputs = "cluster: {version: '1.36'}\ncatalogs: [./addons]\n"
+	for more, config := range map[string]map[string]string{
+		"stackConfig: true":                      {"gitops-bridge:addons": `{"mine": true}`},
+		`defaults: '{"addons": {"mine": true}}'`: nil,
+	} {
+		result, err := construct(t, "Platform", inputs+more, config)
+		require.NoError(t, err)
+		assert.Contains(t, result.Outputs["annotations"], "mine_iam_role_arn")
+	}
 }
 
 func TestPlatformIsTheGoProgram(t *testing.T) {

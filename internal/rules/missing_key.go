@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
@@ -49,7 +48,7 @@ func howToPublish(c *inventory.Cluster, kind, key string) string {
 	if kind == "label" {
 		own, other, otherKind = other, own, "an annotation"
 	}
-	setting, known := settingFor(kind, key, c.Addons)
+	setting, known := settingFor(c, kind, key)
 	if c.FromSecret {
 		setting = fmt.Sprintf("add it to the Secret's %ss", kind)
 	}
@@ -63,16 +62,16 @@ func howToPublish(c *inventory.Cluster, kind, key string) string {
 }
 
 // settingFor names the setting that publishes a key. known is false if the key is the user's own, or a guess.
-func settingFor(kind, key string, on []string) (advice string, known bool) {
+func settingFor(c *inventory.Cluster, kind, key string) (advice string, known bool) {
 	if kind == "label" {
-		if addon, ok := inventory.AddonsByLabel()[key]; ok {
+		if addon, ok := c.AddonByLabel(key); ok {
 			return "set addons." + addon.Name + " to true or false", true
 		}
 		return "set labels." + key, false
 	}
-	if suppliers := addonSettings()[key]; len(suppliers) > 0 {
+	if suppliers := addonSettings(c.Catalog(), key); len(suppliers) > 0 {
 		// Variants of one add-on publish the same keys.
-		i := max(0, slices.IndexFunc(suppliers, func(s supplier) bool { return slices.Contains(on, s.addon) }))
+		i := max(0, slices.IndexFunc(suppliers, func(s supplier) bool { return slices.Contains(c.Addons, s.addon) }))
 		advice = "set " + suppliers[i].setting
 		if key == "argocd_iam_role_arn" {
 			advice = "set gitops.mode to hub, or " + advice
@@ -100,22 +99,22 @@ func settingFor(kind, key string, on []string) (advice string, known bool) {
 
 type supplier struct{ addon, setting string }
 
-// addonSettings has the settings that publish each of the catalog's annotations.
-var addonSettings = sync.OnceValue(func() map[string][]supplier {
-	suppliers := map[string][]supplier{}
-	for _, addon := range catalog.Builtin().Addons() {
-		options := map[string]string{}
+// addonSettings returns the settings by which a catalog's add-ons publish an annotation.
+func addonSettings(from *catalog.Catalog, key string) (suppliers []supplier) {
+	for _, addon := range from.Addons() {
+		if !slices.Contains(addon.Annotations(), key) {
+			continue
+		}
+		setting := "addons." + addon.Name
 		for _, option := range addon.Options {
 			for _, field := range append([]catalog.Option{option}, option.Fields...) {
 				// With a default, it is enough to turn the add-on on.
-				if field.Default == nil {
-					options[field.Annotation] = "." + option.Name
+				if field.Annotation == key && field.Default == nil {
+					setting += "." + option.Name
 				}
 			}
 		}
-		for _, key := range addon.Annotations() {
-			suppliers[key] = append(suppliers[key], supplier{addon.Name, "addons." + addon.Name + options[key]})
-		}
+		suppliers = append(suppliers, supplier{addon.Name, setting})
 	}
 	return suppliers
-})
+}

@@ -2,12 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
@@ -23,7 +21,7 @@ func unselectedAddons(p *pass, c *model.Cluster) {
 		if !strings.HasPrefix(label, "enable_") || !strings.EqualFold(value, "true") || s.Selected[label] {
 			continue
 		}
-		addon, known := inventory.AddonsByLabel()[label]
+		addon, known := c.AddonByLabel(label)
 		if slices.ContainsFunc(c.Deployed, func(u *model.Unit) bool { return known && u.Addon == addon.Name || readsKey(u.Text, label) }) {
 			continue
 		}
@@ -36,11 +34,14 @@ func unselectedAddons(p *pass, c *model.Cluster) {
 			subject = "the label " + label + " is " + value
 		}
 		advice := s.HowToSelect(label) + ", or turn it off"
+		if chart := addon.Chart; !c.FromSecret && (chart.Name != "" || chart.Resources != nil) {
+			advice = "`gitops-bridge addons add " + addon.Name + "` writes its files; or " + advice
+		}
 		if miss, near := s.NearMisses[label]; near {
 			f.Place, advice = miss.Place, fmt.Sprintf("ApplicationSet %s would, but %s", miss.Set, miss.Reason)
 		} else if value != "true" {
 			advice = "selectors want exactly true"
-		} else if guess, near := spelling.Nearest(label, slices.Collect(maps.Keys(inventory.AddonsByLabel()))); !known && near {
+		} else if guess, near := spelling.Nearest(label, addonLabels(c)); !known && near {
 			advice = "did you mean " + guess + "?"
 		} else if !known {
 			f.Severity = finding.Warning // It may be meant for something other than this repository.
@@ -51,6 +52,13 @@ func unselectedAddons(p *pass, c *model.Cluster) {
 		}
 		p.add(f)
 	}
+}
+
+func addonLabels(c *model.Cluster) (labels []string) {
+	for _, addon := range c.Catalog().Addons() {
+		labels = append(labels, addon.Label())
+	}
+	return labels
 }
 
 // readsKey reports whether a manifest's text has key as a whole word.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
 )
 
@@ -28,6 +29,15 @@ func (r Repository) Commit(ctx context.Context, message string) error {
 		}
 	}
 	return nil
+}
+
+// addAll commits the files of each add-on that the repository lacks.
+func (r Repository) addAll(ctx context.Context, from *catalog.Catalog) error {
+	report, _, err := scaffold.Add(ctx, r.Dir, scaffold.Addition{Catalog: from, Addons: from.Addons()})
+	if err != nil || len(report.Created) == 0 {
+		return err
+	}
+	return r.Commit(ctx, "Add the project's own add-ons")
 }
 
 // NewRepository makes a repository of the files in dir.

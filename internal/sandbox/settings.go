@@ -66,7 +66,7 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 	case found.flux:
 		err = errors.Join(err, files.set("gitops.repos.addons.url", fluxRepository))
 	case found.installsArgoCD || found.spoke:
-		err = errors.Join(err, s.nameOwnRepository(ctx, files, gitOps.Repos))
+		err = errors.Join(err, s.nameOwnRepository(ctx, files, stack))
 	}
 	return found, errors.Join(err, files.write(ctx, dir, stack.Config.Values))
 }
@@ -99,10 +99,13 @@ func (w *workCopy) setChart(section, chart string) error {
 	return errors.Join(w.set(section+".chart", chart), w.set(section+".repository", nil), w.set(section+".version", nil))
 }
 
-func (s *Sandbox) nameOwnRepository(ctx context.Context, files *workCopy, named map[string]bridge.Repo) error {
+func (s *Sandbox) nameOwnRepository(ctx context.Context, files *workCopy, stack *project.Stack) error {
 	repository, err := s.Repository(ctx)
+	if err == nil && len(stack.Spec.Catalogs) > 0 {
+		err = repository.addAll(ctx, stack.Catalog)
+	}
 	for _, name := range []string{bridge.AddonsRepo, "workload"} {
-		if _, ok := named[name]; !ok {
+		if _, ok := stack.Spec.GitOps.Repos[name]; !ok {
 			err = errors.Join(err, files.set("gitops.repos."+name+".url", repository.URL()))
 		}
 	}

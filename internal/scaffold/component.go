@@ -30,12 +30,12 @@ type (
 //
 // All the layers of a chart's values are keys of one ConfigMap with a fixed name. The root prunes nothing, so a
 // ConfigMap for each layer would outlive its file, and one named by its content would pile up.
-func (t tree) addComponent(addons *catalog.Catalog, addon catalog.Addon) error {
+func (t tree) addComponent(addons *catalog.Catalog, addon catalog.Addon, sets string) error {
 	a, err := newFluxAddon(addons, addon)
 	if err != nil {
 		return err
 	}
-	folder := path.Join(setsFolder, "catalog", addon.Name)
+	folder := path.Join(sets, "catalog", addon.Name)
 	write := func(name, comment string, documents ...any) error {
 		texts := make([]string, len(documents))
 		for i, document := range documents {

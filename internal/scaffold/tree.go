@@ -24,6 +24,7 @@ const (
 	setsFolder   = "bootstrap/control-plane/addons"
 	defaultLayer = "environments/default"
 	workflowFile = ".github/workflows/check.yaml"
+	renovateFile = "renovate.json"
 	valuesFile   = "values.yaml"
 )
 
@@ -71,8 +72,12 @@ func generate(addons *catalog.Catalog, data templateData) (tree, error) {
 			return nil, err
 		}
 	}
-	for _, addon := range addons.Addons() {
-		if err := files.addAddon(addons, addon, data.Engine); err != nil {
+	written := addons.Addons()
+	if data.Chosen {
+		written, files[chosenMark] = data.Only, []byte(chosenMarkText)
+	}
+	for _, addon := range written {
+		if err := files.addAddon(addons, addon, data.Engine, setsFolder); err != nil {
 			return nil, fmt.Errorf("add-on %s: %w", addon.Name, err)
 		}
 	}
@@ -86,6 +91,10 @@ type templateData struct {
 	Repo          bridge.Repo
 	Requirements  map[string]string
 	SelfHealPatch string
+	// Chosen is set if Only are the add-ons to write, and Addons the lines under addons in Pulumi.yaml.
+	Chosen bool
+	Only   []catalog.Addon
+	Addons []string
 }
 
 func (t tree) addFixed(name string, data templateData) error {
@@ -121,23 +130,35 @@ func (t tree) addFixed(name string, data templateData) error {
 	})
 }
 
-func (t tree) addAddon(addons *catalog.Catalog, addon catalog.Addon, engine string) (err error) {
+// defaultValues returns an add-on's values.yaml. Variants of one release share the file, and one of them brings its content.
+func defaultValues(addons *catalog.Catalog, addon catalog.Addon) string {
+	values := addon.Chart.Values
+	for _, other := range addons.Addons() {
+		if release(other) == release(addon) {
+			values = cmp.Or(values, other.Chart.Values)
+		}
+	}
+	return values
+}
+
+// addAddon writes an add-on for an engine whose root syncs the folder sets.
+func (t tree) addAddon(addons *catalog.Catalog, addon catalog.Addon, engine, sets string) (err error) {
 	if !installable(addon) {
 		return nil
 	}
 	chart := addon.Chart
+	chart.Values = defaultValues(addons, addon)
 	if engine == Flux {
 		chart.Values = literal(chart.Values)
-		err = t.addComponent(addons, addon)
+		err = t.addComponent(addons, addon, sets)
 	} else {
-		t[path.Join(setsFolder, "catalog", addon.Name+".yaml")], err = addonSet(addons, addon)
+		t[path.Join(sets, "catalog", addon.Name+".yaml")], err = addonSet(addons, addon)
 	}
 	if err != nil {
 		return err
 	}
-	// Variants of one release share the file, and one of them brings its content.
-	if name := valuesPath(defaultLayer, addon, valuesFile); chart.Name != "" && (t[name] == nil || chart.Values != "") {
-		t[name] = fmt.Appendf(nil, "# Values of the chart %s, for every cluster.\n%s", chart.Name, chart.Values)
+	if chart.Name != "" {
+		t[valuesPath(defaultLayer, addon, valuesFile)] = fmt.Appendf(nil, "# Values of the chart %s, for every cluster.\n%s", chart.Name, chart.Values)
 	}
 	for version, values := range chart.KubernetesValues {
 		text, err := encode(values)

@@ -3,18 +3,23 @@ package scaffold
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
 )
 
@@ -28,6 +33,8 @@ type Options struct {
 	Engine string
 	// With names the parts to add.
 	With []string
+	// Addons names the only add-ons to write, and to turn on in a new project. Later runs keep to them too.
+	Addons []string
 }
 
 // A Report says what became of each file, by its slash-separated path in the repository.
@@ -55,10 +62,15 @@ type Difference struct {
 	Generated string `json:"generated"`
 }
 
-// Write adds to dir whatever it lacks of a platform repository, and leaves every existing file as it is. When
-// something is in the way of a file, it writes nothing.
+// Write is WriteContext that cannot be interrupted.
 func Write(dir string, opts Options) (Report, error) {
-	repo := opts.Repo.WithDefaults(bridge.AddonsRepo)
+	return WriteContext(context.Background(), dir, opts)
+}
+
+// WriteContext adds to dir whatever it lacks of a platform repository, and leaves every existing file as it is. When
+// something is in the way of a file, it writes nothing. However it ends, each file is whole or absent.
+func WriteContext(ctx context.Context, dir string, opts Options) (Report, error) {
+	repo, from := opts.Repo.WithDefaults(bridge.AddonsRepo), cmp.Or(opts.Catalog, catalog.Builtin())
 	if repo.URL != "" {
 		var problems bridge.Problems
 		if problems.Nest("repository", repo.Validate()); len(problems) > 0 {
@@ -69,13 +81,19 @@ func Write(dir string, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	build, _ := debug.ReadBuildInfo()
-	files, err := generate(cmp.Or(opts.Catalog, catalog.Builtin()),
-		templateData{Module: modulePath, Engine: engine, Repo: repo, Requirements: requirements(build), SelfHealPatch: selfHealPatch})
+	selected, err := parts.Select(opts.With, engine)
 	if err != nil {
 		return Report{}, err
 	}
-	selected, err := parts.Select(opts.With, engine)
+	build, _ := debug.ReadBuildInfo()
+	data := templateData{
+		Module: modulePath, Engine: engine, Repo: repo, Requirements: requirements(build), SelfHealPatch: selfHealPatch,
+	}
+	waiting, err := data.chooseAddons(dir, from, opts.Addons, selected)
+	if err != nil {
+		return Report{}, err
+	}
+	files, err := generate(from, data)
 	if err != nil {
 		return Report{}, err
 	}
@@ -84,16 +102,55 @@ func Write(dir string, opts Options) (Report, error) {
 			return Report{}, err
 		}
 	}
-	report, err := compare(dir, files)
+	if data.Chosen {
+		files.dropOtherValues(data.Only)
+	}
+	files.addModelines()
+	if hasOtherRenovateFile(dir) {
+		delete(files, renovateFile)
+	}
+	report, err := files.write(ctx, dir)
+	if err != nil {
+		return Report{}, err
+	}
+	report.Engine, report.Next, report.Parts = engine, nextSteps(report.Created, repo), selected
+	if slices.Contains(report.Created, "Pulumi.yaml") {
+		report.Next = append(report.Next, waiting...)
+	}
+	return report, nil
+}
+
+// addModelines gives an editor the schema of the project's file and of each stack's.
+func (t tree) addModelines() {
+	for name, content := range t {
+		if isSettings, _ := path.Match("Pulumi*.yaml", name); isSettings {
+			t[name] = append([]byte(project.Modeline), content...)
+		}
+	}
+}
+
+// hasOtherRenovateFile reports a configuration under another of Renovate's names, which ours would take the place of.
+func hasOtherRenovateFile(dir string) bool {
+	return slices.ContainsFunc([]string{"renovate.json?", ".renovaterc*", ".github/renovate.json*", ".gitlab/renovate.json*"}, func(pattern string) bool {
+		found, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are well formed.
+		return len(found) > 0
+	})
+}
+
+// write creates the files that dir lacks.
+func (t tree) write(ctx context.Context, dir string) (Report, error) {
+	report, err := compare(dir, t)
 	if err != nil {
 		return Report{}, err
 	}
 	for _, name := range report.Created {
-		if err := create(filepath.Join(dir, filepath.FromSlash(name)), files[name]); err != nil {
+		if err := ctx.Err(); err != nil {
+			return Report{}, err
+		}
+		if err := atomicfile.Create(filepath.Join(dir, filepath.FromSlash(name)), t[name], 0o644); err != nil {
 			return Report{}, fmt.Errorf("%w; once that is put right, run again for the remaining files", err)
 		}
 	}
-	report.Engine, report.Next, report.Parts = engine, nextSteps(report.Created, repo), selected
 	return report, nil
 }
 
@@ -111,6 +168,9 @@ func nextSteps(created []string, repo bridge.Repo) []string {
 	}
 	if slices.Contains(created, workflowFile) && repo.Basepath != "" {
 		steps = append(steps, "move "+workflowFile+" to that path under the Git repository's root, where GitHub looks for it")
+	}
+	if slices.Contains(created, renovateFile) && repo.Basepath != "" {
+		steps = append(steps, "to have Renovate update the charts, move "+renovateFile+" to the Git repository's root, or add its customManagers to the one there")
 	}
 	return steps
 }
@@ -131,7 +191,12 @@ func compare(dir string, files tree) (Report, error) {
 		case err != nil:
 			return report, err
 		default:
-			if line, generated := firstDifference(existing, files[name]); line > 0 {
+			want := files[name]
+			// The editor's line is the user's to leave out.
+			if !bytes.HasPrefix(existing, []byte(strings.TrimSpace(project.Modeline))) {
+				want = bytes.TrimPrefix(want, []byte(project.Modeline))
+			}
+			if line, generated := firstDifference(existing, want); line > 0 {
 				report.Differing = append(report.Differing, Difference{Path: name, Line: line, Generated: generated})
 			} else {
 				report.Unchanged = append(report.Unchanged, name)
@@ -164,7 +229,7 @@ func nearestExisting(path string) string {
 // firstDifference returns 0 for equal texts. Line endings do not count, since Git changes them on some machines.
 func firstDifference(existing, generated []byte) (line int, generatedLine string) {
 	have := bytes.Split(bytes.ReplaceAll(existing, []byte("\r\n"), []byte("\n")), []byte("\n"))
-	want := bytes.Split(generated, []byte("\n"))
+	want := bytes.Split(bytes.ReplaceAll(generated, []byte("\r\n"), []byte("\n")), []byte("\n"))
 	for i, text := range want {
 		if i == len(have) || !bytes.Equal(have[i], text) {
 			return i + 1, string(text)
@@ -174,20 +239,4 @@ func firstDifference(existing, generated []byte) (line int, generatedLine string
 		return len(want) + 1, ""
 	}
 	return 0, ""
-}
-
-func create(file string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(content)
-	if err = errors.Join(err, out.Close()); err != nil {
-		// The next run would take half a file for the user's own, and keep it.
-		return errors.Join(err, os.Remove(file))
-	}
-	return nil
 }

@@ -126,8 +126,7 @@ func initRepository(t testing.TB, with []string) (dir string, full appset.Cluste
 
 func TestTheRepositoryThatInitWrites(t *testing.T) {
 	oracle := start(t, buildOracle(t, false))
-	// Flux's part replaces Argo CD's files.
-	dir, full := initRepository(t, slices.DeleteFunc(parts.Names(), func(name string) bool { return name == "flux" }))
+	dir, full := initRepository(t, parts.NamesFor("argocd"))
 	hash := commit(t, dir)
 
 	prod := variant(full, "prod", map[string]string{"environment": "prod", "pulumi_stacks": "program"})

@@ -55,7 +55,7 @@ func TestParts(t *testing.T) {
 	}
 	t.Parallel()
 	box := sandboxtest.Start(t)
-	r := partstest.Write(t, bridge.Repo{URL: "https://github.com/acme/platform.git"}, parts.Names()...)
+	r := partstest.Write(t, bridge.Repo{URL: "https://github.com/acme/platform.git"}, parts.NamesFor("argocd")...)
 	r.Configure(t, "Pulumi.management.yaml", `
 gitops-bridge:addons: {external-secrets: {secretArns: ["arn:aws:secretsmanager:us-west-2:123456789012:secret:shop/*"]}}
 gitops-bridge:annotations: {esc_organization: acme}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
@@ -128,7 +126,7 @@ func (u *Unit) FindAddon(named string, selecting []string) string {
 	}
 	var enabled []string
 	for _, label := range selecting {
-		if addon, ok := inventory.AddonsByLabel()[label]; ok && u.Owner.Labels[label] == "true" {
+		if addon, ok := u.Owner.AddonByLabel(label); ok && u.Owner.Labels[label] == "true" {
 			enabled = append(enabled, addon.Name)
 		}
 	}
@@ -136,7 +134,7 @@ func (u *Unit) FindAddon(named string, selecting []string) string {
 		return enabled[0]
 	}
 	for _, name := range u.Owner.Addons {
-		if addon, _ := catalog.Builtin().Lookup(name); addon.Chart.Name == chart {
+		if addon, _ := u.Owner.Catalog().Lookup(name); addon.Chart.Name == chart {
 			return name
 		}
 	}

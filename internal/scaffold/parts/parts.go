@@ -22,8 +22,10 @@ type Part struct {
 	Name string `json:"name" yaml:"-"`
 	// Needs names the parts that it builds on.
 	Needs []string `json:"needs,omitempty" yaml:"needs"`
-	// Flux is set for a part that works under Flux too.
-	Flux bool `json:"-" yaml:"flux"`
+	// Engines are those that it works under. The default is argocd alone.
+	Engines []string `json:"-" yaml:"engines"`
+	// Addons names those whose files it needs.
+	Addons []string `json:"-" yaml:"addons"`
 	// Settings are for the user to add, since the files that they belong in are the user's.
 	Settings []Settings `json:"settings,omitempty" yaml:"settings"`
 	// Next is what else is left to do.
@@ -47,6 +49,16 @@ func Names() []string {
 	return names
 }
 
+// NamesFor lists the parts that work under an engine.
+func NamesFor(engine string) []string {
+	return slices.DeleteFunc(Names(), func(name string) bool {
+		_, err := Select([]string{name}, engine)
+		return err != nil
+	})
+}
+
+var engineNames = map[string]string{"argocd": "Argo CD", "flux": "Flux"}
+
 // Select returns the named parts and those that they need, each once and after what it needs, for an engine.
 // Its error holds bridge.Problems.
 func Select(names []string, engine string) ([]Part, error) {
@@ -62,8 +74,8 @@ func Select(names []string, engine string) ([]Part, error) {
 			if selected, err = include(selected, name); err != nil {
 				return nil, err
 			}
-			if engine == "flux" && slices.ContainsFunc(selected, func(part Part) bool { return part.Name == name && !part.Flux }) {
-				problems.Addf("--with", "the part %s needs Argo CD, and this repository is for Flux; leave the part out", name)
+			if part := selected[slices.IndexFunc(selected, func(part Part) bool { return part.Name == name })]; !slices.Contains(part.Engines, engine) {
+				problems.Addf("--with", "the part %s needs %s, and this repository is for %s; leave the part out", name, engineNames[part.Engines[0]], engineNames[engine])
 			}
 		}
 	}
@@ -81,7 +93,7 @@ func include(selected []Part, name string) ([]Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	part := Part{Name: name}
+	part := Part{Name: name, Engines: []string{"argocd"}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&part); err != nil {

@@ -26,7 +26,7 @@ var (
 // management returns a repository with every part, and what its operator's cluster publishes with that folder of Stacks.
 func management(t *testing.T, repo bridge.Repo, stacks string) (partstest.Repository, bridge.Metadata) {
 	t.Helper()
-	r := partstest.Write(t, repo, parts.Names()...)
+	r := partstest.Write(t, repo, parts.NamesFor("argocd")...)
 	cluster := r.Plan(t, "management")
 	cluster.Labels["pulumi_stacks"] = stacks
 	return r, cluster
@@ -54,13 +54,13 @@ func TestUnknownPartsGetTheNearestNameAndNothingIsWritten(t *testing.T) {
 	_, err := scaffold.Write(dir, scaffold.Options{With: []string{"cargo", "secrets", "rollout", "../../terraform"}})
 	assert.ErrorContains(t, err, `no part "cargo"; did you mean kargo?`)
 	assert.ErrorContains(t, err, `no part "rollout"; did you mean rollouts?`)
-	assert.ErrorContains(t, err, `no part "../../terraform"; use one of backstage, kargo`)
+	assert.ErrorContains(t, err, `no part "../../terraform"; use one of backstage, flagger, kargo`)
 	assert.NoDirExists(t, dir)
 }
 
 func TestPartsAddedOneByOneEqualAllAtOnceAndKeepEdits(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range append([]string{""}, parts.Names()...) {
+	for _, name := range append([]string{""}, parts.NamesFor("argocd")...) {
 		report, err := scaffold.Write(dir, scaffold.Options{Repo: atRoot, With: []string{name}})
 		require.NoError(t, err)
 		assert.Empty(t, report.Differing, name)
@@ -68,7 +68,7 @@ func TestPartsAddedOneByOneEqualAllAtOnceAndKeepEdits(t *testing.T) {
 	const edited = "operator/stacks/kargo/prod/commit.yaml"
 	require.NoError(t, os.WriteFile(filepath.Join(dir, edited), []byte("mine"), 0o644))
 
-	report, err := scaffold.Write(dir, scaffold.Options{Repo: atRoot, With: parts.Names()})
+	report, err := scaffold.Write(dir, scaffold.Options{Repo: atRoot, With: parts.NamesFor("argocd")})
 	require.NoError(t, err)
 	assert.Empty(t, report.Created)
 	require.Len(t, report.Differing, 1)
@@ -94,7 +94,7 @@ func TestAPartReachesOnlyTheClustersThatHaveItsSettings(t *testing.T) {
 		"vcluster": {"vcluster-registration.dev"},
 		"rollouts": {"workload-canary-sample.dev"},
 	}
-	for _, name := range parts.Names() {
+	for _, name := range parts.NamesFor("argocd") {
 		t.Run(name, func(t *testing.T) {
 			r := partstest.Write(t, atRoot, name)
 			names, err := project.Stacks(r.Dir)
@@ -117,7 +117,7 @@ func TestAPartReachesOnlyTheClustersThatHaveItsSettings(t *testing.T) {
 }
 
 func TestSettingsPlanWhereTheRepositoryIsNotKnownYet(t *testing.T) {
-	r := partstest.Write(t, bridge.Repo{}, parts.Names()...)
+	r := partstest.Write(t, bridge.Repo{}, parts.NamesFor("argocd")...)
 	for _, stack := range []string{"dev", "prod", "management", "dev-esc"} {
 		assert.Equal(t, stack, r.Plan(t, stack).Labels["cluster_name"])
 	}

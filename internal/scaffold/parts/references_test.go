@@ -88,12 +88,12 @@ func TestEveryNameThatAManifestRefersToExists(t *testing.T) {
 }
 
 func TestEveryFileThatInitMentionsExists(t *testing.T) {
-	r := partstest.Write(t, atRoot, parts.Names()...)
-	selected, err := parts.Select(parts.Names(), "argocd")
+	r := partstest.Write(t, atRoot, parts.NamesFor("argocd")...)
+	selected, err := parts.Select(parts.NamesFor("argocd"), "argocd")
 	require.NoError(t, err)
 	for _, part := range selected {
 		for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(part.Next, " "), ",", "")) {
-			if folder, _, isPath := strings.Cut(word, "/"); isPath && slices.Contains(parts.Names(), folder) {
+			if folder, _, isPath := strings.Cut(word, "/"); isPath && slices.Contains(parts.NamesFor("argocd"), folder) {
 				_, err := os.Stat(filepath.Join(r.Dir, word))
 				assert.NoError(t, err)
 			}

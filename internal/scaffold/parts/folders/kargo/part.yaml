@@ -1,3 +1,4 @@
+addons: [kargo, argo-rollouts]
 needs: [operator]
 settings:
   - file: Pulumi.management.yaml

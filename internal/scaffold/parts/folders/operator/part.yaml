@@ -1,3 +1,4 @@
+addons: [pulumi-kubernetes-operator, argocd]
 settings:
   - file: Pulumi.management.yaml
     config: |

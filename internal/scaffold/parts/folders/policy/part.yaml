@@ -1,4 +1,4 @@
-flux: true
+engines: [argocd, flux]
 settings:
   - file: Pulumi.dev.yaml
     config: |

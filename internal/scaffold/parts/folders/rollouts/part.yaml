@@ -1,3 +1,4 @@
+addons: [argo-rollouts]
 settings:
   - file: Pulumi.dev.yaml
     config: |

@@ -1,3 +1,4 @@
+addons: [external-secrets]
 settings:
   - file: Pulumi.dev.yaml
     config: |

@@ -1,3 +1,4 @@
+addons: [kyverno]
 settings:
   - file: Pulumi.dev.yaml
     config: |
