@@ -51,6 +51,13 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 	fleet = model.NewFleet(clusters)
 	if o.Repo != "" || slices.ContainsFunc(fleet.Groups, func(g *model.Group) bool { return !repo.Layout(g.Clusters[0].RootRepo()).Partial() }) {
 		(&renderer{fleet: fleet, repo: repo, usage: valuefiles.New()}).run(o.Only)
+		if !o.Lazy {
+			var units []*model.Unit
+			for _, c := range fleet.Clusters {
+				units = append(units, c.AllUnits()...)
+			}
+			Complete(units)
+		}
 	} else {
 		fleet.NoteUnread(model.FindRoot, model.Offline, origin.Place{}, "the contract with the GitOps repository; name a checkout of it with --repo")
 	}

@@ -1,4 +1,5 @@
-// Package helm layers a chart's values as Helm does, and finds the service accounts and images in them.
+// Package helm renders charts in process, as helm template does, for a repository that is not trusted.
 //
-// No chart is rendered, so it goes by the names that charts agree on.
+// Helm's library loads a chart, and works out its values and dependencies. Package templates runs it. Where a chart is not
+// at hand, its service accounts and images are guessed from the names that charts agree on.
 package helm

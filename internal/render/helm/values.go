@@ -1,9 +1,17 @@
 package helm
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -13,12 +21,17 @@ import (
 // Values are a chart's. Their shape is the chart's own.
 type Values = map[string]any
 
-// A Layer is some values, and where they are written.
+// A Layer is some values, and where they are written. Of several, the last wins.
 type Layer struct {
 	Values Values
 	// Text is set for a file, to find a line in.
 	Text string
 	origin.Place
+
+	// set is a parameter's. It edits the layers below it, whose lists Values would replace.
+	set func(Values) error
+	// digest is empty unless the layer was made here.
+	digest string
 }
 
 // ReadFile reads a file of values. With an error, the layer's Place is the fault's.
@@ -30,23 +43,156 @@ func ReadFile(repo *source.Repository, name string) (Layer, error) {
 		if err != nil {
 			return l, err
 		}
-		if err = yamldoc.First(content, &l.Values); err != nil {
+		if l.Values, err = ParseValues(content); err != nil {
 			l.Line = yamldoc.FaultLine(err)
 		}
+		l.digest = l.identity()
 		return l, err
 	})
 }
 
-// Parameter returns what --set name=value gives. An index stays in its key, which is enough to find things by.
+// ParseValues reads values as Helm does: yes is true, a number is a float, and later documents are laid over the first. Give
+// the error to yamldoc.Fault.
+func ParseValues(text []byte) (Values, error) {
+	if err := yamldoc.CheckAliases(text); err != nil {
+		return nil, err
+	}
+	values, err := loader.LoadValues(bytes.NewReader(yamldoc.UTF8(text)))
+	if errors.As(err, new(*json.UnmarshalTypeError)) {
+		return nil, errors.New("they are not a map of keys to values")
+	}
+	return values, innermost(err)
+}
+
+// innermost drops what each library put before the parser's own message.
+func innermost(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}
+
+// Set returns what --set gives. An assignment is name=value, or several with commas between.
+func Set(assignment string, place origin.Place) Layer {
+	return parameter(place, func(v Values) error { return strvals.ParseInto(assignment, v) }, "set", assignment)
+}
+
+// SetString returns what --set-string gives.
+func SetString(assignment string, place origin.Place) Layer {
+	return parameter(place, func(v Values) error { return strvals.ParseIntoString(assignment, v) }, "set-string", assignment)
+}
+
+// SetFile returns what --set-file gives for a file that has some content.
+func SetFile(name string, content []byte, place origin.Place) Layer {
+	read := func([]rune) (any, error) { return string(content), nil }
+	return parameter(place, func(v Values) error { return strvals.ParseIntoFile(name+"=file", v, read) }, "set-file", name, string(content))
+}
+
+// Each index makes a list that long, so Helm's limit of 65,536 lets a few bytes ask for a megabyte.
+func init() { strvals.MaxIndex = 1000 }
+
+func parameter(place origin.Place, set func(Values) error, identity ...string) Layer {
+	l := Layer{Values: Values{}, Place: place, set: set, digest: digestOf(identity)}
+	_ = set(l.Values) // merge reports it.
+	return l
+}
+
+// Parameter returns what --set name=value gives.
 func Parameter(name, value string) Values {
-	const dot = "\x00"
-	keys := strings.Split(strings.ReplaceAll(name, `\.`, dot), ".")
-	var inner any = value
-	if value == "null" {
-		inner = nil
+	return Set(name+"="+strings.ReplaceAll(value, ",", `\,`), origin.Place{}).Values
+}
+
+// merge returns a copy of what some layers give together.
+func merge(layers []Layer) (Values, *Error) {
+	merged := Values{}
+	for _, l := range layers {
+		if l.set == nil {
+			merged = loader.MergeMaps(merged, asRead(l.Values).(Values))
+		} else if l.set(merged) != nil {
+			// Helm's message would quote a part of the value.
+			return nil, failure(l.Place, "Helm cannot parse this parameter; write name=value or name[0].key=value (up to 1,000), with a backslash before a comma "+
+				"or a dot that is a part of one, and set no key inside a value that is not a map")
+		}
 	}
-	for _, key := range slices.Backward(keys) {
-		inner = Values{strings.Trim(strings.ReplaceAll(key, dot, "."), `"`): inner}
+	return merged, nil
+}
+
+// asRead returns a copy of a value as Helm would read it from a file, where every number is a float.
+func asRead(value any) any {
+	switch value := value.(type) {
+	case Values:
+		copied := make(Values, len(value))
+		for key, inner := range value {
+			copied[key] = asRead(inner)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, inner := range value {
+			copied[i] = asRead(inner)
+		}
+		return copied
+	case int:
+		return float64(value)
+	case int64:
+		return float64(value)
 	}
-	return inner.(Values)
+	return value
+}
+
+func (l Layer) identity() string {
+	if l.digest != "" {
+		return l.digest
+	}
+	return digestOf(l.Values)
+}
+
+func digestOf(values ...any) string {
+	encoded, err := json.Marshal(values)
+	if err != nil {
+		encoded = fmt.Appendf(nil, "%#v", values)
+	}
+	sum := sha256.Sum256(encoded)
+	return string(sum[:16])
+}
+
+func layersDigest(layers []Layer) string {
+	var all strings.Builder
+	for _, l := range layers {
+		all.WriteString(l.identity())
+	}
+	return all.String()
+}
+
+// placeOf returns where the last layer that gives a value gives it.
+func placeOf(layers []Layer, value string) origin.Place {
+	for _, l := range slices.Backward(layers) {
+		if value == "" || !holds(l.Values, value) {
+			continue
+		}
+		for _, before := range []string{"ame: ", `ame: "`, ": ", ""} { // Most likely it is a name.
+			if i := strings.Index(l.Text, before+value); i >= 0 {
+				l.Line = 1 + strings.Count(l.Text[:i], "\n")
+				break
+			}
+		}
+		return l.Place
+	}
+	return origin.Place{}
+}
+
+func holds(node any, value string) bool {
+	switch node := node.(type) {
+	case Values:
+		for _, inner := range node {
+			if holds(inner, value) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(node, func(inner any) bool { return holds(inner, value) })
+	case string:
+		return node == value
+	}
+	return false
 }

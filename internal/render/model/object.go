@@ -19,6 +19,9 @@ type Object struct {
 	JSON unique.Handle[string]
 	// Origin is where it is written: its manifest, its chart's template, or the kustomization that generates it.
 	Origin origin.Place
+	// Template is the file of a chart that makes it, as in web/templates/service.yaml. For a chart from outside the
+	// repository, Origin is what installs the chart.
+	Template string
 	// Hook is set for one that the engine makes only for a while, around a sync.
 	Hook bool
 }

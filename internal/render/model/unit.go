@@ -41,6 +41,10 @@ type Unit struct {
 	Incomplete bool `json:"-"`
 	// LacksChart is set if one of its charts is not at hand. Its Accounts and Images are then those that its values seem to name.
 	LacksChart bool `json:"-"`
+	// Inputs changes with its charts and all that they are given, so that it can be compared before they are rendered.
+	Inputs string `json:"-"`
+	// Pending are the charts whose objects it lacks until render.Complete.
+	Pending []Pending `json:"-"`
 	// Broken is set when a template's parameter is left in it, or a value has spoilt its YAML. What follows from that
 	// is not among its Gaps.
 	Broken bool `json:"-"`

@@ -1,0 +1,116 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// The limits on one release.
+const (
+	maxOutput   = 32 << 20
+	maxValue    = 32 << 20
+	maxSteps    = 2_000_000
+	maxIncludes = 1000
+	maxNesting  = 250
+	maxAsked    = 500
+	// step is the work of a function call, or of a turn of a loop. Handling a byte is 1.
+	step = 256
+	// item is what an item of a list or a map weighs, beyond its text.
+	item = 16
+)
+
+// ErrLimit marks the errors of a chart that Helm might render, given the time and the memory.
+var ErrLimit = errors.New("past the limit")
+
+var (
+	errOutput   = fmt.Errorf("the output is %w of %d MiB for one release; split the chart", ErrLimit, maxOutput>>20)
+	errValue    = fmt.Errorf("a value is %w of %d MiB or %d levels; look for one that doubles, or holds itself", ErrLimit, maxValue>>20, maxNesting)
+	errSteps    = fmt.Errorf("the templates are %w of %d steps for one release; look for a loop that runs away", ErrLimit, maxSteps)
+	errIncludes = fmt.Errorf("includes are %w of %d levels; look for a template that includes itself", ErrLimit, maxIncludes)
+	errNesting  = fmt.Errorf("the template is %w of %d nested or chained blocks; split it", ErrLimit, maxNesting)
+)
+
+// A budget counts work and not time, so that a chart is refused on every machine or on none.
+type budget struct {
+	work, output int
+	refusal      error
+}
+
+func (b *budget) spend(work int) error {
+	if b.work += work; b.work > maxSteps*step {
+		b.refusal = cmp.Or(b.refusal, errSteps)
+	}
+	return b.refusal
+}
+
+// must ends the call of a template's function, whose panic text/template returns as an error.
+func (b *budget) must(err error) {
+	if err != nil {
+		b.refusal = cmp.Or(b.refusal, err)
+		panic(err)
+	}
+}
+
+// printable passes on a value that is about to be printed.
+func (b *budget) printable(value reflect.Value) reflect.Value {
+	if value.IsValid() && value.Kind() != reflect.String {
+		b.must(b.spend(b.weigh(0, value.Interface(), maxNesting)))
+	}
+	return value
+}
+
+// weigh adds to bytes the size of a value as if it were written out. A list that holds another twice, sixty times over,
+// is small in memory and endless to print, copy or compare.
+func (b *budget) weigh(bytes int, value any, levels int) int {
+	if bytes += item; levels < 0 || bytes > maxValue {
+		b.must(errValue)
+	}
+	switch value := value.(type) {
+	case nil, bool, float64, int, int64:
+	case string:
+		bytes += len(value)
+	case []byte:
+		bytes += len(value) / 8 // The files of a chart, which are passed around with its dot far more often than read.
+	case []any:
+		for _, entry := range value {
+			bytes = b.weigh(bytes, entry, levels-1)
+		}
+	case map[string]any:
+		for key, entry := range value {
+			bytes = b.weigh(bytes+len(key), entry, levels-1)
+		}
+	default:
+		switch other := reflect.ValueOf(value); other.Kind() {
+		case reflect.Map, reflect.Slice:
+			for key, entry := range other.Seq2() {
+				if key.Kind() == reflect.String {
+					bytes += key.Len()
+				}
+				bytes = b.weigh(bytes, entry.Interface(), levels-1)
+			}
+		}
+	}
+	return bytes
+}
+
+// A writer takes the output of one template.
+type writer struct {
+	*budget
+	text strings.Builder
+}
+
+func (w *writer) Write(text []byte) (int, error) {
+	work := len(text)
+	if work == 0 {
+		work = step
+	} else if work+w.text.Len() > maxOutput {
+		w.refusal = cmp.Or(w.refusal, errOutput)
+	}
+	if err := w.spend(work); err != nil {
+		return 0, err
+	}
+	return w.text.Write(text)
+}

@@ -1,0 +1,189 @@
+package templates
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"text/template"
+	"text/template/parse"
+)
+
+// A machine has the template functions, and renders one release at a time.
+type machine struct {
+	state
+	// base has the functions and no template.
+	base *template.Template
+	// Releases mostly give tpl and toYaml the same arguments.
+	inline memo[parsed]
+	yaml   memo[string]
+}
+
+// state is that of one release.
+type state struct {
+	budget
+	// set has the templates that include sees.
+	set   *template.Template
+	depth int
+	asked []string
+	// file is the template being rendered, and draws counts its calls of each random function.
+	file  string
+	draws map[string]int
+	// cause is the innermost fault.
+	cause error
+}
+
+func newMachine() *machine {
+	m := &machine{}
+	functions := helmFunctions()
+	helmYAML := functions["toYaml"].(func(any) string)
+	maps.Copy(functions, m.repeatable(functions))
+	maps.Copy(functions, template.FuncMap{
+		"include": m.include, "tpl": m.tpl, "required": m.required, "fail": m.fail,
+		"toYaml":        func(value any) string { return m.toYAML(value, helmYAML) },
+		"getHostByName": func(string) string { return "" },
+		// The built-in functions that make text, named here so that they too are limited.
+		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+	})
+	for name, function := range functions {
+		functions[name] = m.limit(name, function)
+	}
+	functions[printable], functions[noteAPI] = m.printable, m.noteAPI
+	m.base = template.New("gotpl").Option("missingkey=zero").Funcs(functions)
+	return m
+}
+
+func (m *machine) define(trees parsed) error {
+	for _, tree := range trees {
+		if _, err := m.set.AddParseTree(tree.Name, tree); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *machine) runFile(name string, scope any) (string, error) {
+	m.file, m.draws = name, nil
+	text, err := m.include(name, scope)
+	if m.output += len(text); m.output > maxOutput {
+		m.refusal = cmp.Or(m.refusal, errOutput)
+	}
+	return strings.ReplaceAll(text, "<no value>", ""), cmp.Or(m.refusal, m.cause, err)
+}
+
+// errInner stands for state.cause, since each level would otherwise repeat the messages of all below it.
+var errInner = errors.New("an included template failed")
+
+func (m *machine) run(t *template.Template, data any) (string, error) {
+	if m.depth++; m.depth > maxIncludes {
+		m.refusal = cmp.Or(m.refusal, errIncludes)
+		return "", errInner
+	}
+	out := writer{budget: &m.budget}
+	err := t.Execute(&out, data)
+	if m.depth--; err != nil {
+		m.cause = cmp.Or(m.cause, err)
+		return "", errInner
+	}
+	return out.text.String(), nil
+}
+
+func (m *machine) include(name string, data any) (string, error) {
+	t := m.set.Lookup(name)
+	if t == nil {
+		return "", fmt.Errorf("no template is named %q", name)
+	}
+	return m.run(t, data)
+}
+
+func (m *machine) tpl(text string, data any) (_ string, err error) {
+	if strings.Contains(text, "{{") {
+		text, err = m.runText(text, data)
+	}
+	return strings.ReplaceAll(text, "<no value>", ""), err
+}
+
+func (m *machine) runText(text string, data any) (string, error) {
+	const name = "tpl"
+	trees, ok := m.inline.known[text]
+	if !ok {
+		m.must(m.spend(64*step + 64*len(text)))
+		var err error
+		if trees, err = m.parse(name, text); err != nil {
+			return "", err
+		}
+		m.inline.keep(text, trees)
+	}
+	if len(trees) > 1 {
+		// What the text defines is seen only from inside it.
+		outer := m.set
+		defer func() { m.set = outer }()
+		m.must(m.spend(len(outer.Templates()) * step))
+		inner, err := outer.Clone()
+		if err != nil {
+			return "", err
+		}
+		m.set = inner
+		if err := m.define(trees); err != nil {
+			return "", err
+		}
+	}
+	t := m.set.New(name)
+	t.Tree = trees[slices.IndexFunc(trees, func(tree *parse.Tree) bool { return tree.Name == name })]
+	return m.run(t, data)
+}
+
+func (m *machine) required(message string, value any) (any, error) {
+	if text, isText := value.(string); value == nil || isText && text == "" {
+		return m.fail(message)
+	}
+	return value, nil
+}
+
+// fail gives the chart's own words alone.
+func (m *machine) fail(message string) (string, error) {
+	m.cause = errors.New(message)
+	return "", m.cause
+}
+
+// toYAML goes by the value's JSON, which is all that Helm's function looks at.
+func (m *machine) toYAML(value any, helmYAML func(any) string) string {
+	key, err := json.Marshal(value)
+	if err != nil {
+		return helmYAML(value)
+	}
+	text, ok := m.yaml.known[string(key)]
+	if !ok {
+		text = helmYAML(value)
+		m.yaml.keep(string(key), text)
+	}
+	return text
+}
+
+func (m *machine) noteAPI(argument reflect.Value) reflect.Value {
+	if argument.IsValid() {
+		if api, ok := argument.Interface().(string); ok && len(m.asked) < maxAsked && !slices.Contains(m.asked, api) {
+			m.asked = append(m.asked, api)
+		}
+	}
+	return argument
+}
+
+// A memo starts again when it is full.
+type memo[T any] struct {
+	known map[string]T
+	bytes int
+}
+
+func (m *memo[T]) keep(key string, value T) {
+	const capacity, perEntry = 4 << 20, 256
+	if m.bytes += len(key) + perEntry; m.known == nil || m.bytes > capacity {
+		m.known, m.bytes = map[string]T{}, len(key)
+	}
+	m.known[key] = value
+}
