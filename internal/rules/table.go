@@ -235,7 +235,7 @@ var Table = []Rule{
 	},
 	{
 		Name: "latest-tag", Summary: "No image has the tag latest",
-		Finds:    "An image with the tag `latest`, or a container's with none",
+		Finds:    "A container's image with the tag `latest`, or with none",
 		OfPolicy: true, Production: finding.Error, Elsewhere: finding.Warning, InPack: "Kubernetes resources",
 		image: latestTag, resource: latestInResource, setting: always("gitops.argocd.values"),
 	},
