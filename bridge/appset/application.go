@@ -8,9 +8,10 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
 )
 
-// An Application is one that a set generates. Its JSON is Argo CD's whole object. Its maps and slices may be
-// shared with other Applications, and must not be changed.
+// An Application is one that a set generates, or one from [Applications]. Its JSON is Argo CD's whole object. Its
+// maps and slices may be shared with other Applications, and must not be changed.
 type Application struct {
+	// Set is nil for one that is written out.
 	Set *Set
 	// Cluster is the one whose parameters made it, wherever it is deployed. It is empty where no one cluster did.
 	Cluster string
@@ -25,6 +26,7 @@ type Application struct {
 	Retyped []Retyped
 
 	object argo.Application
+	file   string
 	at     manifest.Location
 }
 
@@ -70,7 +72,7 @@ func (a *Application) MarshalJSON() ([]byte, error) { return json.Marshal(&a.obj
 // Locate returns where the template has a field such as spec.sources[1].helm.valueFiles[0], or else the nearest
 // field around it.
 func (a *Application) Locate(field string) Position {
-	return Position{a.Set.Position.File, a.at.Path(field).Line()}
+	return Position{a.file, a.at.Path(field).Line()}
 }
 
 // fillFromObject fills the exported fields from the object.

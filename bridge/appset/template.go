@@ -89,7 +89,7 @@ func (s *renderState) renderApplication(b *compiledTemplate, source paramSet) (*
 			template.Metadata.Finalizers = []string{resourcesFinalizer}
 		}
 	}
-	a := &Application{Set: s.set, Cluster: source.cluster, at: b.at}
+	a := &Application{Set: s.set, Cluster: source.cluster, file: s.set.Position.File, at: b.at}
 	object := &a.object
 	meta := template.Metadata
 	object.Metadata.Name, object.Metadata.Labels, object.Metadata.Annotations = meta.Name, meta.Labels, meta.Annotations

@@ -37,7 +37,7 @@ func newExplainCommand(g *globals) *cobra.Command {
 		if in.Project != nil && !in.Chosen.Invalid && !cmd.Flags().Changed("repo") && in.Fleet.RepoDir == "" {
 			return r, usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
 		}
-		r.Explanation = report.NewExplanation(in.Chosen, rules.Check(in.Fleet, rules.Options{}))
+		r.Explanation = report.NewExplanation(in.Fleet, in.Chosen, rules.Check(in.Fleet, rules.Options{}))
 		return r, noteFindings(cmd, r.Findings)
 	}, func(p *page, r explainResult) { r.Text(&p.Page) })
 }

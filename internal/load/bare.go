@@ -43,7 +43,7 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 		return nil, err
 	}
 
-	clusters, err := argocd.FindRoots(repo, roots, secrets)
+	clusters, err := argocd.FindRoots(o.Store, repo, roots, secrets)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package render
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"path"
 	"path/filepath"
@@ -48,9 +50,13 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 	if err != nil {
 		return nil, err
 	}
+	if o.Store == nil {
+		o.Store = source.NewStore(context.Background(), source.Options{})
+		defer func() { _ = o.Store.Close() }() // It only stops processes.
+	}
 	fleet = model.NewFleet(clusters)
 	if o.Repo != "" || slices.ContainsFunc(fleet.Groups, func(g *model.Group) bool { return !repo.Layout(g.Clusters[0].RootRepo()).Partial() }) {
-		(&renderer{fleet: fleet, repo: repo, usage: valuefiles.New()}).run(o.Only)
+		(&renderer{fleet: fleet, repo: repo, store: o.Store, usage: valuefiles.New(), roots: map[source.Layout]*argocd.Root{}}).run(o.Only)
 		if !o.Lazy {
 			var units []*model.Unit
 			for _, c := range fleet.Clusters {
@@ -64,7 +70,7 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 	return fleet, repo.Close()
 }
 
-// An engine renders what one root syncs.
+// An engine renders what one root syncs. If it has a method Next, it has further parts for as long as that says so.
 type engine interface {
 	// Parts is the number of things to render, which can be done in parallel.
 	Parts() int
@@ -76,7 +82,10 @@ type engine interface {
 type renderer struct {
 	fleet *model.Fleet
 	repo  *source.Repository
+	store *source.Store
 	usage *valuefiles.Usage
+	// roots are Argo CD's, which most of a fleet's groups share.
+	roots map[source.Layout]*argocd.Root
 }
 
 func (r *renderer) run(only string) {
@@ -84,6 +93,30 @@ func (r *renderer) run(only string) {
 	for _, group := range r.groups(only) {
 		engines = append(engines, r.engines(group)...)
 	}
+	for active := slices.Clone(engines); len(active) > 0; {
+		renderParts(active)
+		active = slices.DeleteFunc(active, func(e engine) bool {
+			chain, isChain := e.(interface{ Next() bool })
+			return !isChain || !chain.Next()
+		})
+	}
+	for _, e := range engines {
+		e.Finish(r.usage)
+	}
+	for _, group := range r.fleet.Groups {
+		for _, u := range group.Units {
+			if u.Owner.Units = append(u.Owner.Units, u); u.Target != nil {
+				u.Target.Deployed = append(u.Target.Deployed, u)
+			}
+		}
+		for _, c := range group.Clusters {
+			slices.SortStableFunc(c.Units, func(a, b *model.Unit) int { return cmp.Compare(a.Name, b.Name) })
+		}
+	}
+	r.usage.Finish(r.fleet, r.repo)
+}
+
+func renderParts(engines []engine) {
 	parts := 0
 	for _, e := range engines {
 		parts = max(parts, e.Parts())
@@ -102,20 +135,6 @@ func (r *renderer) run(only string) {
 		}
 	}
 	_ = work.Wait() // What goes wrong is a gap.
-	for _, e := range engines {
-		e.Finish(r.usage)
-	}
-	for _, group := range r.fleet.Groups {
-		for _, u := range group.Units {
-			if u.Owner.Units = append(u.Owner.Units, u); u.Target != nil {
-				u.Target.Deployed = append(u.Target.Deployed, u)
-			}
-		}
-		for _, c := range group.Clusters {
-			slices.SortStableFunc(c.Units, func(a, b *model.Unit) int { return cmp.Compare(a.Name, b.Name) })
-		}
-	}
-	r.usage.Finish(r.fleet, r.repo)
 }
 
 // groups returns the group of a stack or, if it is in none, all.
@@ -140,16 +159,38 @@ func (r *renderer) engines(group *model.Group) (engines []engine) {
 		}
 		return engines
 	}
-	l := r.findRoot(group.Clusters[0])
-	root, _ := source.Cached(r.repo, l, func() (*argocd.Root, error) { return argocd.Load(l, &r.fleet.Gaps, r.usage), nil })
-	return []engine{argocd.New(r.fleet, group, root)}
+	return []engine{argocd.New(r.fleet, group, r.argoCDRoot(group.Clusters[0]), r.repo, r.store)}
 }
 
-// findRoot finds the folder that a cluster's root syncs, and notes if it is not where the settings put it.
+func (r *renderer) argoCDRoot(c *model.Cluster) *argocd.Root {
+	if len(c.RootPaths) > 0 {
+		root := argocd.LoadPaths(r.store, r.repo, c.RootPaths, c.Version)
+		r.fleet.GivenDir, r.fleet.RepoDir, r.fleet.Unread = r.repo.Dir, r.repo.Dir, append(r.fleet.Unread, root.Unread...)
+		return root
+	}
+	l := r.findRoot(c)
+	if r.roots[l] == nil {
+		r.roots[l] = argocd.Load(l)
+		r.fleet.Unread = append(r.fleet.Unread, r.roots[l].Unread...)
+	}
+	return r.roots[l]
+}
+
+// findRoot finds the folder that a cluster's root syncs, at the revision that it does, and notes if it is not where the settings put it.
 func (r *renderer) findRoot(c *model.Cluster) source.Layout {
 	named := c.RootRepo()
-	l, whole, place := r.repo.Layout(named), path.Join(named.Basepath, named.Path), origin.Place{File: c.File}
-	r.usage.AddRoot(l, named.Basepath)
+	repo, err := r.store.At(r.repo, named.Revision)
+	l, whole, place, where := repo.Layout(named), path.Join(named.Basepath, named.Path), origin.Place{File: c.File}, repo.Place(".", 0).Where()
+	switch {
+	case errors.Is(err, source.ErrNoRevision):
+		argocd.NoteLacking(&r.fleet.Gaps, r.repo, named.Revision)
+	case err != nil:
+		c.NoteUnread(model.FindRoot, model.Offline, place, "the work tree was read in the place of %s: %v", named.Revision, err)
+	}
+	// A tag cannot say which of the work tree's value files will be read.
+	if repo == r.repo {
+		r.usage.AddRoot(l, named.Basepath)
+	}
 	// Only a whole checkout shows that the engine would not find it either.
 	cause := func(otherwise model.Cause) model.Cause {
 		if r.repo.IsCheckout && named.URL != "" && c.HasRoot() {
@@ -163,10 +204,10 @@ func (r *renderer) findRoot(c *model.Cluster) source.Layout {
 		return l
 	case source.NoBasepath:
 		c.NoteUnread(model.FindRoot, cause(model.Suspect), place,
-			"the root syncs %s, but %s has %s with no %s above it; check gitops.repos.addons.basepath", whole, r.repo.Dir, named.Path, named.Basepath)
+			"the root syncs %s, but %s has %s with no %s above it; check gitops.repos.addons.basepath", whole, where, named.Path, named.Basepath)
 	case source.Missing:
 		c.NoteUnread(model.FindRoot, cause(model.Offline), place, "the root syncs %s, which is not in %s, so all that is there was read, and files that are not "+
-			"there were not checked; name the repository's top folder, or set gitops.repos.addons.basepath and path", whole, r.repo.Dir)
+			"there were not checked; name the repository's top folder, or set gitops.repos.addons.basepath and path", whole, where)
 	}
 	r.fleet.GivenDir, r.fleet.RepoDir = r.repo.Dir, filepath.Join(r.repo.Dir, strings.Repeat("../", strings.Count(l.Under, "/")))
 	return l

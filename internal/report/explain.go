@@ -20,13 +20,14 @@ type Explanation struct {
 	Details      []*model.Unit     `json:"details"`
 	Unmatched    []model.Unmatched `json:"unmatched"`
 	Findings
+	Coverage model.Coverage `json:"coverage"`
 }
 
 // NewExplanation returns what a cluster gets, and why it does not get the rest.
-func NewExplanation(c *model.Cluster, findings []finding.Finding) Explanation {
+func NewExplanation(fleet *model.Fleet, c *model.Cluster, findings []finding.Finding) Explanation {
 	r := Explanation{
 		Stack: c.Stack, Engine: c.Engine, Hub: c.Hub, Applications: []json.RawMessage{}, Findings: NewFindings(findings, c),
-		Details: append([]*model.Unit{}, c.Units...), Unmatched: append([]model.Unmatched{}, c.Unmatched...),
+		Details: append([]*model.Unit{}, c.Units...), Unmatched: append([]model.Unmatched{}, c.Unmatched...), Coverage: fleet.Coverage(c),
 	}
 	for _, u := range c.Units {
 		r.Applications = append(r.Applications, u.Manifest)
@@ -39,9 +40,9 @@ func (r Explanation) Text(p *Page) {
 	if r.Engine == "" {
 		return // The stack's settings are invalid, so nothing is known of it.
 	}
-	noun, others := "Application", "ApplicationSets that do not match"
+	noun, others := "Application", "ApplicationSet"
 	if r.Engine == inventory.Flux {
-		noun, others = "Flux object", "Components that are off"
+		noun, others = "Flux object", "component"
 	}
 	if r.Hub != "" {
 		p.Linef("%s gets %s from its hub, %s", r.Stack, Counted(len(r.Details), noun), OneLine(r.Hub))
@@ -51,12 +52,26 @@ func (r Explanation) Text(p *Page) {
 	for _, u := range r.Details {
 		p.unit(u)
 	}
-	if len(r.Unmatched) > 0 {
-		p.Linef("\n%s", others)
+	var off int
+	var unmatched []model.Unmatched
+	for _, u := range slices.SortedStableFunc(slices.Values(r.Unmatched), func(a, b model.Unmatched) int { return cmp.Compare(a.Set, b.Set) }) {
+		if u.Off {
+			off++
+		} else {
+			unmatched = append(unmatched, u)
+		}
 	}
-	for _, unmatched := range slices.SortedStableFunc(slices.Values(r.Unmatched), func(a, b model.Unmatched) int { return cmp.Compare(a.Set, b.Set) }) {
-		p.Linef("  %s\t%s", OneLine(unmatched.Set), printable(unmatched.Reason))
+	if len(unmatched) > 0 {
+		p.Linef("\n%ss that do not match", others)
 	}
+	for _, u := range unmatched {
+		p.Linef("  %s\t%s", OneLine(u.Set), printable(u.Reason))
+	}
+	if off > 0 {
+		p.Linef("\nOff, for want of an enable_ label: %s. --json lists them.", Counted(off, others))
+	}
+	p.Linef("")
+	p.Coverage(r.Coverage)
 }
 
 func (p *Page) unit(u *model.Unit) {
@@ -65,7 +80,7 @@ func (p *Page) unit(u *model.Unit) {
 	} else {
 		p.Linef("\n%s %s", OneLine(u.Kind), OneLine(u.Name))
 	}
-	p.Linef("  from\t%s (%s)", OneLine(cmp.Or(u.Set, "the stack")), OneLine(u.Where()))
+	p.Linef("  from\t%s (%s)", OneLine(cmp.Or(u.Set, "the root")), OneLine(u.Where()))
 	if u.Namespace != "" {
 		p.Linef("  namespace\t%s", OneLine(u.Namespace))
 	}

@@ -17,7 +17,12 @@ func missingKeys(p *pass, fleet *model.Fleet) {
 	for about, gaps := range fleet.AllGaps {
 		for _, missing := range gaps.MissingKeys {
 			message := describeMissing(missing.Cluster, missing.Key)
-			if missing.Stops != "" {
+			if missing.Cause == model.Offline && strings.Contains(missing.Key, "metadata") {
+				message = strings.TrimPrefix(missing.Key, ".") + " is read from a cluster Secret that is not at hand"
+				if missing.Cluster.NoSecret {
+					message += "; give it with --secret"
+				}
+			} else if missing.Stops != "" {
 				message += ". Until then Argo CD applies nothing of ApplicationSet " + missing.Stops
 			}
 			p.report(about, severities[missing.Cause], missing.Place, "%s", message)
@@ -51,6 +56,9 @@ func howToPublish(c *inventory.Cluster, kind, key string) string {
 	setting, known := settingFor(c, kind, key)
 	if c.FromSecret {
 		setting = fmt.Sprintf("add it to the Secret's %ss", kind)
+	}
+	if c.Settings != nil && c.Settings.HasOwnCode && !known {
+		setting += fmt.Sprintf(" (if the project's own code publishes it, declare it under fromCode.%ss)", kind)
 	}
 	if _, swapped := other[key]; swapped {
 		return fmt.Sprintf("it is %s, so read that, or %s", otherKind, setting)

@@ -47,7 +47,7 @@ func unselectedAddons(p *pass, c *model.Cluster) {
 			f.Severity = finding.Warning // It may be meant for something other than this repository.
 		}
 		f.Message = subject + ", but nothing selects it; " + advice
-		if s.Open || slices.ContainsFunc(s.Unrendered, func(text string) bool { return strings.Contains(text, label) }) {
+		if s.Open {
 			f.Severity, f.Message = finding.NotChecked, subject+", and only something that was not rendered could select it"
 		}
 		p.add(f)

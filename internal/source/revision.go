@@ -148,3 +148,11 @@ func (c *Commit) folder(like *Repository, name string) (*Repository, error) {
 		absolute: like.absolute, top: like.top, prefix: like.prefix, url: like.url,
 	}, nil
 }
+
+// Prefix returns the folders that the Git work tree has above Dir, with a slash after each.
+func (r *Repository) Prefix() string {
+	if r.prefix == "" || r.prefix == "." {
+		return ""
+	}
+	return r.prefix + "/"
+}

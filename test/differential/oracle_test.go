@@ -26,11 +26,16 @@ func buildOracle(t testing.TB, optimised bool) string {
 	cache, err := tools.UserCache(t.Output())
 	require.NoError(t, err)
 	program, err := cache.Oracle(t.Context(), optimised)
+	requireTool(t, err)
+	return program
+}
+
+func requireTool(t testing.TB, err error) {
+	t.Helper()
 	if _, missing := errors.AsType[*tools.MissingError](err); missing && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	return program
 }
 
 type ask func(testing.TB, differential.Request) differential.Response
@@ -40,11 +45,12 @@ func cleanEnvironment(t testing.TB) []string {
 	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1", "ARGOCD_GPG_ENABLED=false", "ARGOCD_LOG_LEVEL=error"}
 }
 
-// start runs a program that answers requests until the test ends.
-func start(t testing.TB, program string) ask {
+// start runs a program that answers requests until the test ends. It finds other programs in path first.
+func start(t testing.TB, program string, path ...string) ask {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, t.TempDir())
-	cmd.Env, cmd.Stderr = cleanEnvironment(t), t.Output()
+	cmd.Env = append(cleanEnvironment(t), "PATH="+strings.Join(append(path, os.Getenv("PATH")), string(os.PathListSeparator)))
+	cmd.Stderr = t.Output()
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
 	out, err := cmd.StdoutPipe()

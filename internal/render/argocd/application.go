@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -14,12 +13,19 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-// An application is a generated Application while it is being read.
+// An application is an Application while it is being read.
 type application struct {
 	*model.Unit
-	engine    *Engine
-	set       *set
+	engine *Engine
+	link   *link
+	// generated and spec are dropped once it is read.
 	generated *appset.Application
+	spec      *spec
+	// atHome is set if it deploys to the cluster where its Argo CD runs.
+	atHome bool
+	// definitions are the Applications and ApplicationSets that it deploys, and hides is set if there may be more.
+	definitions []*definition
+	hides       bool
 }
 
 func (a *application) noteUnread(step model.Step, cause model.Cause, place origin.Place, format string, args ...any) {
@@ -28,34 +34,55 @@ func (a *application) noteUnread(step model.Step, cause model.Cause, place origi
 	}
 }
 
-// at returns where a field of the Application is in its set.
-func (a *application) at(field string) origin.Place {
-	return origin.Place{File: a.set.place.File, Line: a.generated.Locate(field).Line}
-}
+// at returns where a field of the Application is written.
+func (a *application) at(field string) origin.Place { return a.link.at(a.generated.Locate(field)) }
 
 func (a *application) read() {
-	g := a.generated
-	a.Kind, a.Name, a.Set, a.Place, a.Namespace = model.Application, g.Name, a.set.Name, a.set.place, g.Destination.Namespace
+	g, l := a.generated, a.link
+	a.Kind, a.Name, a.Place, a.Namespace, a.atHome = model.Application, g.Name, l.place, g.Destination.Namespace, l.argo.isHome(g.Destination)
+	if l.set != nil {
+		a.Set = l.name
+	} else if a.Parent.Kind != model.Root {
+		a.Set = a.Parent.Name
+	}
 	manifest, err := g.MarshalJSON()
-	if err != nil {
-		a.noteUnread(model.ReadManifest, model.Fails, a.Place, "the Application cannot be written as JSON: %v", err)
+	if err == nil {
+		a.spec, err = readSpec(manifest)
 	}
 	a.Definition = model.Definition{
-		Manifest: json.RawMessage(redact.URLs(string(manifest))), Text: a.set.text, OwnNamespace: a.set.Namespace,
+		Manifest: json.RawMessage(redact.URLs(string(manifest))), Text: l.text, OwnNamespace: l.ownNamespace(),
 		NamePlace: a.at("metadata.name"), NamespacePlace: a.at("spec.destination.namespace"),
+	}
+	if err != nil {
+		a.Incomplete = true
+		a.noteUnread(model.ReadManifest, model.Fails, a.Place, "the Application cannot be read: %v", err)
+		return
 	}
 	for key, value := range g.Labels {
 		a.Labels = append(a.Labels, model.Field{Key: key, Value: value, Place: a.at("metadata.labels." + key)})
 	}
 	a.noteMissingKeys()
 	a.noteRetyped()
-	if destination := g.Destination.Name + g.Destination.Server; a.Target == nil && destination != bridge.InClusterServer && destination != "in-cluster" {
+	if destination := g.Destination.Name + g.Destination.Server; a.Target == nil && !a.atHome && destination != "" {
 		a.noteUnread(model.ReadSource, model.Offline, a.at("spec.destination"),
 			"the destination %q is none of the clusters at hand, so it may not be registered", destination)
 	}
-	for _, s := range g.Sources {
+	a.Incomplete = len(a.spec.sources) == 0
+	for _, s := range a.spec.sources {
 		a.Sources = append(a.Sources, a.readSource(s))
 	}
+	a.Addon = a.FindAddon(g.Labels["addon"], l.selections[a.Owner].labels)
+	a.hides = a.hides || !a.Rendered() && a.mayDeployApplications()
+	a.generated, a.spec = nil, nil
+}
+
+// mayDeployApplications guesses at what could not be read. Were every chart that is not fetched taken to hold
+// ApplicationSets, no add-on could be found unselected without --fetch.
+func (a *application) mayDeployApplications() bool {
+	if chart := a.Main().Chart; chart != "" {
+		return chart == "argocd-apps" || a.Namespace == a.engine.namespace && a.Addon == "" && chart != "argo-cd"
+	}
+	return a.Namespace == a.engine.namespace || a.Namespace == "" || a.Namespace == "default"
 }
 
 var (
@@ -77,8 +104,10 @@ func (a *application) noteMissingKeys() {
 			}
 			cause = model.Suspect
 		}
-		lacking := cmp.Or(a.engine.byName[missing.Cluster], a.Owner)
-		a.MissingKeys = append(a.MissingKeys, model.MissingKey{Key: missing.Key, Cause: cause, Place: a.engine.root.at(missing.Position), Cluster: lacking.Cluster})
+		lacking := cmp.Or(a.link.argo.byName[missing.Cluster], a.Owner)
+		a.MissingKeys = append(a.MissingKeys, model.MissingKey{
+			Key: missing.Key, Cause: a.link.argo.cause(cause, key, lacking), Place: a.link.at(missing.Position), Cluster: lacking.Cluster,
+		})
 		a.Broken = a.Broken || cause == model.Fails
 	}
 }
@@ -93,7 +122,7 @@ func (a *application) noteRetyped() {
 			howToQuote = "set forceString: true"
 		}
 		a.Retyped = append(a.Retyped, model.Retyped{
-			Field: model.Field{Key: r.Key, Value: r.Value, Place: a.engine.root.at(r.Position)}, Type: r.Type, Read: r.Read,
+			Field: model.Field{Key: r.Key, Value: r.Value, Place: a.link.at(r.Position)}, Type: r.Type, Read: r.Read,
 			Published: strings.HasPrefix(r.Key, "metadata."), InSchema: r.Field == "templatePatch", HowToQuote: howToQuote,
 		})
 		a.Broken = r.Type == "invalid"

@@ -2,13 +2,18 @@ package argocd
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
+	"github.com/gobwas/glob"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	kubeyaml "sigs.k8s.io/yaml"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -20,72 +25,147 @@ type directory struct {
 	Include, Exclude string
 }
 
-// manifests are what a folder of plain manifests deploys.
-type manifests struct {
-	model.Contents
-	model.Gaps
-}
-
-// readDirectory reads a folder of plain manifests.
-func (a *application) readDirectory(s appset.Source, folder string) {
-	root, place, spec := a.engine.root, a.at(s.Field+".path"), a.spec()
-	own := spec.Source
-	if i := slices.IndexFunc(a.generated.Sources, func(other appset.Source) bool { return other.Field == s.Field }); i < len(spec.Sources) {
-		own = spec.Sources[i]
-	}
-	if own.Plugin != nil {
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Offline, place, "the folder %s is rendered by a plugin", s.Path)
-		return
-	}
+// read returns what a folder of plain manifests deploys.
+func (d directory) read(repo *source.Repository, folder string) manifests {
 	type folderKey struct {
 		folder string
 		directory
 	}
-	read, _ := source.Cached(root.Repo, folderKey{folder, own.Directory}, func() (manifests, error) { return own.Directory.read(root.Repo, folder), nil })
-	a.Unread, a.Incomplete = append(a.Unread, read.Unread...), a.Incomplete || len(read.Unread) > 0
-	// A root that is kept in Git makes only what is rendered anyway.
-	read.HasApplications = read.HasApplications && folder != root.Root
-	a.addContents(read.Contents, place)
-}
-
-func (d directory) read(repo *source.Repository, folder string) (m manifests) {
-	include, exclude := glob(d.Include), glob(d.Exclude)
-	_ = fs.WalkDir(repo.FS, folder, func(name string, entry fs.DirEntry, err error) error {
-		relative := strings.TrimPrefix(name, folder+"/")
-		switch {
-		case err != nil:
-		case entry.IsDir() && name != folder && !d.Recurse:
-			return fs.SkipDir
-		case entry.IsDir(), exclude.MatchString(relative), d.Include != "" && !include.MatchString(relative):
-		case path.Ext(name) == ".jsonnet":
-			m.NoteUnread(model.ReadSource, model.Offline, repo.Place(name, 0), "Jsonnet is not evaluated")
-		case source.IsManifest(name):
-			err = m.readFile(repo, name)
-		}
-		if err != nil {
-			m.NoteUnread(model.ReadSource, model.Fails, repo.Place(name, 0), "cannot be read: %s", yamldoc.Fault(err))
-		}
-		return nil
+	m, _ := source.Cached(repo, folderKey{folder, d}, func() (m manifests, _ error) {
+		d.walk(repo, folder, &m, nil, func(name string) { m.add(readFile(repo, name)) })
+		return m, nil
 	})
 	return m
 }
 
-func (m *manifests) readFile(repo *source.Repository, name string) error {
-	content, err := fs.ReadFile(repo.FS, name)
-	// Argo CD passes over a file that does not look like a manifest, and one that asks it to.
-	if err != nil || !bytes.Contains(content, []byte("apiVersion")) || bytes.Contains(content, []byte("+argocd:skip-file-rendering")) {
-		return err
-	}
-	return yamldoc.Each(content, func(object map[string]any, line int) { m.AddObject(object, repo.Place(name, line)) })
+// walk visits the files that Argo CD would read, but for those in the subfolders that skip names. skip may be nil.
+func (d directory) walk(repo *source.Repository, folder string, m *manifests, skip func(folder string) bool, visit func(name string)) {
+	include, exclude := matcher(d.Include), matcher(d.Exclude)
+	_ = fs.WalkDir(repo.FS, folder, func(name string, entry fs.DirEntry, err error) error {
+		switch relative := strings.TrimPrefix(name, folder+"/"); {
+		case err != nil:
+			m.noteUnreadable(repo, name, err)
+		case entry.IsDir() && name != folder && (!d.Recurse || skip != nil && skip(name)):
+			return fs.SkipDir
+		case entry.IsDir(), exclude(relative), d.Include != "" && !include(relative):
+		case source.IsManifest(name), path.Ext(name) == ".jsonnet":
+			visit(name)
+		}
+		return nil
+	})
 }
 
-// glob compiles one of Argo CD's patterns, in which * crosses folders and {a,b} is a choice.
-func glob(pattern string) *regexp.Regexp {
-	translate := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\{`, "(", `\}`, ")", ",", "|")
-	compiled, err := regexp.Compile("^(" + translate.Replace(regexp.QuoteMeta(pattern)) + ")$")
-	if err != nil {
-		return regexp.MustCompile("^$") // Argo CD matches nothing with a bad pattern.
+// matcher compiles one of Argo CD's patterns, in which * crosses folders and {a,b} is a choice. A bad one matches nothing.
+func matcher(pattern string) func(string) bool {
+	compiled, err := glob.Compile(pattern)
+	return func(name string) (matches bool) {
+		defer func() { _ = recover() }() // The library panics on some patterns that it has compiled.
+		return err == nil && compiled.Match(name)
 	}
-	return compiled
+}
+
+func (m *manifests) noteUnreadable(repo *source.Repository, name string, err error) {
+	cause := model.Fails
+	if errors.Is(err, source.ErrNotInClone) {
+		cause = model.Offline
+	}
+	m.NoteUnread(model.ReadSource, cause, repo.Place(name, yamldoc.FaultLine(err)), "cannot be read: %s", yamldoc.Fault(err))
+}
+
+// readFile returns what one file of a folder deploys.
+func readFile(repo *source.Repository, name string) manifests {
+	type fileKey string
+	m, _ := source.Cached(repo, fileKey(name), func() (m manifests, _ error) {
+		content, err := fs.ReadFile(repo.FS, name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist), bytes.Contains(content, []byte("+argocd:skip-file-rendering")):
+			// A link that leads nowhere is passed over too.
+		case err != nil:
+			m.noteUnreadable(repo, name, err)
+		case path.Ext(name) == ".jsonnet":
+			m.NoteUnread(model.ReadSource, model.Offline, repo.Place(name, 0), "Jsonnet is not evaluated")
+		default:
+			m.decodeFile(repo, name, content)
+		}
+		return m, nil
+	})
+	return m
+}
+
+func (m *manifests) decodeFile(repo *source.Repository, name string, content []byte) {
+	err := m.decodeObjects(repo, name, content)
+	has := func(word string) bool { return bytes.Contains(content, []byte(word)) }
+	if has("argoproj.io") || has("ApplicationSet") {
+		m.readDefinitions(content, m.Objects, definition{place: repo.Place(name, 0), file: name})
+	}
+	switch {
+	case err == nil, m.incomplete():
+		// A definition's own problem says it better.
+	case len(m.Objects)+len(m.definitions) > 0, has("apiVersion:") && has("kind:") && has("metadata:"), path.Ext(name) == ".json" && !errors.Is(err, errNoKind):
+		m.noteUnreadable(repo, name, err)
+	case has("apiVersion"):
+		m.NoteUnread(model.ReadSource, model.Suspect, repo.Place(name, yamldoc.FaultLine(err)),
+			"cannot be read, so Argo CD takes it for no manifest and passes over it: %s", yamldoc.Fault(err))
+	}
+}
+
+var (
+	documentStart = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?$`)
+	blankLines    = regexp.MustCompile(`^([ \t]*(#.*)?\r?\n)*`)
+	errNoKind     = errors.New("a document has no kind")
+)
+
+// decodeObjects reads YAML as Kubernetes does, for which a plain yes is true. It stops at the first fault.
+func (m *manifests) decodeObjects(repo *source.Repository, name string, content []byte) error {
+	before := 0
+	for _, document := range documentStart.Split(string(content), -1) {
+		line := before + 1 + strings.Count(blankLines.FindString(document), "\n")
+		data, err := []byte(document), error(nil)
+		if path.Ext(name) != ".json" {
+			data, err = kubeyaml.YAMLToJSON(data)
+		}
+		if err != nil {
+			// Once more, for the line that the fault has in the file.
+			_, err = kubeyaml.YAMLToJSON([]byte(strings.Repeat("\n", before) + document))
+			return err
+		}
+		var value any
+		if err := kubejson.Unmarshal(data, &value); err != nil {
+			return fmt.Errorf("line %d: it is not one JSON value", line)
+		}
+		object, _ := value.(map[string]any)
+		if kind, _ := object["kind"].(string); kind == "" && value != nil {
+			return fmt.Errorf("line %d: %w", line, errNoKind)
+		}
+		for _, item := range unlist(object) {
+			m.AddObject(item, repo.Place(name, line))
+		}
+		before += strings.Count(document, "\n")
+	}
+	m.Objects = markHooks(m.Objects)
+	return nil
+}
+
+// unlist returns the items of a List, or else the object.
+func unlist(object map[string]any) (objects []map[string]any) {
+	items, has := object["items"]
+	list, isList := items.([]any)
+	if !isList && object != nil && (!has || items != nil || object["spec"] != nil || object["status"] != nil) {
+		return []map[string]any{object}
+	}
+	for _, item := range list {
+		if item, ok := item.(map[string]any); ok {
+			objects = append(objects, item)
+		}
+	}
+	return objects
+}
+
+// hasOtherFiles reports whether a folder has more than notes and hidden files.
+func hasOtherFiles(repo *source.Repository, folder string) bool {
+	entries, _ := fs.ReadDir(repo.FS, folder) // Reading it has said why not.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains([]string{".md", ".txt", ".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(entry.Name())) ||
+			strings.HasPrefix(entry.Name(), "helmfile.")
+	})
 }

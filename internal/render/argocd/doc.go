@@ -1,2 +1,3 @@
-// Package argocd works out what an Argo CD would deploy: the Applications of its root's ApplicationSets, and their sources.
+// Package argocd works out what an Argo CD would deploy. It starts from what was first applied, and follows Applications
+// and ApplicationSets, however they are made, until only plain objects are left.
 package argocd

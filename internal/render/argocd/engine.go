@@ -2,168 +2,124 @@ package argocd
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
+	"sync/atomic"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
-// An Engine is one Argo CD: its clusters, and the ApplicationSets that its root syncs.
+// An Engine renders all that follows from one root, a level at a time: first what the root has, then what those
+// Applications deploy, and so on.
 type Engine struct {
 	root  *Root
 	fleet *model.Fleet
-	group *model.Group
-	// url and revision are those that the root syncs.
-	url, revision string
-	renderer      *appset.Renderer
-	// clusters are those that can register, in the order of the renderer's Matches.
-	clusters         []*model.Cluster
-	byName, byServer map[string]*model.Cluster
-	// results has an entry for each set, so that sets can be rendered in parallel.
-	results []result
+	repos *repositories
+	// home is the Argo CD that has the root, and namespace is where it runs. spokes are those that it deploys to.
+	home      *instance
+	namespace string
+	spokes    map[*model.Cluster]*instance
+	rootUnit  *model.Unit
+
+	// links are all that have been reached, and level those of them that are being rendered.
+	links, level []*link
+	known        map[identity][]*link
+	applications atomic.Int64
+	// unread is set if there may be Applications or ApplicationSets that were not reached.
+	unread bool
+	// survey is set while roots are being looked for.
+	survey *survey
 }
 
-// A result is what is kept of one set's rendering.
-type result struct {
-	units      []*model.Unit
+// A link is a definition in its place in the chain, and what it makes.
+type link struct {
+	*definition
+	argo *instance
+	// parent deploys it, and from is the link that makes parent, or nil under the root.
+	parent *model.Unit
+	from   *link
+	depth  int
+	// base is the folder of the root's file that it follows from.
+	base string
+	// replaced is set if the definition was applied once, and Git then gives another.
+	replaced bool
+
+	made       []*application
 	problems   []appset.Problem
 	selections map[*model.Cluster]selection
-	// unsure is set if the set may make more than was rendered.
+	// unsure is set if it may make more than was rendered.
 	unsure bool
 }
 
-// New returns the Argo CD of one of a fleet's groups.
-func New(fleet *model.Fleet, group *model.Group, root *Root) *Engine {
-	named := group.Clusters[0].RootRepo()
+// New returns the Argo CD of one of a fleet's groups. checkout is the work tree, whichever revision the root is of.
+func New(fleet *model.Fleet, group *model.Group, root *Root, checkout *source.Repository, store *source.Store) *Engine {
+	first := group.Clusters[0]
+	named := first.RootRepo()
+	repos := &repositories{store: store, checkout: root.Layout, urls: first.RepoURLs, branch: named.Revision}
+	if repos.checkout.Repo = checkout; len(root.paths) == 0 {
+		repos.urls = append(slices.Clip(repos.urls), cmp.Or(named.URL, inventory.PlaceholderRepoURL))
+	}
 	e := &Engine{
-		root: root, fleet: fleet, group: group, url: cmp.Or(named.URL, inventory.PlaceholderRepoURL), revision: named.Revision,
-		byName: map[string]*model.Cluster{}, byServer: map[string]*model.Cluster{}, results: make([]result, len(root.sets)),
+		root: root, fleet: fleet, repos: repos, home: newInstance(group, repos, false), rootUnit: root.unit(first),
+		spokes: map[*model.Cluster]*instance{}, known: map[identity][]*link{}, unread: root.incomplete(),
 	}
-	var secrets []appset.Cluster
-	for _, c := range group.Clusters {
-		if e.byName[c.Name] != nil {
-			continue // It cannot register.
-		}
-		annotations := c.Annotations
-		if named.URL == "" && !c.FromSecret {
-			annotations = c.AnnotationsWithRepo()
-		}
-		server := c.Server
-		if e.byServer[server] != nil && c.HoldsPlaceholder(server) {
-			server += "/" + c.Name // Only the placeholders are known to be equal.
-		}
-		e.byName[c.Name], e.byServer[server] = c, c
-		e.clusters = append(e.clusters, c)
-		secrets = append(secrets, appset.Cluster{Name: c.Name, Server: server, Project: c.Project, Labels: c.Labels, Annotations: annotations})
+	e.namespace = e.rootUnit.Namespace
+	for _, d := range root.definitions {
+		e.reach(&link{definition: d, argo: e.home, parent: e.rootUnit})
 	}
-	if e.byServer[bridge.InClusterServer] == nil {
-		// Or else the renderer adds a bare cluster, which the real hub is not.
-		secrets = append(secrets, appset.Cluster{Name: inventory.AbsentHub, Server: bridge.InClusterServer})
-	}
-	e.renderer = appset.NewRenderer(secrets, func(url, _ string) fs.FS {
-		if !source.SameRepository(url, e.url) {
-			return nil
-		}
-		return root.Top()
-	})
+	e.level = e.links
 	return e
 }
 
-// Parts returns the number of sets.
-func (e *Engine) Parts() int { return len(e.results) }
+// Parts returns the number of definitions in this level.
+func (e *Engine) Parts() int { return len(e.level) }
 
-// Render renders one set, and reads the sources of its Applications.
+// Render makes the Applications of one definition, and reads their sources.
 func (e *Engine) Render(part int) {
-	s, r := e.root.sets[part], &e.results[part]
-	rendered := e.renderer.Render(s.Set)
-	r.problems = slices.DeleteFunc(slices.Clone(rendered.Problems), func(p appset.Problem) bool { return p.Cluster == inventory.AbsentHub })
+	l := e.level[part]
+	if e.applications.Load() > maxApplications {
+		return
+	}
+	generated := []*appset.Application{l.application}
 	failing := map[*model.Cluster]bool{}
-	for _, p := range r.problems {
-		if c := e.byName[p.Cluster]; c != nil && p.Kind == appset.Failed {
-			failing[c] = true
-		}
-		r.unsure = r.unsure || p.Kind != appset.Warning
+	if l.set != nil {
+		generated = l.generate(failing)
 	}
-	r.selections = make(map[*model.Cluster]selection, len(e.clusters))
-	for i, match := range rendered.Matches[:min(len(e.clusters), len(rendered.Matches))] {
-		r.selections[e.clusters[i]] = newSelection(match, r.unsure)
+	if e.applications.Add(int64(len(generated))) > maxApplications {
+		return
 	}
-	for _, generated := range rendered.Applications {
-		target := cmp.Or(e.byName[generated.Destination.Name], e.byServer[generated.Destination.Server])
-		if generated.Destination.Name == "in-cluster" && target == nil {
-			target = e.byServer[bridge.InClusterServer]
+	for _, g := range generated {
+		target := l.argo.target(g.Destination)
+		owner := cmp.Or(l.argo.byName[g.Cluster], target, l.argo.group.Hub)
+		if owner == nil && l.from != nil {
+			owner = l.parent.Owner
 		}
-		owner := cmp.Or(e.byName[generated.Cluster], target, e.group.Hub)
-		if owner == nil || generated.Cluster == inventory.AbsentHub {
+		if g.Cluster == inventory.AbsentHub || owner == nil && l.set != nil {
 			continue
 		}
-		app := application{engine: e, set: s, generated: generated, Unit: &model.Unit{Owner: owner, Target: target, Blocked: len(failing) > 0 && !failing[owner]}}
-		app.read()
-		app.Addon = app.FindAddon(generated.Labels["addon"], r.selections[owner].labels)
-		r.units = append(r.units, app.Unit)
+		// A plain Application of a hub that is not at hand may deploy the sets that serve its spokes.
+		owner = cmp.Or(owner, e.rootUnit.Owner)
+		a := &application{engine: e, link: l, generated: g, Unit: &model.Unit{Owner: owner, Target: target, Parent: l.parent, Blocked: len(failing) > 0 && !failing[owner]}}
+		a.read()
+		l.made = append(l.made, a)
 	}
 }
 
-// Finish puts what was rendered into the fleet.
-func (e *Engine) Finish(usage *valuefiles.Usage) {
-	for _, c := range e.clusters {
-		c.Selection = &model.Selection{
-			Selected: map[string]bool{}, NearMisses: map[string]model.Unmatched{}, Partial: e.root.Partial(),
-			HowToSelect: func(string) string { return "add an ApplicationSet that does" },
+// generate renders a set, and notes the clusters for which it fails.
+func (l *link) generate(failing map[*model.Cluster]bool) []*appset.Application {
+	rendered := l.argo.renderer.Render(l.set)
+	l.problems = slices.DeleteFunc(slices.Clone(rendered.Problems), func(p appset.Problem) bool { return p.Cluster == inventory.AbsentHub })
+	for _, p := range l.problems {
+		if c := l.argo.byName[p.Cluster]; c != nil && p.Kind == appset.Failed && l.argo.cause(model.Fails, p.Key, c) == model.Fails {
+			failing[c] = true
 		}
+		l.unsure = l.unsure || p.Kind != appset.Warning
 	}
-	unrendered, nested := slices.Clone(e.root.unrendered), false
-	for i, r := range e.results {
-		s := e.root.sets[i]
-		e.group.Sets = append(e.group.Sets, model.Set{Name: s.Name, Namespace: s.Namespace, Place: s.place})
-		e.group.Units = append(e.group.Units, r.units...)
-		e.noteProblems(s, r.problems)
-		e.noteSelections(s, r)
-		nested = nested || slices.ContainsFunc(r.units, func(u *model.Unit) bool { return u.HasApplications })
-		if r.unsure {
-			unrendered = append(unrendered, s.text)
-		}
+	l.selections = make(map[*model.Cluster]selection, len(l.argo.clusters))
+	for i, match := range rendered.Matches[:min(len(l.argo.clusters), len(rendered.Matches))] {
+		l.selections[l.argo.clusters[i]] = newSelection(match, l.unsure)
 	}
-	for _, c := range e.clusters {
-		c.Selection.Unrendered, c.Selection.Open = unrendered, nested
-	}
-	usage.Unsure = usage.Unsure || nested
-}
-
-func (e *Engine) noteProblems(s *set, problems []appset.Problem) {
-	for _, p := range problems {
-		switch c := e.byName[p.Cluster]; {
-		case c == nil:
-			e.root.noteProblem(&e.fleet.Gaps, p)
-		case p.Key == "":
-			e.root.noteProblem(&c.Gaps, p)
-		default:
-			c.MissingKeys = append(c.MissingKeys, model.MissingKey{Key: p.Key, Cause: causes[p.Kind], Place: e.root.at(p.Position), Cluster: c.Cluster, Stops: s.Name})
-		}
-	}
-}
-
-func (e *Engine) noteSelections(s *set, r result) {
-	served := map[*model.Cluster]bool{}
-	for _, u := range r.units {
-		served[u.Owner] = true
-	}
-	for c, selected := range r.selections {
-		miss := model.Unmatched{Set: s.Name, Place: s.place, Reason: selected.reason}
-		if !selected.matched && !served[c] {
-			c.Unmatched = append(c.Unmatched, miss)
-		}
-		for _, label := range selected.labels {
-			if selected.matched {
-				c.Selection.Selected[label] = true
-			} else {
-				c.Selection.NearMisses[label] = miss
-			}
-		}
-	}
+	return rendered.Applications
 }

@@ -1,23 +1,286 @@
 package argocd
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // FindRoots returns the clusters of a repository that has no Pulumi project, with the RootPaths of each that runs
-// Argo CD. given are the roots that the user named, and secrets the clusters that the user gave.
-func FindRoots(_ *source.Repository, given []string, secrets []*inventory.Cluster) ([]*inventory.Cluster, error) {
-	if len(secrets) == 0 && len(given) > 0 {
-		secrets = []*inventory.Cluster{{
-			Stack: "in-cluster", Name: "in-cluster", Server: bridge.InClusterServer, Engine: inventory.ArgoCD, Mode: "standalone", FromSecret: true,
-		}}
+// Argo CD. given are the roots that the user named, and secrets the clusters that the user gave; what is not given is
+// looked for. It returns none if the repository has nothing of Argo CD's.
+func FindRoots(store *source.Store, repo *source.Repository, given []string, secrets []*inventory.Cluster) ([]*inventory.Cluster, error) {
+	if repo.Dir == "" {
+		return streamClusters(repo, secrets), nil
 	}
-	for _, c := range secrets {
-		if c.HasRoot() {
-			c.RootPaths = given
+	if len(given) == 0 && len(secrets) > 0 {
+		named := secrets[max(0, slices.IndexFunc(secrets, (*inventory.Cluster).HasRoot))].RootRepo()
+		l := repo.Layout(named)
+		if !l.Partial() && (isChart(repo, l.Root) || kustomize.Has(repo.FS, l.Root)) {
+			given = []string{l.Root}
+		} else if !l.Partial() || named.URL != "" && !repo.IsCheckout {
+			return secrets, nil // They say what their root syncs, as a stack does.
 		}
 	}
-	return secrets, nil
+	f := finder{store: store, scan: scanRepository(repo), given: len(secrets) > 0}
+	for _, c := range secrets {
+		f.secrets = append(f.secrets, secret{Cluster: c})
+	}
+	if len(given) > 0 {
+		f.adopt(given[0], f.scan.secrets)
+		f.survey([][]string{given})
+		return register(f.secrets, defaultCluster, given, f.urls), nil
+	}
+	return f.findAll(secrets)
+}
+
+// streamClusters returns the clusters for manifests that have no folder.
+func streamClusters(repo *source.Repository, secrets []*inventory.Cluster) []*inventory.Cluster {
+	if len(secrets) > 0 {
+		return secrets
+	}
+	sc := scanRepository(repo)
+	if len(sc.defining) == 0 {
+		return nil
+	}
+	return register(sc.secrets, defaultCluster, nil, nil)
+}
+
+type finder struct {
+	store *source.Store
+	scan  *scan
+	// secrets are the clusters so far, to which none is added if they were given. urls are the checkout's.
+	secrets []secret
+	given   bool
+	urls    []string
+}
+
+// adopt adds cluster Secrets of the repository, those nearest to a root first, and reports whether any is new.
+func (f *finder) adopt(root string, secrets []secret) (added bool) {
+	for _, one := range nearestFirst(root, secrets) {
+		isKnown := func(other secret) bool { return other.File == one.File && other.Name == one.Name }
+		if !f.given && (!isExample(one.from) || isExample(root)) && !slices.ContainsFunc(f.secrets, isKnown) {
+			f.secrets, added = append(f.secrets, one), true
+		}
+	}
+	return added
+}
+
+func nearestFirst(root string, secrets []secret) []secret {
+	return slices.SortedStableFunc(slices.Values(secrets), func(a, b secret) int { return cmp.Compare(sharedFolders(root, b.from), sharedFolders(root, a.from)) })
+}
+
+func sharedFolders(a, b string) (shared int) {
+	first, second := strings.Split(a, "/"), strings.Split(b, "/")
+	for shared < min(len(first), len(second)) && first[shared] == second[shared] {
+		shared++
+	}
+	return shared
+}
+
+// survey renders each group of roots, and again for as long as that shows more clusters or names of the checkout.
+func (f *finder) survey(groups [][]string) (surveys []*survey) {
+	for range maxDepth {
+		surveys = nil
+		for _, roots := range groups {
+			surveys = append(surveys, surveyRoots(f.store, f.scan, roots, f.urls, nearestFirst(roots[0], f.secrets)))
+		}
+		urls := recognise(f.scan.repo, surveys, f.urls, f.secrets)
+		f.urls = append(f.urls, urls...)
+		more := len(urls) > 0
+		for _, s := range surveys {
+			more = f.adopt(s.roots[0], s.secrets) || more
+		}
+		if !more {
+			break
+		}
+	}
+	return surveys
+}
+
+// findAll takes for roots the candidates that no other deploys.
+func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Cluster, _ error) {
+	candidates := f.scan.candidates()
+	if len(candidates) == 0 {
+		return given, nil // Rendering them says what is missing.
+	}
+	f.adopt(candidates[0], f.scan.secrets)
+	surveys := f.survey(singly(candidates))
+	// An overlay that cannot be built, as for a base that is not fetched, still has Applications to follow.
+	for _, s := range surveys {
+		if _, isOverlay := f.scan.resources[s.roots[0]]; isOverlay && s.failed && len(s.names) == 0 {
+			candidates = append(candidates, f.scan.definingIn(s.roots[0])...)
+		}
+	}
+	if len(candidates) > len(surveys) {
+		surveys = f.survey(singly(slices.Compact(slices.Sorted(slices.Values(candidates)))))
+	}
+	parts := partition(outermost(surveys))
+	if len(parts) > 1 && f.given {
+		// Those for another Argo CD make no Application for these clusters.
+		parts = slices.DeleteFunc(parts, func(p *survey) bool { return !p.makesApplications() })
+		if len(parts) != 1 {
+			return nil, fmt.Errorf("the repository has roots for more than one Argo CD (%s); name those for these Secrets with --root", describe(partition(outermost(surveys))))
+		}
+	}
+	for _, p := range parts {
+		name := defaultCluster
+		if len(parts) > 1 {
+			name = p.name()
+		}
+		for slices.ContainsFunc(clusters, func(c *inventory.Cluster) bool { return c.Stack == name }) {
+			name += "-"
+		}
+		clusters = append(clusters, register(f.secretsOf(p, parts), name, append(p.roots, f.projectsOf(p, parts)...), f.urls)...)
+	}
+	return clusters, nil
+}
+
+func singly(names []string) (groups [][]string) {
+	for _, name := range names {
+		groups = append(groups, []string{name})
+	}
+	return groups
+}
+
+// outermost leaves out the candidates that another deploys. Of those that deploy each other, it keeps the first.
+func outermost(surveys []*survey) (kept []*survey) {
+	for i, s := range surveys {
+		covered := false
+		for j, other := range surveys {
+			covered = covered || i != j && other.nested && other.covers(s) && (j < i || !s.covers(other))
+		}
+		if !covered {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// partition joins roots into one survey for each Argo CD. The files of a folder stay together, so that a name which is
+// repeated there is reported, unless they are apps of apps that clash.
+func partition(roots []*survey) (parts []*survey) {
+	var folders []*survey
+	for _, s := range roots {
+		i := slices.IndexFunc(folders, func(folder *survey) bool {
+			return source.IsManifest(s.roots[0]) && source.IsManifest(folder.roots[0]) && path.Dir(folder.roots[0]) == path.Dir(s.roots[0]) &&
+				(!s.nested || !folder.clashes(s))
+		})
+		if i < 0 {
+			folders = append(folders, s.join(nil))
+		} else {
+			folders[i] = folders[i].join(s)
+		}
+	}
+	var rest *survey
+	for _, s := range folders {
+		if slices.ContainsFunc(folders, func(other *survey) bool { return other != s && other.clashes(s) }) {
+			parts = append(parts, s)
+		} else {
+			rest = s.join(rest)
+		}
+	}
+	if rest != nil {
+		slices.Sort(rest.roots)
+		parts = append(parts, rest)
+	}
+	return parts
+}
+
+// join returns what two surveys came across together. other may be nil.
+func (s *survey) join(other *survey) *survey {
+	other = cmp.Or(other, &survey{})
+	both := &survey{roots: slices.Concat(s.roots, other.roots), secrets: slices.Concat(s.secrets, other.secrets), names: maps.Clone(s.names), deployed: maps.Clone(s.deployed)}
+	maps.Copy(both.names, other.names)
+	maps.Copy(both.deployed, other.deployed)
+	return both
+}
+
+func (s *survey) makesApplications() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.names)), func(name [2]string) bool { return name[0] != "ApplicationSet" })
+}
+
+// name returns one for the Argo CD of some roots, from where they are.
+func (s *survey) name() string {
+	first := s.roots[0]
+	if len(s.roots) > 1 {
+		shared := len(first)
+		for _, other := range s.roots {
+			shared = min(shared, sharedFolders(first, other))
+		}
+		first = strings.Join(strings.Split(first, "/")[:shared], "/")
+	} else if source.IsManifest(first) {
+		first = strings.TrimSuffix(first, path.Ext(first))
+	}
+	return cmp.Or(strings.Trim(strings.ReplaceAll(first, "/", "-"), "."), defaultCluster)
+}
+
+func describe(parts []*survey) string {
+	var firsts []string
+	for _, p := range parts {
+		firsts = append(firsts, p.roots[0])
+	}
+	return strings.Join(firsts, ", ")
+}
+
+// isNearest reports whether no other Argo CD has its roots nearer to a file.
+func (s *survey) isNearest(file string, parts []*survey) bool {
+	return !slices.ContainsFunc(parts, func(other *survey) bool { return sharedFolders(other.roots[0], file) > sharedFolders(s.roots[0], file) })
+}
+
+func (f *finder) secretsOf(p *survey, parts []*survey) []secret {
+	return slices.DeleteFunc(nearestFirst(p.roots[0], f.secrets), func(one secret) bool {
+		deploys := func(s *survey) bool {
+			return slices.ContainsFunc(s.secrets, func(other secret) bool { return other.File == one.File && other.Name == one.Name })
+		}
+		return !f.given && !deploys(p) && (slices.ContainsFunc(parts, deploys) || !p.isNearest(one.from, parts))
+	})
+}
+
+// projectsOf returns the files of AppProjects that nothing deploys, and so were applied by hand.
+func (f *finder) projectsOf(p *survey, parts []*survey) []string {
+	return slices.DeleteFunc(withoutExamples(f.scan.projects), func(file string) bool {
+		return f.scan.named[file] || !p.isNearest(file, parts) || slices.ContainsFunc(parts, func(s *survey) bool { return s.deployed[file] })
+	})
+}
+
+// register returns the clusters of one Argo CD: copies of some Secrets, with Argo CD's default cluster unless one of them
+// is for that. Where a repository has several, name tells each one's clusters from the others'.
+func register(secrets []secret, name string, roots, urls []string) (clusters []*inventory.Cluster) {
+	var hub *inventory.Cluster
+	for _, one := range secrets {
+		c := *one.Cluster
+		// Of the repository's, some are other environments' variants of one Secret.
+		isVariant := func(other *inventory.Cluster) bool {
+			return other.Name == c.Name || other.Server == c.Server || other.Stack == c.Stack
+		}
+		if name != defaultCluster {
+			c.Stack = name + "-" + c.Stack
+		}
+		if one.from != "" && slices.ContainsFunc(clusters, isVariant) {
+			continue
+		}
+		if clusters = append(clusters, &c); hub == nil && strings.TrimRight(c.Server, "/") == bridge.InClusterServer {
+			hub = &c
+		}
+	}
+	if hub == nil {
+		hub = &inventory.Cluster{Stack: name, Name: defaultCluster, Server: bridge.InClusterServer, Engine: inventory.ArgoCD, FromSecret: true, NoSecret: true}
+		clusters = append(clusters, hub)
+	}
+	for _, c := range clusters {
+		c.Mode, c.Hub = "spoke", hub.Stack
+	}
+	if hub.Mode, hub.Hub, hub.RootPaths, hub.RepoURLs = "hub", "", roots, urls; len(clusters) == 1 {
+		hub.Mode = "standalone"
+	}
+	return clusters
 }

@@ -1,113 +1,114 @@
 package argocd
 
 import (
-	"io/fs"
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
-// A Root is what a root Application syncs. Several engines may share one.
+// A Root is what was first applied to a cluster where Argo CD runs. Several engines may share one.
 type Root struct {
+	// Layout has the root's files, at the revision that it syncs.
 	source.Layout
-	sets []*set
-	// unrendered is the text of the manifests that may make Applications, but that are not rendered.
-	unrendered []string
-}
-
-// A set is an ApplicationSet, with its text.
-type set struct {
-	*appset.Set
+	// paths are set if it was applied once, and is not synced.
+	paths []string
 	place origin.Place
-	text  string
+	manifests
 }
 
-var plainApplication = regexp.MustCompile(`(?m)^kind: *["']?Application["']?\s*$`)
-
-// Load reads the ApplicationSets that a root syncs, and notes in gaps what else is there.
-func Load(l source.Layout, gaps *model.Gaps, usage *valuefiles.Usage) *Root {
-	r := &Root{Layout: l}
-	folder, err := l.RootFolder()
-	var sets []*appset.Set
-	var problems []appset.Problem
-	if err == nil {
-		sets, problems, err = appset.Load(folder)
+// Load reads the folder that a root Application syncs, as the one that a stack installs does.
+func Load(l source.Layout) *Root {
+	r := &Root{Layout: l, place: l.Repo.Place(l.Root, 0)}
+	synced, skip := directory{Recurse: true, Exclude: "exclude/*"}, func(string) bool { return false }
+	if l.Partial() {
+		// The root's folder may be any of these, but is no chart.
+		skip = func(folder string) bool { return path.Base(folder) == "exclude" || isChart(l.Repo, folder) }
 	}
-	if err != nil {
-		gaps.NoteUnread(model.ReadManifest, model.Fails, l.Repo.Place(l.Root, 0), "%v", err)
-		return r
-	}
-	texts := r.manifests(folder)
-	for _, p := range problems {
-		if !r.excludes(p.Position.File) {
-			r.noteProblem(gaps, p)
-			r.unrendered = append(r.unrendered, texts[p.Position.File])
+	synced.walk(l.Repo, l.Root, &r.manifests, skip, func(name string) {
+		m := readFile(l.Repo, name)
+		if l.Fit == source.Missing {
+			m = m.argoCDsOwn()
 		}
-	}
-	sets = slices.DeleteFunc(sets, func(one *appset.Set) bool { return r.excludes(one.Position.File) })
-	for i, one := range sets {
-		lines := strings.SplitAfter(texts[one.Position.File], "\n")
-		if i+1 < len(sets) && sets[i+1].Position.File == one.Position.File {
-			lines = lines[:min(len(lines), max(sets[i+1].Position.Line, one.Position.Line+1)-1)]
-		}
-		text := strings.Join(lines[min(len(lines), max(one.Position.Line-1, 0)):], "")
-		r.sets = append(r.sets, &set{one, r.at(one.Position), text})
-		usage.AddManifest(text)
-	}
-	for name, text := range texts {
-		if at := plainApplication.FindStringIndex(text); at != nil && strings.Contains(text, "argoproj.io/") {
-			r.unrendered = append(r.unrendered, text)
-			gaps.NoteUnread(model.ReadManifest, model.Offline, r.at(appset.Position{File: name, Line: 1 + strings.Count(text[:at[0]], "\n")}),
-				"a plain Application, which reads nothing from the bridge; only ApplicationSets are checked")
-		}
-	}
-	for _, text := range r.unrendered {
-		usage.AddManifest(text)
-	}
-	if len(r.sets)+len(r.unrendered) == 0 {
-		gaps.NoteUnread(model.FindRoot, model.Fails, l.Repo.Place(l.Root, 0),
-			"there is no ApplicationSet here; check the folder's name, or the command that made the input")
+		r.add(m)
+	})
+	if len(r.definitions) == 0 && !r.incomplete() {
+		r.NoteUnread(model.FindRoot, model.Fails, r.place, "there is no ApplicationSet or Application here; check the folder's name, or the command that made the input")
 	}
 	return r
 }
 
-// excludes applies the root's exclude/*. Where the root's folder was not found, it may be any.
-func (r *Root) excludes(name string) bool {
-	return strings.HasPrefix(name, "exclude/") || r.Partial() && strings.Contains(name, "/exclude/")
+// argoCDsOwn leaves out what may be some Application's to deploy, or no manifest at all.
+func (m manifests) argoCDsOwn() manifests {
+	own := manifests{definitions: m.definitions}
+	own.Objects = slices.DeleteFunc(slices.Clone(m.Objects), func(o model.Object) bool { return !isDefinition(o) && !isProject(o) })
+	own.Unread = slices.DeleteFunc(slices.Clone(m.Unread), func(u model.Unread) bool { return u.Step != model.ReadManifest })
+	return own
 }
 
-// manifests returns the text of the files that have something of Argo CD's. The renderer reports those that cannot be read.
-func (r *Root) manifests(folder fs.FS) map[string]string {
-	texts := map[string]string{}
-	_ = fs.WalkDir(folder, ".", func(name string, _ fs.DirEntry, _ error) error {
-		if source.IsManifest(name) && !r.excludes(name) {
-			if content, _ := fs.ReadFile(folder, name); strings.Contains(string(content), "argoproj.io") {
-				texts[name] = string(content)
-			}
+func isProject(o model.Object) bool { return o.Kind == "AppProject" && o.Group() == "argoproj.io" }
+
+func isChart(repo *source.Repository, folder string) bool {
+	return repo.Find(path.Join(folder, "Chart.yaml")) == nil
+}
+
+// LoadPaths reads the files, folders, overlays and charts that were applied to a cluster of some Kubernetes version.
+func LoadPaths(store *source.Store, repo *source.Repository, paths []string, version string) *Root {
+	r := &Root{Layout: source.Layout{Repo: repo, Root: "."}, paths: paths, place: repo.Place(paths[0], 0)}
+	isBuilt := func(folder string) bool { return isChart(repo, folder) || kustomize.Has(repo.FS, folder) }
+	seen := map[string]bool{}
+	visit := func(name string) {
+		if !seen[name] {
+			seen[name] = true
+			r.add(readFile(repo, name))
 		}
-		return nil
-	})
-	return texts
-}
-
-func (r *Root) at(position appset.Position) origin.Place {
-	return r.Repo.Place(path.Join(r.Root, position.File), position.Line)
-}
-
-var causes = map[appset.Kind]model.Cause{appset.Failed: model.Fails, appset.Warning: model.Suspect, appset.NotChecked: model.Offline}
-
-func (r *Root) noteProblem(gaps *model.Gaps, p appset.Problem) {
-	reason := redact.Text(p.Message)
-	if p.Set != "" {
-		reason = "ApplicationSet " + p.Set + ": " + reason
 	}
-	gaps.NoteUnread(model.ReadManifest, causes[p.Kind], r.at(p.Position), "%s", reason)
+	for _, name := range paths {
+		if kustomize.Has(repo.FS, path.Dir(name)) && strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") {
+			name = path.Dir(name)
+		}
+		switch {
+		case !repo.HasFolder(name):
+			visit(name)
+		case kustomize.Has(repo.FS, name):
+			m, err := overlay{folder: name, version: version}.build(store, repo)
+			if r.add(m); err != nil {
+				cause, reason := describeUnbuilt(err, r.Layout)
+				r.NoteUnread(model.BuildOverlay, cause, repo.Place(name, 0), "the overlay %s%s", name, reason)
+			}
+		case isChart(repo, name):
+			r.add(installRoot(store, repo, name, version))
+		default:
+			skip := func(folder string) bool { return strings.HasPrefix(path.Base(folder), ".") || isBuilt(folder) }
+			directory{Recurse: true}.walk(repo, name, &r.manifests, skip, visit)
+		}
+	}
+	if len(r.Objects)+len(r.definitions) == 0 && !r.incomplete() {
+		r.NoteUnread(model.FindRoot, model.Fails, r.place, "there is no manifest here; name the file or folder that was first applied to the cluster")
+	}
+	return r
+}
+
+// namespace returns Argo CD's, which is where a root's objects go if they name none.
+func (r *Root) namespace(c *model.Cluster) string {
+	named := ""
+	if len(r.paths) > 0 && len(r.definitions) > 0 {
+		named = r.definitions[0].namespace
+	}
+	return cmp.Or(c.Annotations["argocd_namespace"], named, "argocd")
+}
+
+// unit returns the root as one of a cluster's.
+func (r *Root) unit(c *model.Cluster) *model.Unit {
+	u := &model.Unit{Kind: model.Root, Name: "(root)", Place: r.place, Namespace: r.namespace(c), Owner: c, Target: c, Incomplete: r.incomplete()}
+	for _, name := range r.paths {
+		u.Sources = append(u.Sources, model.Source{Path: name, Local: true})
+	}
+	u.Add(r.Contents, r.place)
+	return u
 }

@@ -15,6 +15,8 @@ type selection struct {
 	labels []string
 	// reason is why the set does not match.
 	reason string
+	// off is set if that is because its add-on is not turned on.
+	off bool
 }
 
 func newSelection(match appset.Match, unsure bool) selection {
@@ -26,6 +28,7 @@ func newSelection(match appset.Match, unsure bool) selection {
 			s.labels = append(s.labels, strings.TrimPrefix(r.Key, "metadata.labels."))
 		case !r.Met && !match.Matched && !slices.Contains(unmet, describeUnmet(r)):
 			unmet = append(unmet, describeUnmet(r))
+			s.off = s.off || strings.HasPrefix(r.Key, "enable_") && (!r.Present || r.Actual == "false") && (r.Operator == "In" || r.Operator == "Exists")
 		}
 	}
 	switch {

@@ -125,7 +125,7 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 		label := "enable_" + strings.ReplaceAll(entry.Name(), "-", "_")
 		if selection.Selected[label] = e.Labels[label] == "true"; entry.IsDir() && !selection.Selected[label] {
 			e.Unmatched = append(e.Unmatched, model.Unmatched{
-				Set: "catalog/" + entry.Name(), Place: repo.Place(path.Join(folder, entry.Name()), 0), Reason: "the label " + label + "=true is missing",
+				Set: "catalog/" + entry.Name(), Place: repo.Place(path.Join(folder, entry.Name()), 0), Reason: "the label " + label + "=true is missing", Off: true,
 			})
 		}
 		for _, layer := range e.valueFolders(entry.Name(), "{{metadata.labels.environment}}", "{{name}}") {

@@ -11,7 +11,8 @@ import (
 type Fleet struct {
 	// Clusters are in order of stack.
 	Clusters []*Cluster
-	// Groups has the valid clusters by the engine that serves them. A standalone cluster is a group of one.
+	// Groups has the valid clusters by the engine that serves them. A standalone cluster is a group of one. A spoke
+	// to which its hub deploys Applications is also the Hub of a group of its own.
 	Groups []*Group
 	// GivenDir is the folder that was read, and RepoDir the one that the paths of local sources and value files start
 	// from. They are empty if there is none.
@@ -33,7 +34,7 @@ type Group struct {
 	Hub *Cluster
 	// Clusters has the hub first.
 	Clusters []*Cluster
-	// Sets are the ApplicationSets that its root syncs.
+	// Sets are the ApplicationSets that follow from its root.
 	Sets []Set
 	// Units are those of all its clusters, in the order in which they were made.
 	Units []*Unit
@@ -70,9 +71,7 @@ type Selection struct {
 	Selected map[string]bool
 	// NearMisses has, by label, a set that asks for the label but for something else too.
 	NearMisses map[string]Unmatched
-	// Unrendered is the text of the manifests that may make more units than were rendered.
-	Unrendered []string `json:"-"`
-	// Open is set if something whose text is not at hand may select any label, and Partial if what was given as the
+	// Open is set if something that was not rendered may select any label, and Partial if what was given as the
 	// repository may not be all of it.
 	Open, Partial bool
 	// HowToSelect says what would make the engine select a label.
@@ -85,6 +84,8 @@ type Unmatched struct {
 	origin.Place
 	// Reason names the label that is missing, where one is.
 	Reason string `json:"reason"`
+	// Off is set if it is for an add-on that is not turned on.
+	Off bool `json:"off,omitempty"`
 }
 
 // NewFleet returns a fleet of which nothing is rendered yet.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// Kubernetes provides only what a control plane and kubectl need, and returns the folders that hold them.
+// Kubernetes provides only a control plane and its clients, kubectl, helm and kustomize, and returns the folders that hold them.
 func (c *Cache) Kubernetes(ctx context.Context) (path []string, err error) {
 	dir, err := c.ensure(ctx, serversEntry)
 	path = []string{filepath.Join(dir, "bin")}

@@ -1,0 +1,145 @@
+package argocd_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/argocd"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+)
+
+func clusterSecret(name, server string) string {
+	return fmt.Sprintf(`apiVersion: v1
+kind: Secret
+metadata: {name: %s, labels: {argocd.argoproj.io/secret-type: cluster, web: "true"}}
+stringData: {name: %[1]s, server: '%s'}
+`, name, server)
+}
+
+func findRoots(t *testing.T, dir string, given []string, secrets string) ([]*inventory.Cluster, error) {
+	t.Helper()
+	repo, err := source.Open(dir)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, repo.Close()) }()
+	var clusters []*inventory.Cluster
+	if secrets != "" {
+		clusters, err = inventory.ReadSecrets("secrets.yaml", strings.NewReader(secrets))
+		require.NoError(t, err)
+	}
+	return argocd.FindRoots(newStore(t), repo, given, clusters)
+}
+
+func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
+	const project = "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: shop}\n"
+	web, labelled, prod := app("web", "path: web"), set("web", selecting("web"), ""), clusterSecret("prod", "https://prod.example.com")
+	for name, c := range map[string]struct {
+		files   files
+		given   []string
+		secrets string
+		// clusters has each one's name and roots.
+		clusters, want, findings []string
+	}{
+		"an app of apps, with a project that was applied by hand": {
+			files:    files{"root.yaml": app("root", "path: apps"), "apps/a.yaml": web, "projects/a.yaml": project, "docs/a.yaml": app("sample", "path: none")},
+			clusters: []string{"in-cluster [root.yaml projects/a.yaml]"}, want: []string{"root 1", "root > web 1"},
+		},
+		"a root among what it deploys": {
+			files:    files{"apps/a.yaml": web, "apps/root.yaml": app("root", "path: apps")},
+			clusters: []string{"in-cluster [apps/root.yaml]"}, want: []string{"root 2", "root > web 1"},
+		},
+		"a root that Git then changes": {
+			files:    files{"first.yaml": app("root", "path: apps"), "apps/a.yaml": web, "apps/root.yaml": app("root", "path: apps, directory: {recurse: true}")},
+			given:    []string{"first.yaml"},
+			clusters: []string{"in-cluster [first.yaml]"}, want: []string{"root 2", "web 1"},
+		},
+		"Applications with no root, of which two share a name": {
+			files:    files{"apps/a.yaml": web, "apps/b.yaml": web},
+			clusters: []string{"in-cluster [apps/a.yaml apps/b.yaml]"}, want: []string{"web 1", "web 1"}, findings: []string{"^error duplicate-name", "^error duplicate-name"},
+		},
+		"an overlay for each Argo CD": {
+			files: files{
+				"base/a.yaml": web, "base/kustomization.yaml": "resources: [a.yaml]", "envs/dev/kustomization.yaml": "resources: [../../base]",
+				"envs/prod/kustomization.yaml": "{resources: [../../base], patches: [{path: a.yaml}]}", "envs/prod/a.yaml": web, "envs/prod/secret.yaml": prod,
+			},
+			clusters: []string{"envs-dev [envs/dev]", "envs-prod-prod []", "envs-prod [envs/prod]"}, want: []string{"web 1", "web 1"},
+		},
+		"a chart, when there is nothing else": {
+			files: chart("root", web), clusters: []string{"in-cluster [root]"}, want: []string{"web 1"},
+		},
+		"a template of Terraform's": {
+			files:    files{"a.yaml": web, "terraform/root.yaml": app("root", "path: '${path}'")},
+			clusters: []string{"in-cluster [a.yaml]"}, want: []string{"web 1"},
+		},
+		"idpbuilder's packages": {
+			files:    files{"packages/a.yaml": app("root", "repoURL: 'cnoe://apps', path: ."), "packages/apps/a.yaml": web},
+			clusters: []string{"in-cluster [packages/a.yaml]"}, want: []string{"root 1", "root > web 1"},
+		},
+		"a Secret in a file": {
+			files:    files{"a.yaml": labelled, "clusters/prod.yaml": prod},
+			clusters: []string{"prod []", "in-cluster [a.yaml]"}, want: []string{"web-prod 1"},
+		},
+		"a Secret that a chart makes": {
+			files:    with(chart("clusters", prod), files{"a.yaml": labelled, "b.yaml": app("clusters", "path: clusters")}),
+			clusters: []string{"prod []", "in-cluster [a.yaml b.yaml]"}, want: []string{"web-prod 1", "clusters 1"},
+		},
+		"a Secret that is given, and not the repository's": {
+			files: files{"a.yaml": labelled, "clusters/prod.yaml": prod}, secrets: clusterSecret("hub", "https://kubernetes.default.svc"),
+			clusters: []string{"hub [a.yaml]"}, want: []string{"web-hub 1"},
+		},
+		"no Secret, for a set that needs one": {
+			files: files{"a.yaml": labelled}, clusters: []string{"in-cluster [a.yaml]"}, findings: []string{"^error root a.yaml:1: no Application was made.*--secret"},
+		},
+		"no Secret, for a set that reads one": {
+			files:    files{"a.yaml": set("web", "", "{{.metadata.labels.team}}")},
+			clusters: []string{"in-cluster [a.yaml]"}, findings: []string{"^not-checked missing-key .*--secret"},
+		},
+		"nothing of Argo CD's": {files: files{"projects/a.yaml": project}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := write(t, t.TempDir(), with(c.files))
+			git(t, dir, "init -q", "remote add origin git@example.com:platform")
+			clusters, err := findRoots(t, dir, c.given, c.secrets)
+			require.NoError(t, err)
+			var got []string
+			for _, cluster := range clusters {
+				got = append(got, fmt.Sprint(cluster.Stack, " ", cluster.RootPaths))
+			}
+			require.Equal(t, c.clusters, got)
+			fleet := renderFleet(t, dir, clusters...)
+			assert.Equal(t, c.want, chains(fleet))
+			expectFindings(t, fleet, c.findings...)
+		})
+	}
+}
+
+func TestSecretsAreNotGivenToOneOfSeveralArgoCDsByChance(t *testing.T) {
+	dir := write(t, t.TempDir(), with(files{"dev/a.yaml": app("web", "path: web"), "prod/a.yaml": app("web", "path: web")}))
+	_, err := findRoots(t, dir, nil, clusterSecret("hub", "https://kubernetes.default.svc"))
+	assert.ErrorContains(t, err, "(dev/a.yaml, prod/a.yaml); name those for these Secrets with --root")
+}
+
+func TestACheckoutWithNoRemoteIsKnownByItsPaths(t *testing.T) {
+	const theirs = "https://example.com/vendor/tool.git"
+	generator := "matrix: {generators: [{clusters: {}}, {git: {repoURL: '" + repoURL + "', revision: HEAD, directories: [{path: teams/*}]}}]}"
+	for name, tree := range map[string]files{
+		"an Application's": {
+			"a.yaml": app("web", "path: web") + "---\n" + app("shop", "path: shop") + "---\n" + app("tool", "repoURL: '"+theirs+"', path: web"), "shop/a.yaml": configMap("shop"),
+		},
+		"a Git generator's": {"a.yaml": set("web", generator, ""), "teams/shop/a.yaml": ""},
+		"a value file's": {
+			"a.yaml": strings.Replace(app("web", "ref: values"), "source: {ref: values, repoURL: '"+repoURL+"'}",
+				"sources: [{ref: values, repoURL: '"+repoURL+"'}, {repoURL: 'https://example.com', chart: web, targetRevision: 1.0.0, helm: {valueFiles: [$values/web/a.yaml]}}]", 1),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clusters, err := findRoots(t, write(t, t.TempDir(), with(tree)), nil, "")
+			require.NoError(t, err)
+			assert.Equal(t, []string{repoURL}, clusters[0].RepoURLs)
+		})
+	}
+}

@@ -1,0 +1,140 @@
+package argocd
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
+)
+
+// Finish puts what was rendered into the fleet.
+func (e *Engine) Finish(usage *valuefiles.Usage) {
+	group := e.home.group
+	if group.Hub != nil {
+		group.Hub.Roots = append(group.Hub.Roots, e.rootUnit)
+	}
+	for _, c := range e.home.clusters {
+		c.Selection = &model.Selection{
+			Selected: map[string]bool{}, NearMisses: map[string]model.Unmatched{}, Partial: e.root.Partial(),
+			HowToSelect: func(string) string { return "add an ApplicationSet that does" },
+		}
+	}
+	gone := map[*model.Unit]bool{}
+	for _, l := range e.links {
+		usage.AddManifest(l.text)
+		if l.set != nil && !l.replaced {
+			l.argo.group.Sets = append(l.argo.group.Sets, model.Set{Name: l.name, Namespace: l.ownNamespace(), Place: l.place})
+			e.noteProblems(l)
+			l.noteSelections()
+		}
+		for _, a := range l.made {
+			for gone[a.Parent] {
+				a.Parent = a.Parent.Parent
+			}
+			if gone[a.Unit] = l.replaced; !l.replaced {
+				l.argo.group.Units, e.unread = append(l.argo.group.Units, a.Unit), e.unread || a.hides
+			}
+		}
+		e.unread = e.unread || l.unsure
+	}
+	for _, c := range e.home.clusters {
+		c.Selection.Open = e.unread
+	}
+	for _, c := range group.Clusters {
+		if spoke := e.spokes[c]; spoke != nil {
+			if e.fleet.Groups = append(e.fleet.Groups, spoke.group); len(spoke.group.Sets) > 0 {
+				c.NoteUnread(model.ReadManifest, model.Assumed, spoke.group.Sets[0].Place,
+					"this ApplicationSet goes to an Argo CD on the spoke, whose Secret for its own cluster was taken to have the labels and annotations of the hub's")
+			}
+		}
+	}
+	// Nothing says that the values in a bare repository are for Argo CD.
+	usage.Unsure = usage.Unsure || e.unread || len(e.root.paths) > 0
+	e.repos.noteLacking(&e.fleet.Gaps)
+	for _, url := range group.Clusters[0].RepoURLs {
+		e.fleet.NoteUnread(model.FindRoot, model.Assumed, e.root.Repo.Place(".", 0),
+			"%s is taken to be this checkout, which has the paths that Applications name in it; make it a remote of the checkout to be sure", url)
+	}
+	e.noteNothingRead()
+}
+
+// ownNamespace returns where the definition lives. Under the root, it is empty for Argo CD's own.
+func (l *link) ownNamespace() string {
+	if l.parent.Kind == model.Root {
+		return l.namespace
+	}
+	return cmp.Or(l.namespace, l.parent.Namespace)
+}
+
+func (e *Engine) noteProblems(l *link) {
+	for _, p := range l.problems {
+		c, hub := l.argo.byName[p.Cluster], l.argo.group.Hub
+		if c == nil && hub != nil && hub.NoSecret && strings.HasPrefix(p.Key, "metadata") {
+			c = hub
+		}
+		switch {
+		case c == nil:
+			noteProblem(&e.fleet.Gaps, p, l.at(p.Position))
+		case p.Key == "":
+			noteProblem(&c.Gaps, p, l.at(p.Position))
+		default:
+			c.MissingKeys = append(c.MissingKeys, model.MissingKey{
+				Key: p.Key, Cause: l.argo.cause(causes[p.Kind], p.Key, c), Place: l.at(p.Position), Cluster: c.Cluster, Stops: l.name,
+			})
+		}
+	}
+}
+
+func (l *link) noteSelections() {
+	served := map[*model.Cluster]bool{}
+	for _, a := range l.made {
+		served[a.Owner] = true
+	}
+	for c, selected := range l.selections {
+		miss := model.Unmatched{Set: l.name, Place: l.place, Reason: selected.reason, Off: selected.off}
+		if !selected.matched && !served[c] {
+			c.Unmatched = append(c.Unmatched, miss)
+		}
+		for _, label := range selected.labels {
+			if selected.matched {
+				c.Selection.Selected[label] = true
+			} else {
+				c.Selection.NearMisses[label] = miss
+			}
+		}
+	}
+}
+
+var clusterGenerator = regexp.MustCompile(`(?m)^[^#\n]*\bclusters["']?\s*:`)
+
+// noteNothingRead keeps a run from passing that has seen next to nothing of what the clusters get.
+func (e *Engine) noteNothingRead() {
+	group := e.home.group
+	var idle []*link
+	for _, l := range e.links {
+		if l.set != nil && len(l.made) == 0 && !l.unsure && clusterGenerator.MatchString(l.text) {
+			idle = append(idle, l)
+		}
+	}
+	const howToGive = "give the cluster Secrets with --secret"
+	isHere := func(s model.Source) bool { return s.Local || s.Chart != "" || strings.HasPrefix(s.RepoURL, ociScheme) }
+	isRead := func(u *model.Unit) bool { return u.Rendered() || u.Broken || slices.ContainsFunc(u.Sources, isHere) }
+	noSecrets := len(e.home.clusters) == 0
+	switch {
+	case len(idle) > 0 && noSecrets && len(group.Units) == 0:
+		group.Hub.NoteUnread(model.FindRoot, model.Fails, idle[0].place,
+			"no Application was made: the ApplicationSets select clusters by their labels, and the repository has no cluster Secret; %s", howToGive)
+	case len(idle) > 0 && noSecrets:
+		for _, l := range idle {
+			group.Hub.NoteUnread(model.FindRoot, model.Offline, l.place, "ApplicationSet %s selects clusters by their labels, and the repository has no cluster Secret; %s", l.name, howToGive)
+		}
+	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
+		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)
+	case len(group.Units) > 0 && len(idle) == 0 && !e.root.Partial() && !slices.ContainsFunc(group.Units, isRead):
+		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place,
+			"nothing was read, since all that the root deploys is in other repositories; run with --fetch, or name the one to check with --repo")
+	}
+}

@@ -1,0 +1,216 @@
+package argocd
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
+)
+
+// A scan is what a repository has of Argo CD's, before anything is rendered.
+type scan struct {
+	repo *source.Repository
+	// defining are the files that have Applications or ApplicationSets, projects those with only AppProjects, and charts
+	// the folders whose templates have the former.
+	defining, projects, charts []string
+	secrets                    []secret
+	// resources has what each overlay is built from, and named all that any overlay names, its patches too.
+	resources map[string][]string
+	named     map[string]bool
+	// unbuildable are the components. inflating are the overlays that have charts, and the charts that may make cluster Secrets.
+	unbuildable, inflating map[string]bool
+}
+
+// A secret is a cluster Secret, and the file or folder of the repository that it comes from.
+type secret struct {
+	*inventory.Cluster
+	from string
+}
+
+var definitionKind = regexp.MustCompile(`(?m)^kind: *["']?Application(Set)?\b`)
+
+func scanRepository(repo *source.Repository) *scan {
+	s := &scan{repo: repo, resources: map[string][]string{}, named: map[string]bool{}, unbuildable: map[string]bool{}, inflating: map[string]bool{}}
+	_ = fs.WalkDir(repo.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			s.scanFile(name)
+		case name != "." && strings.HasPrefix(entry.Name(), "."), slices.Contains([]string{"node_modules", "vendor", "testdata", "exclude"}, entry.Name()):
+			return fs.SkipDir
+		case entry.Name() == "templates" && isChart(repo, path.Dir(name)):
+			s.scanTemplates(name)
+			return fs.SkipDir
+		}
+		return nil //nolint:nilerr // A folder that cannot be listed has no root to find.
+	})
+	return s
+}
+
+func (s *scan) scanTemplates(folder string) {
+	_ = fs.WalkDir(s.repo.FS, folder, func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := fs.ReadFile(s.repo.FS, name) // It may be a folder.
+		chart := path.Dir(folder)
+		s.inflating[chart] = s.inflating[chart] || bytes.Contains(content, []byte(bridge.SecretTypeLabel))
+		if definitionKind.Match(content) && bytes.Contains(content, []byte("argoproj.io/")) && !slices.Contains(s.charts, chart) {
+			s.charts = append(s.charts, chart)
+		}
+		return nil
+	})
+}
+
+func (s *scan) scanFile(name string) {
+	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+	if !isKustomization && !source.IsManifest(name) {
+		return
+	}
+	content, _ := fs.ReadFile(s.repo.FS, name) // Whatever deploys it says why not.
+	if isKustomization {
+		s.scanKustomization(path.Dir(name), content)
+		return
+	}
+	if !bytes.Contains(content, []byte("argoproj.io")) || source.IsRendered(content) {
+		return
+	}
+	m := readFile(s.repo, name)
+	s.secrets = append(s.secrets, secretsIn(m.Objects, name)...)
+	unreadable := slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Step == model.ReadManifest })
+	switch {
+	case slices.ContainsFunc(m.Objects, isFilledInFirst):
+	case len(m.definitions) > 0 || unreadable:
+		s.defining = append(s.defining, name)
+	case slices.ContainsFunc(m.Objects, isProject):
+		s.projects = append(s.projects, name)
+	}
+}
+
+// isFilledInFirst reports an Application that is a template of Terraform's, envsubst's or Backstage's.
+func isFilledInFirst(o model.Object) bool {
+	var object struct {
+		Spec struct {
+			Project     string
+			Source      struct{ Path string }
+			Destination struct{ Name, Namespace, Server string }
+		}
+	}
+	if !isDefinition(o) || o.Decode(&object) != nil {
+		return false
+	}
+	spec := object.Spec
+	return strings.Contains(o.Name+o.Namespace+spec.Project+spec.Source.Path+spec.Destination.Name+spec.Destination.Namespace+spec.Destination.Server, "${")
+}
+
+func (s *scan) scanKustomization(folder string, content []byte) {
+	var k struct {
+		Kind                         string
+		Resources, Bases, Components []string
+		HelmCharts                   []any `yaml:"helmCharts"`
+	}
+	var all any
+	_, _ = yamldoc.First(content, &k), yamldoc.First(content, &all) // Building it says what is wrong.
+	s.resources[folder], s.unbuildable[folder], s.inflating[folder] = nil, k.Kind == "Component", len(k.HelmCharts) > 0
+	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components) {
+		s.resources[folder] = append(s.resources[folder], path.Join(folder, name))
+	}
+	var visit func(node any)
+	visit = func(node any) {
+		switch node := node.(type) {
+		case string:
+			if name := path.Join(folder, node); name != folder && (source.IsManifest(name) || slices.Contains(s.resources[folder], name)) {
+				s.named[name] = true
+			}
+		case []any:
+			for _, item := range node {
+				visit(item)
+			}
+		case map[string]any:
+			visit(slices.Collect(maps.Values(node)))
+		}
+	}
+	visit(all)
+}
+
+// builtFrom returns an overlay's folder, and all the files and folders that it is built from.
+func (s *scan) builtFrom(folder string) map[string]bool {
+	found := map[string]bool{folder: true}
+	for ahead := []string{folder}; len(ahead) > 0; ahead = ahead[1:] {
+		for _, name := range s.resources[ahead[0]] {
+			if !found[name] {
+				found[name], ahead = true, append(ahead, name)
+			}
+		}
+	}
+	return found
+}
+
+// definingIn returns the files with Applications or ApplicationSets that an overlay is built from.
+func (s *scan) definingIn(folder string) []string {
+	from := s.builtFrom(folder)
+	return slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return !from[name] })
+}
+
+// matters reports whether building an overlay could tell anything of the roots or the clusters.
+func (s *scan) matters(folder string) bool {
+	from := s.builtFrom(folder)
+	for name := range from {
+		if s.inflating[name] || slices.Contains(s.defining, name) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.secrets, func(one secret) bool { return from[one.from] })
+}
+
+// candidates returns all that could have been applied by hand. A chart is one only if nothing else is, since it seldom
+// works with no values, and nor is an example.
+func (s *scan) candidates() []string {
+	found := slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return s.named[name] })
+	for _, folder := range slices.Sorted(maps.Keys(s.resources)) {
+		if !s.named[folder] && !s.unbuildable[folder] && len(s.definingIn(folder)) > 0 {
+			found = append(found, folder)
+		}
+	}
+	for _, kind := range [][]string{withoutExamples(found), withoutExamples(s.charts), found} {
+		if len(kind) > 0 {
+			return kind
+		}
+	}
+	return s.charts
+}
+
+func isExample(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		return slices.Contains([]string{"doc", "docs", "example", "examples", "sample", "samples"}, folder)
+	})
+}
+
+func withoutExamples(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), isExample)
+}
+
+// secretsIn returns the cluster Secrets among some objects, less those that are encrypted or still to be filled in.
+func secretsIn(objects []model.Object, from string) (found []secret) {
+	for _, o := range objects {
+		if o.Kind != "Secret" || !strings.Contains(o.JSON.Value(), bridge.SecretTypeLabel) {
+			continue
+		}
+		clusters, _ := inventory.ReadSecrets(o.Origin.File, strings.NewReader(o.JSON.Value())) // It may be a repository's Secret.
+		for _, c := range clusters {
+			if server, err := url.Parse(c.Server); err == nil && server.Host != "" && !strings.ContainsAny(c.Name+c.Server, "{}<>$") {
+				found = append(found, secret{c, from})
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,213 @@
+package argocd
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
+)
+
+// A survey is a rendering of some roots that goes only as far as Applications do, and what it came across. The methods
+// that an Engine calls do nothing on a nil one.
+type survey struct {
+	scan  *scan
+	roots []string
+	// failed is set if the roots themselves could not all be read.
+	failed bool
+	// deployed has the checkout's folders that Applications deploy, and the files of the definitions and projects that they do.
+	deployed map[string]bool
+	// names are those of the Applications and ApplicationSets, and nested is set if one deploys another.
+	names  map[[2]string]bool
+	nested bool
+	// secrets are those that were deployed.
+	secrets []secret
+	// asked has, for the URL of each other repository, the paths named in it and whether they must exist.
+	asked map[string]map[string]bool
+	// usesRemote is set if the checkout was named by one of its remotes.
+	usesRemote bool
+}
+
+// surveyRoots renders roots on one Argo CD. urls are known to be the checkout's.
+func surveyRoots(store *source.Store, sc *scan, roots, urls []string, secrets []secret) *survey {
+	s := &survey{scan: sc, roots: roots, deployed: map[string]bool{}, names: map[[2]string]bool{}, asked: map[string]map[string]bool{}}
+	fleet := model.NewFleet(register(secrets, defaultCluster, roots, urls))
+	root := LoadPaths(store, sc.repo, roots, "")
+	e := New(fleet, fleet.Groups[0], root, sc.repo, store)
+	e.survey, e.repos.offline = s, true
+	for more := true; more; more = e.Next() {
+		for part := range e.Parts() {
+			e.Render(part)
+		}
+	}
+	s.failed, s.secrets = root.incomplete(), secretsIn(root.Objects, roots[0])
+	for _, l := range e.links {
+		if l.argo != e.home {
+			continue
+		}
+		s.names[[2]string{l.kind(), l.name}] = true
+		s.noteGenerators(e.repos, l)
+		for _, a := range l.made {
+			s.names[[2]string{model.Application, a.Name}] = true
+			for _, o := range a.Objects {
+				if isProject(o) {
+					s.deployed[s.nameOf(o.Origin)] = true
+				}
+			}
+			if a.atHome {
+				s.secrets = append(s.secrets, secretsIn(a.Objects, roots[0])...)
+			}
+			for _, d := range a.definitions {
+				s.nested, s.deployed[s.nameOf(d.place)] = true, true
+			}
+		}
+	}
+	return s
+}
+
+// nameOf returns the name in the checkout of a place's file.
+func (s *survey) nameOf(place origin.Place) string {
+	name, _ := filepath.Rel(s.scan.repo.Dir, place.File) // It may be in another repository.
+	return filepath.ToSlash(name)
+}
+
+// skips reports whether an overlay need not be built.
+func (s *survey) skips(at location) bool { return s != nil && !s.scan.matters(at.folder) }
+
+// wants reports whether a chart must be rendered for its cluster Secrets.
+func (s *survey) wants(at location) bool { return s != nil && s.scan.inflating[at.folder] }
+
+func (s *survey) noteFolder(at location) {
+	if s != nil && at.own {
+		s.deployed[at.folder] = true
+	}
+}
+
+func (s *survey) notePath(t *tree, name string, required bool) {
+	switch {
+	case s == nil:
+	case t.own:
+		s.usesRemote = s.usesRemote || slices.ContainsFunc(s.scan.repo.Remotes(), func(url string) bool { return source.SameRepository(url, t.url) })
+	case s.asked[t.url] == nil:
+		s.asked[t.url] = map[string]bool{path.Clean(name): required}
+	default:
+		s.asked[t.url][path.Clean(name)] = required
+	}
+}
+
+type generator struct {
+	Git struct {
+		RepoURL            string `yaml:"repoURL"`
+		Directories, Files []struct{ Path string }
+	}
+	Matrix, Merge struct{ Generators []generator }
+}
+
+// noteGenerators notes the folders that a set's Git generators start from.
+func (s *survey) noteGenerators(repos *repositories, l *link) {
+	var set struct {
+		Spec struct{ Generators []generator }
+	}
+	_ = yamldoc.First([]byte(l.text), &set) // Then it names none.
+	for ahead := set.Spec.Generators; len(ahead) > 0; ahead = slices.Concat(ahead[1:], ahead[0].Matrix.Generators, ahead[0].Merge.Generators) {
+		git := ahead[0].Git
+		for _, pattern := range slices.Concat(git.Directories, git.Files) {
+			if i := strings.IndexAny(pattern.Path, "*?[{"); i >= 0 {
+				pattern.Path = path.Dir(pattern.Path[:i] + "-")
+			}
+			for _, url := range fillIn(git.RepoURL, l.argo.clusters) {
+				s.notePath(repos.open(address{url: url}), pattern.Path, false)
+			}
+		}
+	}
+}
+
+// fillIn returns what a URL may be, which a template may take from an annotation.
+func fillIn(url string, clusters []*model.Cluster) (urls []string) {
+	if !strings.Contains(url, "{{") {
+		return []string{url}
+	}
+	for _, c := range clusters {
+		for key, value := range c.Annotations {
+			if strings.Contains(url, key) && strings.Contains(value, ":") {
+				urls = append(urls, value)
+			}
+		}
+	}
+	return urls
+}
+
+// recognise returns the URLs that are the checkout's too, going by the paths that Applications name in them. Another
+// repository may well have a folder of the same name. So once the checkout has a name, only a fork of that or a URL
+// that a cluster publishes can be another.
+func recognise(repo *source.Repository, surveys []*survey, known []string, secrets []secret) (urls []string) {
+	asked, usesRemote := map[string]map[string]bool{}, false
+	for _, s := range surveys {
+		for url, paths := range s.asked {
+			if asked[url] == nil {
+				asked[url] = map[string]bool{}
+			}
+			maps.Copy(asked[url], paths)
+		}
+		usesRemote = usesRemote || s.usesRemote
+	}
+	absolute, _ := filepath.Abs(repo.Dir) // The folder's name is only a hint.
+	found, likely := map[string]int{}, []string{}
+	for _, url := range slices.Sorted(maps.Keys(asked)) {
+		missing := 0
+		for name, required := range asked[url] {
+			if repo.Find(name) == nil && (name != "." || repositoryName(url) == repositoryName(filepath.ToSlash(absolute))) {
+				found[url]++
+			} else if required {
+				missing++
+			}
+		}
+		if found[url] > 0 && found[url] >= missing {
+			likely = append(likely, url)
+		}
+	}
+	slices.SortStableFunc(likely, func(a, b string) int { return cmp.Compare(found[b], found[a]) })
+	for _, url := range likely {
+		named := slices.Concat(known, urls)
+		isFork := slices.ContainsFunc(named, func(other string) bool { return repositoryName(other) == repositoryName(url) })
+		if !usesRemote && (len(named) == 0 || isFork) || slices.ContainsFunc(secrets, func(one secret) bool { return publishes(one.Cluster, url) }) {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+func repositoryName(url string) string {
+	return strings.TrimSuffix(path.Base(strings.ToLower(url)), ".git")
+}
+
+func publishes(c *inventory.Cluster, url string) bool {
+	return slices.Contains(slices.Collect(maps.Values(c.Annotations)), url)
+}
+
+// covers reports whether one candidate deploys another.
+func (s *survey) covers(other *survey) bool {
+	name := other.roots[0]
+	if _, isOverlay := s.scan.resources[name]; !isOverlay || s.deployed[name] {
+		return s.deployed[name]
+	}
+	// It may be read as a plain folder. Files that are elsewhere may be a base that it shares.
+	return !slices.ContainsFunc(s.scan.definingIn(name), func(file string) bool { return !s.deployed[file] || !strings.HasPrefix(file, name+"/") })
+}
+
+// clashes reports whether two roots make something of the same name, and so are not for one Argo CD.
+func (s *survey) clashes(other *survey) bool {
+	for name := range s.names {
+		if other.names[name] {
+			return true
+		}
+	}
+	return false
+}
