@@ -11,7 +11,7 @@ import (
 )
 
 // cleanupTime is what an interrupted command gets. One that waits for input or is deep in a library never returns.
-const cleanupTime = 700 * time.Millisecond
+const cleanupTime = 500 * time.Millisecond
 
 // A signalError is the cause of a context that a signal ended.
 type signalError struct{ syscall.Signal }
