@@ -13,6 +13,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/argocd"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/flux"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -43,7 +44,7 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 		return nil, err
 	}
 
-	clusters, err := argocd.FindRoots(o.Store, repo, roots, secrets)
+	clusters, err := ofBothEngines(o.Store, repo, roots, secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +62,32 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 		}
 	}
 	return clusters, nil
+}
+
+// ofBothEngines returns Flux's clusters and Argo CD's. A repository may serve both.
+func ofBothEngines(store *source.Store, repo *source.Repository, given []string, secrets []*inventory.Cluster) ([]*inventory.Cluster, error) {
+	fluxs, roots, err := flux.FindClusters(repo, given)
+	if err != nil {
+		return nil, err
+	}
+	var argoCDs []*inventory.Cluster
+	if len(given) == 0 || len(roots) > 0 {
+		if argoCDs, err = argocd.FindRoots(store, repo, roots, secrets); err != nil {
+			return nil, err
+		}
+	}
+	if len(fluxs) > 0 && !slices.ContainsFunc(argoCDs, func(c *inventory.Cluster) bool { return len(c.RootPaths) > 0 }) {
+		argoCDs = nil
+	}
+	for _, c := range fluxs {
+		if len(secrets) > 0 && argoCDs == nil {
+			c.Unknown = []string{"the clusters of --secret, since those are Argo CD's and every root is Flux's"}
+		}
+		if slices.ContainsFunc(argoCDs, func(other *inventory.Cluster) bool { return other.Stack == c.Stack }) {
+			c.Stack += "-flux"
+		}
+	}
+	return append(fluxs, argoCDs...), nil
 }
 
 // open opens the repository. It leaves standard input to be read once more, by the renderer.

@@ -155,7 +155,12 @@ func (r *renderer) groups(stack string) []*model.Group {
 func (r *renderer) engines(group *model.Group) (engines []engine) {
 	if group.Clusters[0].Engine == inventory.Flux {
 		for _, c := range group.Clusters {
-			engines = append(engines, flux.New(group, c, r.findRoot(c)))
+			if len(c.RootPaths) > 0 {
+				r.fleet.GivenDir, r.fleet.RepoDir = r.repo.Dir, r.repo.Dir
+				engines = append(engines, flux.NewBare(group, c, r.repo, r.store))
+			} else {
+				engines = append(engines, flux.New(group, c, r.findRoot(c), r.repo, r.store))
+			}
 		}
 		return engines
 	}

@@ -38,7 +38,7 @@ kind: HelmRelease
 metadata: {name: karpenter, namespace: flux-system, labels: {addon: karpenter}}
 spec:
   targetNamespace: ${karpenter_namespace}
-  chart: {spec: {chart: karpenter, version: 1.2.3, sourceRef: {kind: HelmRepository, name: charts}}}
+  chart: {spec: {chart: karpenter, version: 1.2.3, sourceRef: {kind: HelmRepository, name: 'charts${cluster_suffix}'}}}
   values:
     ` + strings.Join(values, "\n    "),
 	}

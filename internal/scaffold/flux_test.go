@@ -143,7 +143,7 @@ func TestAHubAndItsSpokesShareNoObjectAndEachReferenceStaysWithItsCluster(t *tes
 		}
 		var onHub []flux.Object
 		for _, object := range got.Objects {
-			if id := object.GetKind() + "/" + object.GetName(); object.GetLabels()[flux.OwnerLabel] == cluster.ObjectName(fluxroot.RootName) {
+			if id := object.GetKind() + "/" + object.GetName(); object.Owner == cluster.ObjectName(fluxroot.RootName) {
 				assert.Empty(t, owners[id], id)
 				assert.Equal(t, "flux-system", object.GetNamespace(), id)
 				owners[id], own[id], onHub = name, true, append(onHub, object)

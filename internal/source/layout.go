@@ -49,6 +49,9 @@ func (r *Repository) Layout(named bridge.Repo) Layout {
 	return Layout{r, Missing, ".", ""}
 }
 
+// CheckoutTop returns the top of the Git work tree that has the repository's folder, if one does.
+func (r *Repository) CheckoutTop() string { return r.top }
+
 // Partial reports whether the root's folder was not found. A file that is not here may then still be in Git.
 func (l Layout) Partial() bool { return l.Fit == Missing || l.Fit == Stream }
 

@@ -2,159 +2,190 @@ package flux
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-// A Result is what a cluster's root Kustomization and those under it would apply.
-type Result struct {
-	Objects []Object
-	// Undefined are the variables that have no value and no default. Flux applies nothing of their Kustomization.
-	Undefined []Use
-	// Retyped are the variables, without a default, whose text lands as a number, a boolean or null.
-	Retyped []Use
-	// Errors are the builds that fail.
-	Errors []error
-	// NotChecked says what could not be followed, and why.
-	NotChecked []string
+const (
+	// maxPasses is far more than a real chain of sources and variables takes.
+	maxPasses = 12
+	// With variables, a Kustomization can apply itself under ever new names.
+	maxUnits, maxDepth = 10_000, 50
+)
+
+// A pass follows the roots once. Flux reconciles until nothing changes, so a Kustomization may use a source or a
+// ConfigMap that a later one applies: a pass finds those in the one before it.
+type pass struct {
+	*Engine
+	// index has the objects that units can refer to, on the cluster where Flux runs.
+	index, earlier map[ref]Object
+	// asked has the answer to each question of the index.
+	asked map[ref]Object
+	units []*unit
+	known map[ref]*unit
+	// opened has the files of the repository under check that builds read.
+	opened map[string]bool
+	// placeholders are the values that stand for what cannot be known.
+	placeholders map[string]bool
 }
 
-// An Object is substituted, and carries OwnerLabel.
-type Object struct {
-	*unstructured.Unstructured
-	// File is where it is written, relative to the repository's root.
-	File string
+// A unit is one of the model's, with what is needed to follow it.
+type unit struct {
+	*model.Unit
+	definition Object
+	parent     *unit
+	// root is set for one that nothing applied at first.
+	root    *root
+	objects []Object
+	// built is the folder that a Kustomization builds.
+	built folder
+	// remote is set if its kubeConfig sends its objects away from the cluster where Flux runs.
+	remote    bool
+	dependsOn []ref
+	// lacks are the sources that nothing applies.
+	lacks []ref
+	// makesMore is set if its objects make others in a way that is not followed.
+	makesMore bool
+	variableUses
 }
 
-// A Use is a variable in an object.
-type Use struct {
-	Variable, Value string
-	// Object is the kind and the name, with a slash between.
-	Object string
-	// File is where the object is written, relative to the repository's root. A patch or a generator may have put
-	// the variable there from another file.
-	File string
+// hidesUnits reports whether it may apply sources and units that were not seen.
+func (u *unit) hidesUnits() bool {
+	return u.makesMore || u.Kind != model.HelmRelease && !u.remote && !u.Rendered()
 }
 
-// OwnerLabel names the Kustomization that applies an object.
-const OwnerLabel = "kustomize.toolkit.fluxcd.io/name"
-
-type applier struct {
-	Result
-	repo    fs.FS
-	cluster fluxroot.Cluster
-	// local are the GitRepositories whose files are in repo.
-	local []string
-	seen  map[string]bool
-}
-
-// Apply builds the cluster's root Kustomization, and those that it applies, from the root of the add-ons repository.
-func Apply(repo fs.FS, cluster fluxroot.Cluster) *Result {
-	r := &applier{repo: repo, cluster: cluster, seen: map[string]bool{}}
-	for key, url := range cluster.Annotations {
-		if name, isURL := strings.CutSuffix(key, "_repo_url"); isURL && url == cluster.Annotations["addons_repo_url"] {
-			r.local = append(r.local, cluster.SourceName(name))
+// converge returns the pass after which nothing would change.
+func (e *Engine) converge() *pass {
+	var earlier map[ref]Object
+	for n := 1; ; n++ {
+		p := &pass{
+			Engine: e, earlier: earlier, index: map[ref]Object{}, asked: map[ref]Object{}, known: map[ref]*unit{},
+			opened: map[string]bool{}, placeholders: map[string]bool{},
+		}
+		p.run()
+		if p.settled() {
+			return p
+		}
+		if earlier = p.index; n == maxPasses {
+			e.NoteUnread(model.ReadManifest, model.Suspect, p.units[0].Place,
+				"what Flux applies does not settle, since Kustomizations change their own sources or variables; the state after %d rounds was checked", n)
+			return p
 		}
 	}
-	r.local = append(r.local, cluster.SourceName(bridge.AddonsRepo))
-	r.apply(cluster.Namespace, cluster.ObjectName(fluxroot.RootName), cluster.Root())
-	return &r.Result
 }
 
-func (r *applier) apply(namespace, name string, spec fluxroot.Spec) {
-	// A Kustomization may apply itself.
-	if r.seen[namespace+"/"+name] {
-		return
-	}
-	r.seen[namespace+"/"+name] = true
-	if spec.SourceRef.Kind != "GitRepository" || !slices.Contains(r.local, spec.SourceRef.Name) {
-		r.noteUnread(name, "its source %s %s is not this repository", spec.SourceRef.Kind, spec.SourceRef.Name)
-		return
-	}
-	built, err := build(r.repo, spec)
-	if errors.Is(err, kustomize.ErrUnsupported) {
-		r.noteUnread(name, "%v", err)
-		return
-	} else if err != nil {
-		r.Errors = append(r.Errors, fmt.Errorf("building Kustomization %s: %w", name, err))
-		return
-	}
-	variables, complete := r.variables(namespace, name, spec.PostBuild)
-	var children []*unstructured.Unstructured
-	for _, item := range built {
-		s, err := substitute(item, variables)
-		if complete {
-			r.Undefined = append(r.Undefined, s.undefined...)
+func (p *pass) settled() bool {
+	for r, answer := range p.asked {
+		if !reflect.DeepEqual(answer.Unstructured, p.index[r].Unstructured) {
+			return false
 		}
-		if err != nil {
-			if len(s.undefined) == 0 {
-				r.Errors = append(r.Errors, fmt.Errorf("substituting in %s: %w", item.File, err))
+	}
+	return true
+}
+
+func (p *pass) run() {
+	for _, o := range p.given {
+		p.index[o.ref()] = o
+	}
+	for i := range p.roots {
+		p.addRoot(&p.roots[i])
+	}
+	for next := 0; next < len(p.units); {
+		first := next
+		for ; next < len(p.units); next++ {
+			if u := p.units[next]; u.Kind != model.HelmRelease {
+				p.kustomization(u)
 			}
-			continue
 		}
-		r.Retyped = append(r.Retyped, s.retyped...)
-		// An error would mean labels that are no map, which the API server reports.
-		_ = unstructured.SetNestedField(s.object.Object, name, "metadata", "labels", OwnerLabel)
-		r.Objects = append(r.Objects, Object{s.object, item.File})
-		if s.object.GroupVersionKind().GroupKind().String() == "Kustomization.kustomize.toolkit.fluxcd.io" && len(s.undefined) == 0 {
-			children = append(children, s.object)
+		for _, u := range p.units[first:next] {
+			if u.Kind == model.HelmRelease && p.store != nil {
+				p.followRelease(u)
+			}
 		}
-	}
-	for _, child := range children {
-		var typed struct {
-			Spec fluxroot.Spec `json:"spec"`
-		}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(child.Object, &typed); err != nil {
-			r.Errors = append(r.Errors, fmt.Errorf("reading Kustomization %s: %w", child.GetName(), err))
-			continue
-		}
-		r.apply(cmp.Or(child.GetNamespace(), namespace), child.GetName(), typed.Spec)
 	}
 }
 
-func (r *applier) noteUnread(name, format string, args ...any) {
-	r.NotChecked = append(r.NotChecked, "Kustomization "+name+": "+fmt.Sprintf(format, args...))
+func (p *pass) addRoot(r *root) {
+	definition := r.Object
+	// A bootstrapped root applies itself, with the patches of its own folder.
+	if applied, ok := p.find(r.ref()); ok && r.appliesItself {
+		definition = applied
+	}
+	p.addUnit(definition, nil).root = r
 }
 
-// variables returns nil where Flux substitutes nothing. They are not complete if a source is only in the cluster.
-func (r *applier) variables(namespace, name string, p fluxroot.PostBuild) (variables map[string]string, complete bool) {
-	if len(p.Substitute)+len(p.SubstituteFrom) == 0 {
-		return nil, true
+// find returns an object of the cluster where Flux runs.
+func (p *pass) find(r ref) (Object, bool) {
+	o, ok := p.index[r]
+	if !ok {
+		o, ok = p.earlier[r]
 	}
-	variables, complete = map[string]string{}, true
-	for _, from := range p.SubstituteFrom {
-		data, found := r.configMap(namespace, from.Name)
-		if from.Name == r.cluster.ObjectName(bridge.ConfigMapName) && namespace == r.cluster.Namespace {
-			data, found = r.cluster.ConfigMapData(), true
-		}
-		if found && from.Kind == "ConfigMap" {
-			maps.Copy(variables, data)
-		} else {
-			complete = false
-			r.noteUnread(name, "the variables of %s %s/%s are not known", from.Kind, namespace, from.Name)
-		}
+	if _, again := p.asked[r]; !again {
+		p.asked[r] = o
 	}
-	maps.Copy(variables, p.Substitute)
-	return variables, complete
+	return o, ok
 }
 
-func (r *Result) configMap(namespace, name string) (map[string]string, bool) {
-	for _, object := range r.Objects {
-		if object.GetKind() == "ConfigMap" && object.GetNamespace() == namespace && object.GetName() == name {
-			data, _, err := unstructured.NestedStringMap(object.Object, "data")
-			return data, err == nil
+// record adds an object that a unit applies. With follow, a unit is made of a Kustomization or a HelmRelease.
+func (p *pass) record(u *unit, o Object, follow bool) {
+	o.Owner, o.defaultNamespace = u.Name, cmp.Or(u.Namespace, u.OwnNamespace, bootstrapName)
+	if u.objects = append(u.objects, o); !u.remote {
+		p.noteStrictness(o)
+	}
+	switch {
+	case u.remote && o.isUnit():
+		u.NoteUnread(model.ReadManifest, model.Offline, u.Place, "what the Flux of another cluster makes of the Kustomizations and HelmReleases that it sends there")
+		u.Unread = slices.Compact(u.Unread)
+		return
+	case u.remote:
+		return
+	case o.group() == operatorGroup && o.GetKind() == "ResourceSet":
+		u.makesMore = true
+		u.NoteUnread(model.ReadManifest, model.Offline, o.place, "what the ResourceSet %s makes, since its templates are not expanded", o.GetName())
+	case o.isFluxs() && o.GetKind() == artifactGenerator:
+		p.recordGenerator(u, o)
+	case o.isFluxs() || o.GetAPIVersion() == "v1" && (o.GetKind() == configMap || o.GetKind() == secret):
+		if _, taken := p.index[o.ref()]; !taken {
+			p.index[o.ref()] = o
 		}
 	}
-	return nil, false
+	if !o.isUnit() {
+		return
+	}
+	chain := u.chain()
+	switch first := p.known[o.ref()]; {
+	case first == nil && (len(p.units) >= maxUnits || len(chain) >= maxDepth):
+		if !u.Incomplete {
+			p.fail(u, model.ReadManifest, failsf("it leads to more than %d units, or to more than %d levels of them; look for a Kustomization that applies itself under new names", maxUnits, maxDepth))
+		}
+	case first == nil:
+		p.addUnit(o, u).Broken = !follow
+	case first != u && first.root == nil && slices.Contains(chain, first):
+		u.NoteUnread(model.ReadManifest, model.Suspect, o.place, "the Kustomizations apply each other in a cycle (%s), and so fight over %s; take it out of one folder",
+			arrows(append(chain[slices.Index(chain, first):], first)), first.Name)
+	}
+}
+
+// chain returns the units from a root down to u.
+func (u *unit) chain() (chain []*unit) {
+	for ; u != nil; u = u.parent {
+		chain = append(chain, u)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+func arrows(units []*unit) string {
+	var names []string
+	for _, u := range units {
+		names = append(names, u.Name)
+	}
+	return strings.Join(names, " -> ")
+}
+
+func compareRefs(a, b ref) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/flux"
 )
 
-// render builds a repository that init did not write, whose root is the folder flux.
-func render(files map[string]string) *flux.Result {
+// apply builds a repository that init did not write, whose root is the folder flux.
+func apply(files map[string]string) *flux.Result {
 	repo := fstest.MapFS{}
 	for name, content := range files {
 		repo[name] = &fstest.MapFile{Data: []byte(content)}
@@ -25,7 +25,7 @@ func render(files map[string]string) *flux.Result {
 		Name: "dev", EKS: bridge.EKS{AccountID: "012345678912"},
 		Repos: map[string]bridge.Repo{"addons": {URL: "https://example.com/a", Path: "flux"}, "other": {URL: "https://example.com/b"}},
 	}
-	return flux.Apply(flux.Artifact(repo), fluxroot.Cluster{Name: "dev", Namespace: "flux-system", Metadata: cluster.Metadata()})
+	return flux.Apply(repo, fluxroot.Cluster{Name: "dev", Namespace: "flux-system", Metadata: cluster.Metadata()})
 }
 
 func thing(name, spec string) string {
@@ -38,7 +38,7 @@ func child(name, source, spec string) string {
 }
 
 func TestEveryUndefinedOrRetypedVariableIsFoundAndNoOther(t *testing.T) {
-	result := render(map[string]string{
+	result := apply(map[string]string{
 		"flux/deep/a.yml": thing("a", `{a: '${one}', b: 'x${two}${one}', c: '${three:=3}', d: '$${four}', e: '${aws_account_id}', f: 'id-${aws_account_id}'}`),
 		"flux/b.yaml":     thing("b, annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}", `{a: '${five}'}`),
 		"flux/README.md":  "${six}",
@@ -51,8 +51,8 @@ func TestEveryUndefinedOrRetypedVariableIsFoundAndNoOther(t *testing.T) {
 	assert.Equal(t, []flux.Use{use("aws_account_id", "012345678912")}, result.Retyped)
 }
 
-func TestChildrenAreFollowedWithTheirOwnVariablesAndTheRestIsNotChecked(t *testing.T) {
-	result := render(map[string]string{
+func TestChildrenAreFollowedWithTheirOwnVariables(t *testing.T) {
+	result := apply(map[string]string{
 		"flux/children.yaml": child("cluster-addons", "addons", "path: flux") +
 			child("plain", "addons", "path: ./apps") +
 			child("bridged", "addons", "path: ./apps, postBuild: {substituteFrom: [{kind: ConfigMap, name: cluster-metadata}]}") +
@@ -66,21 +66,17 @@ func TestChildrenAreFollowedWithTheirOwnVariablesAndTheRestIsNotChecked(t *testi
 	specs := map[string]any{}
 	for _, object := range result.Objects {
 		if object.GetKind() == "Thing" {
-			specs[object.GetLabels()[flux.OwnerLabel]] = object.Object["spec"].(map[string]any)["cluster"]
+			specs[object.Owner] = object.Object["spec"].(map[string]any)["cluster"]
 		}
 	}
-	assert.Subset(t, specs, map[string]any{"plain": "is ${cluster_name}", "bridged": "is dev"})
+	assert.Equal(t, map[string]any{"plain": "is ${cluster_name}", "bridged": "is dev", "secret": "is unknown-cluster-name"}, specs)
 	assert.Empty(t, result.Undefined, "the Secret may have it")
-	require.Len(t, result.NotChecked, 3)
-	for i, name := range []string{"secret", "elsewhere", "remote"} {
-		assert.Contains(t, result.NotChecked[i], "Kustomization "+name)
-	}
 	require.Len(t, result.Errors, 1)
 	assert.ErrorContains(t, result.Errors[0], "Kustomization missing: the repository has no folder nowhere")
 }
 
 func TestAKustomizationsImageReplacesTheFoldersOwnEntry(t *testing.T) {
-	result := render(map[string]string{
+	result := apply(map[string]string{
 		"flux/child.yaml":         child("web", "addons", "path: ./apps, images: [{name: web, newTag: '3'}, {name: side, newTag: '4'}]"),
 		"apps/kustomization.yaml": "resources: [a.yaml]\nimages: [{name: web, newName: example.com/web, newTag: '2'}]",
 		"apps/a.yaml":             thing("a", "{containers: [{image: 'web:1'}, {image: 'side:1'}]}"),
@@ -109,7 +105,7 @@ func TestWhatFluxsSourceLeavesOutIsNotApplied(t *testing.T) {
 				"flux/.sops.yaml": thing("sops", "{}"), "flux/.github/ci.yaml": thing("ci", "{}"),
 			}
 			maps.Copy(files, c.files)
-			result := render(files)
+			result := apply(files)
 			if c.fails != "" {
 				require.ErrorContains(t, errors.Join(result.Errors...), c.fails)
 				return

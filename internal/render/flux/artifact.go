@@ -1,74 +1,76 @@
 package flux
 
 import (
-	"bytes"
-	"fmt"
 	"io/fs"
 	"path"
-	"slices"
-	"strings"
 
-	"github.com/fluxcd/pkg/sourceignore"
-	"github.com/fluxcd/pkg/sourceignore/gitignore"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
-// Artifact returns a Git repository as Flux's source passes it on: without the files that its .sourceignore files name
-// or, if they name none, without those that Flux leaves out by default.
-func Artifact(repo fs.FS) fs.ReadDirFS {
-	var patterns []gitignore.Pattern
-	// What cannot be read fails the build that needs it.
-	_ = fs.WalkDir(repo, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			content, _ := fs.ReadFile(repo, path.Join(name, sourceignore.IgnoreFile))
-			patterns = append(patterns, sourceignore.ReadPatterns(bytes.NewReader(content), segments(name))...)
-		}
-		return nil
-	})
-	if len(patterns) == 0 {
-		patterns = sourceignore.DefaultPatterns(nil)
-	}
-	return artifact{repo, sourceignore.NewMatcher(append(sourceignore.VCSPatterns(nil), patterns...))}
-}
-
-func segments(name string) []string {
-	if name == "." {
-		return nil
-	}
-	return strings.Split(name, "/")
-}
-
+// An artifact is the files that one of Flux's sources passes on. Clusters with the same source share one.
 type artifact struct {
-	repo    fs.FS
-	matcher gitignore.Matcher
+	// Repository has those files, and caches what is made of them.
+	*source.Repository
+	// git is where the files of a GitRepository are, and local is set if that is the repository under check.
+	git   tree
+	local bool
+	// copies has the original of each file and folder, for an artifact that is made of others.
+	copies map[string]folder
 }
 
-// ignores reports whether a file is left out. Flux decides file by file, so a folder stays while something in it does.
-func (a artifact) ignores(name string, isDir bool) bool {
-	if name == "." || !a.matcher.Match(segments(name), isDir) {
-		return false
-	}
-	if !isDir {
-		return true
-	}
-	kept, _ := a.ReadDir(name) // What cannot be listed keeps nothing.
-	return len(kept) == 0
+// A tree is a Git repository, seen from the folder that its paths start from.
+type tree struct {
+	source.Layout
+	// top is that folder, where it is further down than the Repository.
+	top string
 }
 
-func (a artifact) Open(name string) (fs.File, error) {
-	file, err := a.repo.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := file.Stat(); err == nil && a.ignores(name, info.IsDir()) {
-		_ = file.Close() // Nothing was read.
-		return nil, &fs.PathError{Op: "open", Path: name, Err: errIgnored}
-	}
-	return file, nil
+func (t tree) files() fs.FS {
+	files, _ := fs.Sub(t.Top(), path.Clean(t.top)) // The path is one of the repository's.
+	return files
 }
 
-func (a artifact) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(a.repo, name)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return a.ignores(path.Join(name, entry.Name()), entry.IsDir()) }), err
+// gitArtifact returns what a GitRepository passes on.
+func gitArtifact(t tree, ignore string, local bool) *artifact {
+	type artifactKey struct{ under, top, ignore string }
+	a, _ := source.Cached(t.Repo, artifactKey{t.Under, t.top, ignore}, func() (*artifact, error) {
+		return &artifact{Repository: &source.Repository{FS: withoutIgnored(t.files(), ignore)}, git: t, local: local}, nil
+	})
+	return a
 }
 
-var errIgnored = fmt.Errorf("%w for Flux, whose source leaves it out; see %s", fs.ErrNotExist, sourceignore.IgnoreFile)
+// wholeArtifact returns all the files of a repository, as kubectl sees them.
+func wholeArtifact(repo *source.Repository) *artifact {
+	return &artifact{Repository: repo, git: tree{Layout: source.Layout{Repo: repo}}, local: true}
+}
+
+// original returns the GitRepository's artifact that a file or folder comes from, and its name there.
+func (a *artifact) original(name string) (*artifact, string) {
+	if a.copies == nil {
+		return a, name
+	}
+	from, ok := a.copies[name]
+	if !ok {
+		from = a.copies["."]
+	}
+	return from.artifact.original(from.path)
+}
+
+// inRepository returns where a file or folder is on disk or in Git.
+func (a *artifact) inRepository(name string) (*source.Repository, string) {
+	a, name = a.original(name)
+	local, _ := a.git.Local(path.Join(a.git.top, name))
+	return a.git.Repo, local
+}
+
+func (a *artifact) place(name string, line int) origin.Place {
+	repo, local := a.inRepository(name)
+	return repo.Place(local, line)
+}
+
+// homePath returns a file's path from the top of its Git repository, and whether that is the one under check.
+func (a *artifact) homePath(name string) (string, bool) {
+	a, name = a.original(name)
+	return path.Join(a.git.top, name), a.local
+}

@@ -1,3 +1,3 @@
-// Package flux works out what Flux would apply from a repository, with Kustomize and Flux's own libraries for
-// substitution and .sourceignore. It needs no cluster, and fetches nothing.
+// Package flux works out what Flux applies to a cluster: from its root, through each Kustomization and HelmRelease,
+// down to plain objects. It follows kustomize-controller, helm-controller, source-controller and source-watcher.
 package flux

@@ -1,154 +1,146 @@
 package flux
 
 import (
-	"cmp"
-	"io/fs"
-	"path"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
-// An Engine is Flux as it serves one cluster: the cluster's root Kustomization, and all that is under it.
+// An Engine is Flux as it serves one cluster: the cluster's roots, and all that is under them.
 type Engine struct {
 	*model.Cluster
-	group  *model.Group
-	layout source.Layout
-	root   fluxroot.Cluster
-	files  *recorder
-	// applied is nil if the root's folder is not at hand.
-	applied *Result
-	units   []*model.Unit
+	group *model.Group
+	// store is nil where neither charts nor other revisions are wanted.
+	store *source.Store
+	// tree is the repository under check, as it is on disk.
+	tree tree
+	// stack is zero for a cluster that is none.
+	stack fluxroot.Cluster
+
+	roots []root
+	// given are in the cluster before anything is applied.
+	given []Object
+	// published are the variables that a stack offers.
+	published map[string]string
+	// home has the sources of the roots, which are the repository under check whatever their URLs. Any other with one of
+	// homeURLs is too.
+	home     map[ref]sourceSpec
+	homeURLs []string
+
+	strictGate    string
+	oldController bool
+	// last is nil if the root's folder is not at hand.
+	last *pass
 }
 
-// New returns the Flux of one of a group's clusters.
-func New(group *model.Group, c *model.Cluster, layout source.Layout) *Engine {
-	return &Engine{Cluster: c, group: group, layout: layout, root: fluxroot.Cluster{
-		Metadata: bridge.Metadata{Labels: c.Labels, Annotations: c.AnnotationsWithRepo()},
-		Name:     c.Name, Namespace: group.Clusters[0].Annotations["argocd_namespace"], Spoke: c.Hub != "",
-	}}
+// New returns the Flux of one of a group's stacks. layout says where its root's folder is in the checkout.
+func New(group *model.Group, c *model.Cluster, layout source.Layout, checkout *source.Repository, store *source.Store) *Engine {
+	layout.Repo = checkout
+	e := &Engine{Cluster: c, group: group, store: store, tree: tree{Layout: layout}}
+	e.useStack(fluxroot.Cluster{
+		Metadata: bridge.Metadata{Labels: c.Labels, Annotations: c.AnnotationsWithRepo()}, Catalog: c.Catalog(),
+		Name: c.Name, Namespace: group.Clusters[0].Annotations["argocd_namespace"], Spoke: c.Hub != "",
+	})
+	return e
 }
 
-// A recorder notes the manifests that are opened.
-type recorder struct {
-	fs.ReadDirFS
-	opened []string
-}
+// useStack gives the cluster what Pulumi would.
+func (e *Engine) useStack(stack fluxroot.Cluster) {
+	named := func(kind, name string) ref { return ref{kind, stack.Namespace, name} }
+	place := origin.Place{File: e.File}
+	e.stack, e.published, e.home = stack, stack.ConfigMapData(), map[ref]sourceSpec{}
+	e.roots = []root{{Object: newObject(kustomizationAPI, named(model.Kustomization, stack.ObjectName(fluxroot.RootName)), stack.Root(), e.tree.Repo.Place(e.tree.Root, 0))}}
 
-func (r *recorder) Open(name string) (fs.File, error) {
-	file, err := r.ReadDirFS.Open(name)
-	if err == nil && source.IsManifest(name) {
-		r.opened = append(r.opened, name)
+	metadata, data := newObject("v1", named(configMap, stack.ObjectName(bridge.ConfigMapName)), nil, place), map[string]any{}
+	for key, value := range e.published {
+		data[key] = value
 	}
-	return file, err
-}
-
-// at returns a line of a file that is named from the top of the Git repository.
-func (e *Engine) at(name string, line int) origin.Place {
-	local, _ := e.layout.Local(name)
-	return e.layout.Repo.Place(local, line)
-}
-
-// Parts returns 1, as each Kustomization may need what the one above it applies.
-func (e *Engine) Parts() int { return 1 }
-
-// Render builds the root, and makes a unit of each Kustomization and HelmRelease.
-func (e *Engine) Render(int) {
-	l := e.layout
-	if l.Partial() {
-		e.NoteUnread(model.FindRoot, model.Offline, origin.Place{File: e.File}, "what Flux applies, which is built from the root's folder")
-		return
-	}
-	type artifactKey string
-	files, _ := source.Cached(l.Repo, artifactKey(l.Under), func() (fs.ReadDirFS, error) { return Artifact(l.Top()), nil })
-	e.files = &recorder{ReadDirFS: files}
-	e.applied = Apply(e.files, e.root)
-	e.files.opened = slices.Compact(slices.Sorted(slices.Values(e.files.opened)))
-
-	for _, err := range e.applied.Errors {
-		e.NoteUnread(model.BuildOverlay, model.Fails, l.Repo.Place(l.Root, 0), "%s", redact.Text(err.Error()))
-	}
-	for _, reason := range e.applied.NotChecked {
-		e.NoteUnread(model.BuildOverlay, model.Offline, l.Repo.Place(l.Root, 0), "%s", reason)
-	}
-	for _, use := range e.applied.Undefined {
-		e.UndefinedVariables = append(e.UndefinedVariables, e.locate(use))
-	}
-	for _, use := range e.applied.Retyped {
-		read, _ := yaml.YAMLToJSON([]byte(use.Value)) // It is retyped because it parses.
-		e.Retyped = append(e.Retyped, model.Retyped{
-			Field: e.locate(use), Read: string(read), Published: true,
-			Type:       cmp.Or(map[string]string{"true": "boolean", "false": "boolean", "null": "null"}[string(read)], "number"),
-			HowToQuote: "write ${quote}${" + use.Variable + "}${quote}, since Kustomize drops plain quotes",
-		})
-	}
-	e.makeUnits()
-}
-
-// locate finds where a variable is written: in the object's file, or else in a patch or a file of values.
-func (e *Engine) locate(use Use) model.Field {
-	written := regexp.MustCompile(`(^|[^$])\$\{` + regexp.QuoteMeta(use.Variable) + `\b`)
-	for _, name := range append([]string{use.File}, e.files.opened...) {
-		content, _ := fs.ReadFile(e.layout.Top(), name) // It may be a folder.
-		for i, line := range strings.Split(string(content), "\n") {
-			if written.MatchString(line) && !strings.HasPrefix(strings.TrimSpace(line), "#") && (use.Value == "" || !strings.Contains(line, "${quote}")) {
-				return model.Field{Key: use.Variable, Value: use.Value, Place: e.at(name, i+1)}
+	metadata.Object["data"], e.given = data, []Object{metadata}
+	for key, url := range stack.Annotations {
+		if repo, ok := strings.CutSuffix(key, "_repo_url"); ok {
+			o := newObject(sourceAPI, named(gitRepository, stack.SourceName(repo)), map[string]any{"url": url, "ref": fluxroot.GitRef(stack.Annotations[repo+"_repo_revision"])}, place)
+			if e.given = append(e.given, o); repo == bridge.AddonsRepo {
+				e.addHome(o)
 			}
 		}
 	}
-	return model.Field{Key: use.Variable, Value: use.Value, Place: e.at(use.File, 0)}
 }
 
-// Finish puts what was rendered into the fleet: the units, which components are on, and the files that any would read.
-func (e *Engine) Finish(usage *valuefiles.Usage) {
-	if e.applied == nil {
+func (e *Engine) addHome(o Object) {
+	spec, _ := specOf[sourceSpec](o) // The pass reports that.
+	e.home[o.ref()], e.homeURLs = spec, append(e.homeURLs, spec.URL)
+}
+
+// NewBare returns the Flux of one of the clusters that FindClusters gave.
+func NewBare(group *model.Group, c *model.Cluster, repo *source.Repository, store *source.Store) *Engine {
+	b := bootstrapOf(repo, c.RootPaths[0])
+	e := &Engine{
+		Cluster: c, group: group, store: store, tree: tree{source.Layout{Repo: repo, Root: "."}, b.top},
+		roots: []root{b.root}, given: b.given, published: map[string]string{}, home: map[ref]sourceSpec{},
+	}
+	for _, name := range c.RootPaths[1:] {
+		e.roots = append(e.roots, byHand(repo, name))
+	}
+	for _, r := range b.home {
+		e.home[r] = sourceSpec{}
+	}
+	for _, o := range b.given {
+		e.addHome(o)
+	}
+	for _, r := range b.guessed {
+		c.NoteUnread(model.FindRoot, model.Assumed, b.root.place, "the %s is taken to be this repository, since the folders that it is asked for are here", r)
+	}
+	if b.top != "." {
+		c.NoteUnread(model.FindRoot, model.Assumed, b.root.place, "the paths of Flux's Kustomizations are taken to start from %s, since they lead nowhere from the repository's top", b.top)
+	}
+	return e
+}
+
+// Parts returns 1, as each Kustomization may need what another applies.
+func (e *Engine) Parts() int { return 1 }
+
+// Render follows the roots, and makes a unit of each Kustomization and HelmRelease.
+func (e *Engine) Render(int) {
+	if e.tree.Partial() {
+		e.NoteUnread(model.FindRoot, model.Offline, origin.Place{File: e.File}, "what Flux applies, which is built from the root's folder")
 		return
 	}
-	e.group.Units = append(e.group.Units, e.units...)
-	selection := &model.Selection{Selected: map[string]bool{}, Open: len(e.applied.NotChecked) > 0, HowToSelect: func(label string) string {
-		return "add the component catalog/" + strings.ReplaceAll(strings.TrimPrefix(label, "enable_"), "_", "-") + " to the root's folder"
-	}}
-	repo, folder := e.layout.Repo, path.Join(e.layout.Root, "catalog")
-	entries, _ := fs.ReadDir(repo.FS, folder) // A repository need not have one.
-	for _, entry := range entries {
-		label := "enable_" + strings.ReplaceAll(entry.Name(), "-", "_")
-		if selection.Selected[label] = e.Labels[label] == "true"; entry.IsDir() && !selection.Selected[label] {
-			e.Unmatched = append(e.Unmatched, model.Unmatched{
-				Set: "catalog/" + entry.Name(), Place: repo.Place(path.Join(folder, entry.Name()), 0), Reason: "the label " + label + "=true is missing", Off: true,
-			})
-		}
-		for _, layer := range e.valueFolders(entry.Name(), "{{metadata.labels.environment}}", "{{name}}") {
-			usage.AddTemplate(layer + "/*")
-		}
+	e.homeURLs = append(e.homeURLs, e.tree.Repo.Remotes()...)
+	p := e.converge()
+	p.reportVariables()
+	p.complete()
+	if e.store != nil {
+		p.installReleases()
 	}
-	for _, name := range e.files.opened {
-		usage.AddFile(name)
-	}
-	usage.InOverlays = true
-	// An object that fails is left out, and so may be all that it would have led to.
-	if len(e.applied.Errors)+len(e.applied.Undefined) > 0 {
-		usage.Unsure = true
-	} else {
-		e.Selection = selection
-	}
+	p.reportAbsent()
+	p.reportDependencies()
+	e.last = p
 }
 
-// valueFolders returns those that the root would take a component's values from.
-func (e *Engine) valueFolders(component, environment, cluster string) (folders []string) {
-	addon, _ := catalog.Builtin().Lookup(component)
-	for _, layer := range slices.Compact([]string{"environments/default", "environments/" + environment, "clusters/" + cluster}) {
-		folders = append(folders, e.root.Annotations["addons_repo_basepath"]+path.Join(layer, "addons", cmp.Or(addon.Chart.Release, component)))
+// Finish puts what was rendered into the fleet.
+func (e *Engine) Finish(usage *valuefiles.Usage) {
+	if e.last == nil {
+		return
 	}
-	return folders
+	for _, u := range e.last.units {
+		if u.Kind == model.Root {
+			e.Roots = append(e.Roots, u.Unit)
+		} else {
+			e.group.Units = append(e.group.Units, u.Unit)
+		}
+	}
+	e.Placeholders = slices.Concat(e.Placeholders, []string{encryptedPlaceholder}, slices.Sorted(maps.Keys(e.last.placeholders)))
+	for name := range e.last.opened {
+		usage.AddFile(name)
+	}
+	if !e.FromSecret {
+		e.finishAddons(usage)
+	}
 }

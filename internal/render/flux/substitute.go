@@ -1,76 +1,122 @@
 package flux
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-const substituteSwitch = "kustomize.toolkit.fluxcd.io/substitute"
+const substituteSwitch = kustomizeGroup + "/substitute"
 
-type substituted struct {
-	object             *unstructured.Unstructured
-	undefined, retyped []Use
-}
-
-// wholeValue finds a variable that is all of a scalar, in an object or in the YAML that a ConfigMap holds. One with a
-// default is left out: ${replicas:=2} is meant to be a number.
-var wholeValue = regexp.MustCompile(`(?m)(?::|^ *-) \$\{(\w+)\}$`)
+var (
+	// wholeValue finds a variable that is all of a scalar, in an object or in the YAML that a ConfigMap holds. One with a
+	// default is left out: ${replicas:=2} is meant to be a number.
+	wholeValue = regexp.MustCompile(`(?m)(?::|^ *-) \$\{(\w+)\}$`)
+	// plainVariable leaves out one with a default too, which a shell script may well mean for itself.
+	plainVariable = regexp.MustCompile(`(\$+)\{(\w+)\}`)
+)
 
 // substitute does as kustomize-controller does: on the text that Kustomize prints, which is then parsed again.
-func substitute(item kustomize.Object, variables map[string]string) (s substituted, err error) {
-	encoded, err := item.AsYAML()
-	if err != nil {
-		return s, err
+func (p *pass) substitute(u *unit, in item, v *variables) (Object, error) {
+	if in.yaml == "" || in.GetLabels()[substituteSwitch] == "disabled" || in.GetAnnotations()[substituteSwitch] == "disabled" {
+		return in.Object, nil
 	}
-	text := string(encoded)
-	use := func(variable string) Use {
-		return Use{variable, variables[variable], item.GetKind() + "/" + item.GetName(), item.File}
+	note := func(uses *[]Use, name, value string) {
+		if use := (Use{name, value, in.GetKind() + "/" + in.GetName(), in.File}); !slices.Contains(*uses, use) {
+			*uses = append(*uses, use)
+		}
 	}
-	if variables != nil && item.GetLabels()[substituteSwitch] != "disabled" && item.GetAnnotations()[substituteSwitch] != "disabled" {
-		for _, match := range wholeValue.FindAllStringSubmatch(text, -1) {
-			if value, ok := variables[match[1]]; ok && changesType(value) && !slices.Contains(s.retyped, use(match[1])) {
-				s.retyped = append(s.retyped, use(match[1]))
+	if v == nil {
+		// A Kustomization's patches are substituted with its own variables.
+		if in.group() != kustomizeGroup {
+			for _, match := range plainVariable.FindAllStringSubmatch(in.yaml, -1) {
+				if match[1] == "$" {
+					note(&u.unsubstituted, match[2], "")
+				}
 			}
 		}
-		var missing []string
-		text, missing, err = evaluate(text, variables)
-		for _, variable := range missing {
-			s.undefined = append(s.undefined, use(variable))
-		}
-		if err != nil {
-			return s, err
+		return in.Object, nil
+	}
+	for _, match := range wholeValue.FindAllStringSubmatch(in.yaml, -1) {
+		if value, ok := p.published[match[1]]; ok && value == v.values[match[1]] && changesType(value) {
+			note(&u.retyped, match[1], value)
 		}
 	}
-	if encoded, err = yaml.YAMLToJSON([]byte(text)); err != nil {
-		return s, err
+	text, err := evaluate(in.yaml, func(name string, required bool) (string, bool) {
+		if value, ok := v.values[name]; ok {
+			return value, true
+		}
+		why := v.whyUnknown(name)
+		if why != "" && !slices.Contains(u.unknown[why], name) {
+			if u.unknown == nil {
+				u.unknown = map[string][]string{}
+			}
+			u.unknown[why] = append(u.unknown[why], name)
+		}
+		// Of an object that is not in Git, a default is the best guess.
+		if _, isSet := v.encrypted[name]; isSet || why != "" && required {
+			return p.placeholder(name), true
+		}
+		if required {
+			note(&u.undefined, name, "")
+		}
+		return "", required
+	})
+	if err != nil {
+		return in.Object, err
 	}
-	s.object = &unstructured.Unstructured{}
-	return s, s.object.UnmarshalJSON(encoded)
+	if text != in.yaml {
+		if err = yamldoc.CheckAliases([]byte(text)); err == nil {
+			in.Unstructured, err = parse([]byte(text))
+		}
+	}
+	if err != nil {
+		return in.Object, errors.New("the result is no longer an object in YAML: " + yamldoc.Fault(err))
+	}
+	return in.Object, nil
 }
 
-// evaluate is strict, but goes on past an undefined variable, so as to find them all.
-func evaluate(text string, variables map[string]string) (result string, missing []string, err error) {
-	for {
+// evaluate is strict. It asks again, with required, for a variable that it cannot do without, and so finds them all.
+func evaluate(text string, lookup func(name string, required bool) (string, bool)) (string, error) {
+	template, err := envsubst.Parse(text)
+	if err != nil {
+		return "", errors.New(err.Error() + "; if a ${...} in it is not for Flux, write $${...}, or annotate the object with " + substituteSwitch + ": disabled")
+	}
+	for required := map[string]bool{}; ; {
 		var last string
-		var known bool
-		result, err = envsubst.Eval(text, func(name string) (string, bool) {
-			value, defined := variables[name]
-			last, known = name, defined || slices.Contains(missing, name)
+		known, size := true, len(text)
+		result, err := template.Execute(func(name string) (value string, _ bool) {
+			last = name
+			if value, known = lookup(name, required[name]); size+len(value) > yamldoc.MaxSize {
+				size, value = yamldoc.MaxSize+1, ""
+			}
+			size += len(value)
 			return strings.ReplaceAll(value, "\n", ""), known
 		})
-		// It stops at the variable that it cannot do without.
-		if err == nil || known || last == "" {
-			return result, missing, err
+		switch {
+		case size > yamldoc.MaxSize:
+			return "", errors.New("the result " + yamldoc.ErrTooLarge.Error())
+		case err == nil || known:
+			return result, err
 		}
-		missing = append(missing, last)
+		// It stopped at the variable that it last asked for.
+		required[last] = true
 	}
+}
+
+// causeOfFailure says whether Flux would fail to substitute in an item too. It may not, with the real values.
+func (v *variables) causeOfFailure(in item) model.Cause {
+	if _, err := envsubst.Parse(in.yaml); err == nil && len(v.encrypted)+len(v.unseen) > 0 {
+		return model.Offline
+	}
+	return model.Fails
 }
 
 // changesType lets lists and maps through, which are published in order to be pasted.
@@ -84,4 +130,28 @@ func changesType(value string) bool {
 		return false
 	}
 	return true
+}
+
+// These find, in Flux's own installation, a kustomize-controller that takes an undefined variable as empty.
+var (
+	strictGate    = regexp.MustCompile(`StrictPostBuildSubstitutions=(true|false)`)
+	oldController = regexp.MustCompile(`/kustomize-controller:v(0|1\.[0-8])\.`)
+)
+
+// noteStrictness reads what an object says of how Flux substitutes. From Flux 2.9 on, it is strict by default.
+func (e *Engine) noteStrictness(o Object) {
+	if kind := o.GetKind(); !e.FromSecret || kind != "Deployment" && kind != "FluxInstance" && kind != model.HelmRelease ||
+		o.GetName() != "kustomize-controller" && !strings.Contains(o.GetName(), "flux") {
+		return
+	}
+	encoded, _ := o.MarshalJSON() // It was decoded from JSON.
+	if match := strictGate.FindSubmatch(encoded); match != nil {
+		e.strictGate = string(match[1])
+	}
+	e.oldController = e.oldController || oldController.Match(encoded)
+}
+
+// isLenient reports whether the cluster's Flux is known to take an undefined variable as empty.
+func (e *Engine) isLenient() bool {
+	return e.strictGate == "false" || e.strictGate == "" && e.oldController
 }

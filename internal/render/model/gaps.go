@@ -12,8 +12,10 @@ import (
 type Gaps struct {
 	Unread      []Unread
 	MissingKeys []MissingKey
-	// UndefinedVariables are those that Flux finds no value for, by Key.
-	UndefinedVariables []Field
+	// UndefinedVariables are those that Flux finds no value for, by Key. They are EmptyVariables under a Flux that is not strict.
+	UndefinedVariables, EmptyVariables []Field
+	// UnsubstitutedVariables are the cluster's own that are written where Flux substitutes nothing.
+	UnsubstitutedVariables []Field
 	Retyped            []Retyped
 }
 

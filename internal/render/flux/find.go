@@ -1,0 +1,195 @@
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+)
+
+// FindClusters returns the clusters that Flux serves from a repository with no Pulumi project. given are the roots that
+// the user named, if any, and others are those of them that are not Flux's.
+func FindClusters(repo *source.Repository, given []string) (clusters []*inventory.Cluster, others []string, err error) {
+	if repo.Dir == "" {
+		return nil, given, nil
+	}
+	var synced, byHand, plain []string
+	if len(given) == 0 {
+		if synced = syncedFolders(repo, "."); len(synced) == 0 {
+			synced = outermostFolders(repo)
+		}
+	}
+	for _, name := range given {
+		switch folders, s := syncedFolders(repo, name), surveyOf(repo, name); {
+		case len(folders) > 0:
+			synced = append(synced, folders...)
+		case len(s.kustomizations) > 0, !s.hasArgoCD && (s.hasRelease || len(s.repositories) > 0 || buildsUnits(repo, name)):
+			byHand = append(byHand, name)
+		case s.hasArgoCD:
+			others = append(others, name)
+		default:
+			plain = append(plain, name)
+		}
+	}
+	groups := groupRoots(repo, slices.Compact(slices.Sorted(slices.Values(synced))), byHand)
+	if len(groups) == 0 {
+		return nil, given, nil
+	}
+	var mains []string
+	for _, roots := range groups {
+		mains = append(mains, roots[0])
+	}
+	for i, name := range clusterNames(mains) {
+		b := bootstrapOf(repo, mains[i])
+		if top := repo.CheckoutTop(); b.lost && !repo.IsCheckout && top != "" {
+			return nil, nil, fmt.Errorf("the paths of Flux's Kustomizations start from the top of the Git repository, and %s is only a part of it; "+
+				"run with --repo %s, and choose a cluster with --root", repo.Dir, top)
+		}
+		clusters = append(clusters, &inventory.Cluster{
+			Stack: name, Name: name, File: b.root.place.File, Server: bridge.InClusterServer, Engine: inventory.Flux, Mode: "standalone",
+			// What is neither engine's, such as a ConfigMap of variables, was applied to them all.
+			FromSecret: true, RootPaths: slices.Concat(groups[i], plain),
+		})
+	}
+	return clusters, others, nil
+}
+
+// syncedFolders returns those that flux bootstrap or the Flux Operator syncs, as far as a path has to do with them.
+func syncedFolders(repo *source.Repository, under string) (folders []string) {
+	for _, file := range surveyOf(repo, under).bootstrapped {
+		folders = append(folders, path.Dir(path.Dir(file)))
+	}
+	if len(folders) > 0 && under != "." {
+		return folders
+	}
+	for _, i := range slices.Concat(surveyOf(repo, ".").instances, surveyOf(repo, under).instances) {
+		if folder, _, found := i.folder(repo); found && (isUnder(folder, under) || i.file == under) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// outermostFolders returns those with Kustomizations that no other Kustomization leads to.
+func outermostFolders(repo *source.Repository) []string {
+	s := surveyOf(repo, ".")
+	builders := map[string][]string{}
+	for _, k := range s.kustomizations {
+		if to := targetOf(k).Path; to != "." {
+			builders[to] = append(builders[to], k.File)
+		}
+	}
+	found, seen := map[string]bool{}, map[string]bool{}
+	var climb func(name string)
+	climb = func(name string) {
+		if seen[name] {
+			return
+		}
+		seen[name] = true
+		for _, folder := range append(ancestors(name), name) {
+			// A root may well build its own folder.
+			if slices.ContainsFunc(builders[folder], func(file string) bool { return !isUnder(file, folder) }) {
+				return
+			}
+		}
+		for _, folder := range s.listedBy[name] {
+			climb(folder)
+		}
+		if len(s.listedBy[name]) == 0 {
+			found[clusterFolder(repo, name)] = true
+		}
+	}
+	for _, k := range s.kustomizations {
+		climb(k.File)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(folder string) bool {
+		return slices.ContainsFunc(ancestors(folder), func(above string) bool { return found[above] && above != "." })
+	})
+}
+
+// clusterFolder returns the root that a file or a folder is a part of. By Flux's convention that is clusters/NAME.
+func clusterFolder(repo *source.Repository, name string) string {
+	// A repository's top has YAML that is not for any cluster.
+	if !repo.HasFolder(name) && path.Dir(name) != "." {
+		name = path.Dir(name)
+	}
+	for _, folder := range ancestors(name) {
+		if path.Base(path.Dir(folder)) == "clusters" && len(surveyOf(repo, folder).filesIn(folder)) > 0 {
+			return folder
+		}
+	}
+	return name
+}
+
+// filesIn returns the Kustomizations that are written in a folder itself.
+func (s *survey) filesIn(folder string) []Object {
+	return slices.DeleteFunc(slices.Clone(s.kustomizations), func(k Object) bool { return path.Dir(k.File) != folder })
+}
+
+// buildsUnits reports whether an overlay gets Flux's units from its bases.
+func buildsUnits(repo *source.Repository, name string) bool {
+	if !kustomize.Has(repo.FS, name) {
+		return false
+	}
+	built, _ := wholeArtifact(repo).build(overlay{Path: name}) // Then it is taken for the other engine's, which says why.
+	return slices.ContainsFunc(built.items, func(i item) bool { return i.isUnit() })
+}
+
+// groupRoots returns the roots of each cluster. One that was applied by hand joins the first cluster that has no
+// Kustomization of the same name.
+func groupRoots(repo *source.Repository, synced, byHand []string) (groups [][]string) {
+	for _, folder := range synced {
+		groups = append(groups, []string{folder})
+	}
+	for _, name := range byHand {
+		own := surveyOf(repo, name).kustomizations
+		i := slices.IndexFunc(groups, func(roots []string) bool {
+			return !slices.ContainsFunc(roots, func(other string) bool {
+				isSibling := path.Dir(other) == path.Dir(name) && path.Base(path.Dir(name)) == "clusters" && repo.HasFolder(name)
+				return isSibling || slices.ContainsFunc(surveyOf(repo, other).kustomizations, func(a Object) bool {
+					return slices.ContainsFunc(own, func(b Object) bool { return a.ref() == b.ref() })
+				})
+			})
+		})
+		if i < 0 {
+			groups = append(groups, []string{name})
+		} else {
+			groups[i] = append(groups[i], name)
+		}
+	}
+	return groups
+}
+
+// genericFolders say nothing of which cluster a root is for.
+var genericFolders = []string{".", "cluster", "clusters", "config", "flux", "flux-system", "k8s", "kubernetes"}
+
+// clusterNames names each root by the last part of its path that says something, or by all of it where that is not
+// enough. A name then stays as it is when another cluster is added.
+func clusterNames(roots []string) []string {
+	names, count := make([]string, len(roots)), map[string]int{}
+	for i, root := range roots {
+		for part := range strings.SplitSeq(root, "/") {
+			if source.IsManifest(part) {
+				part = strings.TrimSuffix(part, path.Ext(part))
+			}
+			if !slices.Contains(genericFolders, part) {
+				names[i] = part
+			}
+		}
+		names[i] = cmp.Or(names[i], "cluster")
+		count[names[i]]++
+	}
+	for i, root := range roots {
+		if count[names[i]] > 1 && root != "." {
+			names[i] = strings.ReplaceAll(root, "/", "-")
+		}
+	}
+	return names
+}

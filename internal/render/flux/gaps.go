@@ -1,0 +1,75 @@
+package flux
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
+)
+
+// A gap is an error that says what Flux would make of it.
+type gap struct {
+	cause  model.Cause
+	reason string
+}
+
+func (g gap) Error() string { return g.reason }
+
+func failsf(format string, args ...any) error { return gap{model.Fails, fmt.Sprintf(format, args...)} }
+
+func offlinef(format string, args ...any) error {
+	return gap{model.Offline, fmt.Sprintf(format, args...)}
+}
+
+// An absent error is for an object that nothing was seen to apply. What that means is known only once all has been read.
+type absent struct{ ref }
+
+func (a absent) Error() string { return a.String() + " is applied by nothing that was read" }
+
+// fail notes why a unit's objects are not known.
+func (p *pass) fail(u *unit, step model.Step, err error) {
+	u.Incomplete = true
+	if missing, ok := errors.AsType[absent](err); ok {
+		u.lacks = append(u.lacks, missing.ref)
+		return
+	}
+	g := gap{model.Fails, err.Error()}
+	errors.As(err, &g)
+	u.NoteUnread(step, g.cause, u.Place, "%s", redact.Text(g.reason))
+}
+
+// reportAbsent notes the sources that units lack.
+func (p *pass) reportAbsent() {
+	for _, u := range p.units {
+		for _, r := range u.lacks {
+			cause, advice := p.explainAbsent(r, u)
+			u.NoteUnread(model.ReadSource, cause, u.Place, "nothing in Git applies its source, the %s; %s", r, advice)
+		}
+	}
+}
+
+// explainAbsent says how sure it is that a unit refers to something that the cluster lacks, and what to do.
+func (p *pass) explainAbsent(r ref, asker *unit) (model.Cause, string) {
+	// Those that lack a source may lack it for the same reason as the asker.
+	if slices.ContainsFunc(p.units, func(u *unit) bool { return u != asker && u.hidesUnits() && !slices.Contains(u.lacks, r) }) {
+		return model.Offline, "it may come from what was not read"
+	}
+	var names []string
+	for _, other := range slices.SortedFunc(maps.Keys(p.index), compareRefs) {
+		switch {
+		case other.Kind != r.Kind:
+		case other.Namespace == r.Namespace:
+			names = append(names, other.Name)
+		case other.Name == r.Name:
+			return model.Fails, "there is one in the namespace " + other.Namespace + ", so name that in the reference"
+		}
+	}
+	if nearest, found := spelling.Nearest(r.Name, names); found {
+		return model.Fails, "did you mean " + nearest + "?"
+	}
+	return model.Suspect, "add it, unless it is made in the cluster by other means"
+}

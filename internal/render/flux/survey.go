@@ -1,0 +1,166 @@
+package flux
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
+)
+
+const bootstrapFile = "gotk-sync.yaml"
+
+// A survey is what the files under a path say of Flux as they are written, before anything is built.
+type survey struct {
+	kustomizations, repositories []Object
+	instances                    []instance
+	// bootstrapped has the files that flux bootstrap wrote.
+	bootstrapped []string
+	// listedBy has the folders whose kustomization lists a file or a folder.
+	listedBy              map[string][]string
+	hasRelease, hasArgoCD bool
+}
+
+// An instance is what the Flux Operator is told to sync.
+type instance struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	Ref  string `json:"ref"`
+	Path string `json:"path"`
+
+	file, namespace string
+	place           origin.Place
+}
+
+var (
+	fluxAPI   = regexp.MustCompile(`apiVersion"?: *["']?(kustomize|source|helm)\.toolkit\.fluxcd\.io/`)
+	argoCDApp = regexp.MustCompile(`kind"?: *["']?Application(Set)?\b`)
+)
+
+func isKustomizationFile(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+}
+
+// surveyOf leaves out charts, whose templates are not YAML, and the folders that hold no one's manifests.
+func surveyOf(repo *source.Repository, top string) *survey {
+	type surveyKey string
+	s, _ := source.Cached(repo, surveyKey(top), func() (*survey, error) {
+		s := &survey{listedBy: map[string][]string{}}
+		return s, fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+			case entry.IsDir() && name != top:
+				if _, err := fs.Stat(repo.FS, path.Join(name, "Chart.yaml")); err == nil ||
+					strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name()) {
+					return fs.SkipDir
+				}
+			case !entry.IsDir() && (source.IsManifest(name) || isKustomizationFile(name)):
+				s.read(repo, name)
+			}
+			return nil //nolint:nilerr // What cannot be read fails the build that needs it.
+		})
+	})
+	return s
+}
+
+// read takes what it can from a file. The build that needs a broken one reports it.
+func (s *survey) read(repo *source.Repository, name string) {
+	content, _ := fs.ReadFile(repo.FS, name)
+	if source.IsRendered(content) {
+		return
+	}
+	if path.Base(name) == bootstrapFile && path.Dir(name) != "." {
+		s.bootstrapped = append(s.bootstrapped, name)
+	}
+	if isKustomizationFile(name) {
+		var k struct{ Resources, Bases, Components []string }
+		_ = yamldoc.First(content, &k)
+		for _, listed := range slices.Concat(k.Resources, k.Bases, k.Components) {
+			listed = path.Join(path.Dir(name), listed)
+			s.listedBy[listed] = append(s.listedBy[listed], path.Dir(name))
+		}
+	}
+	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
+	s.hasArgoCD = s.hasArgoCD || has("argoproj.io/") && argoCDApp.Match(content)
+	isFluxs := has(".toolkit.fluxcd.io/") && fluxAPI.Match(content)
+	s.hasRelease = s.hasRelease || isFluxs && has(helmGroup)
+	if !(isFluxs && (has(kustomizeGroup+"/v") || has(gitRepository)) || has("sync:") && (has("FluxInstance") || has("instance:"))) {
+		return
+	}
+	_ = yamldoc.Each(content, func(document any, line int) {
+		fields, _ := document.(map[string]any)
+		if bytes.HasPrefix(bytes.SplitN(content, []byte("\n"), line+1)[line-1], []byte("---")) {
+			line++
+		}
+		o := Object{Unstructured: &unstructured.Unstructured{Object: fields}, File: name, place: repo.Place(name, line), text: string(content), defaultNamespace: bootstrapName}
+		switch {
+		case o.isUnit() && o.GetKind() == model.Kustomization:
+			s.kustomizations = append(s.kustomizations, o)
+		case o.isFluxs() && o.GetKind() == gitRepository:
+			s.repositories = append(s.repositories, o)
+		case o.group() == operatorGroup && o.GetKind() == "FluxInstance":
+			s.addInstance(o, "spec", "sync")
+		// The operator's chart makes one from its values.
+		case o.isUnit():
+			s.addInstance(o, "spec", "values", "instance", "sync")
+		case o.GetKind() == "":
+			s.addInstance(o, "instance", "sync")
+		}
+	})
+}
+
+func (s *survey) addInstance(o Object, keys ...string) {
+	sync, _, _ := unstructured.NestedFieldNoCopy(o.Object, keys...)
+	encoded, _ := json.Marshal(sync) // It was decoded as JSON would be.
+	found := instance{file: o.File, namespace: o.ref().Namespace, place: o.place}
+	if json.Unmarshal(encoded, &found) == nil && found.URL != "" {
+		s.instances = append(s.instances, found)
+	}
+}
+
+// folder returns the one that an instance syncs, and where its path starts from, if it is here.
+func (i instance) folder(repo *source.Repository) (name, top string, found bool) {
+	for _, top := range ancestors(i.file) {
+		if name := path.Join(top, inside(i.Path)); repo.HasFolder(name) {
+			return name, top, true
+		}
+	}
+	return "", "", false
+}
+
+// ancestors returns the folders above a path, from the top down.
+func ancestors(name string) (folders []string) {
+	for name != "." {
+		name = path.Dir(name)
+		folders = append(folders, name)
+	}
+	slices.Reverse(folders)
+	return folders
+}
+
+// isUnder reports whether a path is a folder, or is in it.
+func isUnder(name, folder string) bool {
+	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+// A target is the folder that a Kustomization builds, as it is written.
+type target struct {
+	SourceRef ref    `json:"sourceRef"`
+	Path      string `json:"path"`
+}
+
+func targetOf(o Object) target {
+	t, _ := specOf[target](o) // The pass reports that.
+	return target{t.SourceRef.from(o.ref().Namespace), inside(t.Path)}
+}
