@@ -19,7 +19,7 @@ func followOwnAddon(t *testing.T, engine string) (w workTree, commands [][]strin
 	_, section, found := strings.Cut(string(page), "\n## Your own add-on\n")
 	require.True(t, found)
 
-	w = workTree{T: t, top: t.TempDir()}
+	w = workTree{TB: t, top: t.TempDir()}
 	w.dir = w.top
 	w.git("init")
 	require.Zero(t, invoke(t, "init", w.dir, "--engine", engine, "--addons", "metrics-server", "--repo-url", platformURL).code)

@@ -22,18 +22,24 @@ import (
 
 // A workTree is a Git repository whose first commit is empty, and whose second has what init writes in a folder.
 type workTree struct {
-	*testing.T
+	testing.TB
 	top, dir string
 }
 
-func newWorkTree(t *testing.T, folder string) workTree {
+func newEmptyWorkTree(t testing.TB) workTree {
 	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs git")
 	}
-	w := workTree{T: t, top: t.TempDir()}
-	w.dir = filepath.Join(w.top, folder)
+	w := workTree{TB: t, top: t.TempDir()}
+	w.dir = w.top
 	w.git("init")
 	w.commit()
+	return w
+}
+
+func newWorkTree(t testing.TB, folder string) workTree {
+	w := newEmptyWorkTree(t)
+	w.dir = filepath.Join(w.top, folder)
 	copyFixture(t, w.dir, "work tree "+folder, func(dir string) {
 		_, err := scaffold.Write(dir, scaffold.Options{Repo: bridge.Repo{URL: "https://example.com/platform.git", Revision: "main", Basepath: folder}})
 		require.NoError(t, err)
@@ -91,7 +97,7 @@ func (w workTree) everything() map[string]string {
 }
 
 func (w workTree) diff(wantCode int, args ...string) (changes diff.Report) {
-	got := invoke(w.T, append([]string{"diff", "-C", w.dir, "--json"}, args...)...)
+	got := invoke(w.TB, append([]string{"diff", "-C", w.dir, "--json"}, args...)...)
 	require.Equal(w, wantCode, got.code, got.stderr)
 	require.NoError(w, json.Unmarshal([]byte(got.stdout), &changes))
 	return changes

@@ -25,7 +25,7 @@ var addonFile = regexp.MustCompile(`^(?:.*/catalog|charts|(?:environments|cluste
 var fixtures sync.Map
 
 // copyFixture puts into dir the files that write makes. It calls that once for each key.
-func copyFixture(t *testing.T, dir, key string, write func(dir string)) {
+func copyFixture(t testing.TB, dir, key string, write func(dir string)) {
 	t.Helper()
 	files, done := fixtures.Load(key)
 	if !done {
@@ -37,7 +37,7 @@ func copyFixture(t *testing.T, dir, key string, write func(dir string)) {
 	require.NoError(t, os.CopyFS(dir, files.(fs.FS)))
 }
 
-func readFixture(t *testing.T, folder fs.FS) fs.FS {
+func readFixture(t testing.TB, folder fs.FS) fs.FS {
 	wanted := map[string]bool{}
 	for _, addon := range catalog.Builtin().Addons() {
 		for _, name := range []string{addon.Name, addon.Chart.Release} {

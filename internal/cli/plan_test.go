@@ -20,7 +20,7 @@ type outcome struct {
 	stdout, stderr string
 }
 
-func invoke(t *testing.T, args ...string) outcome {
+func invoke(t testing.TB, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	code := cli.Run(t.Context(), args, &stdout, &stderr)

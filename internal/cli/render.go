@@ -34,7 +34,7 @@ func newRenderCommand(g *globals) *cobra.Command {
 			return failAs(cmd, *asJSON, err)
 		}
 		set := manifests.New(in.Fleet, in.Chosen, *showSecrets)
-		if set.Coverage.NoRepository && in.Fleet.RepoDir == "" && *input.repo == "" {
+		if set.Coverage.NoRepository && in.Project != nil && in.Fleet.RepoDir == "" && *input.repo == "" {
 			return usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
 		}
 		if *out != "" {
@@ -45,6 +45,13 @@ func newRenderCommand(g *globals) *cobra.Command {
 			cmd.PrintErrf("%s: %s written, %d unchanged, %d removed\n", oneLine(*out), counted(w.Written, "file"), w.Unchanged, w.Removed)
 			if w.Kept > 0 {
 				cmd.PrintErrf("note: kept %s from an earlier run, since not all was rendered\n", counted(w.Kept, "file"))
+			}
+		}
+		for _, c := range in.Fleet.Clusters {
+			for _, problem := range c.Problems {
+				if c.Invalid && (in.Chosen == nil || in.Chosen == c) {
+					note(cmd, "error", []string{problem.Where() + ": " + problem.Message})
+				}
 			}
 		}
 		if *asJSON {

@@ -29,7 +29,7 @@ func (c *comparison) cluster(stack string) Cluster {
 	}
 	if then.invalid(then.hub(stack)) || now.invalid(now.hub(stack)) {
 		d.Notes = append(d.Notes, "Its Applications are not compared, since its hub's settings are invalid on one side.")
-	} else if now.fleet.RepoDir != "" || len(now.units(stack)) > 0 || !now.coverage("").NoRepository {
+	} else if !c.lacksRepo {
 		d.Applications = c.units(stack)
 	}
 	return d

@@ -23,6 +23,8 @@ type comparison struct {
 	// changedFiles are those of the repository, in order. They are listed only if something was not read.
 	changedFiles []string
 	objects      objectChanges
+	// lacksRepo is set for a project whose GitOps repository is not at hand.
+	lacksRepo bool
 }
 
 // Run compares what o names as it is, committed or not, with a revision. o.Stack limits the report to one.
@@ -69,7 +71,8 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 		}
 		names = []string{stack}
 	}
-	skipped := c.renderChanged(names)
+	c.lacksRepo = o.Repo == "" && c.now.fleet.RepoDir == "" && c.now.coverage("").NoRepository
+	c.renderChanged(names)
 	if err := old.lacks(); err != nil {
 		return nil, err
 	}
@@ -78,13 +81,12 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 		Revision: revision, Commit: old.commit(), Partial: len(old.notCompared) > 0, Coverage: c.now.coverage(stack),
 		Clusters: []Cluster{}, Unchanged: []string{}, NotChecked: append([]string{}, old.notCompared...), Invalid: []string{}, UnreadChanges: []string{},
 	}
-	for _, u := range skipped {
-		r.Coverage.Rendered, r.Coverage.Skipped, r.Coverage.Objects = r.Coverage.Rendered-1, r.Coverage.Skipped+1, r.Coverage.Objects-len(u.Objects)
-	}
-	if !r.Coverage.Complete() && old.repo != nil {
+	if old.repo != nil && (!r.Coverage.Complete() || !c.then.coverage(stack).Complete()) {
 		if c.changedFiles, err = old.repo.Changed(c.now.repo); err != nil {
 			return nil, err
 		}
+	}
+	if !r.Coverage.Complete() {
 		r.UnreadChanges = append(r.UnreadChanges, c.unreadChanges(stack)...)
 	}
 	return r, c.fill(ctx, r, names, stack)

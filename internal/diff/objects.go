@@ -32,8 +32,8 @@ func (o *objectChanges) fields(before, after unique.Handle[string]) []Field {
 	return fields.(func() []Field)()
 }
 
-// compare returns the objects that differ between two forms of a unit, less the changed ones in skip. Where one was not
-// read whole, what only the other has may be in both, and is left out.
+// compare returns the objects that differ between two forms of a unit, less the changed ones in skip. Where less was read
+// of one, what only the other has may be in both, and is left out.
 func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]bool) (items []Item) {
 	if slices.EqualFunc(before.Objects, after.Objects, func(a, b model.Object) bool { return a.JSON == b.JSON }) {
 		return nil
@@ -66,12 +66,12 @@ func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]boo
 		}
 		gone, came = left, unpaired
 	}
-	if whyUnread(after) == "" {
+	if !lostMore(after, before) {
 		for _, object := range gone {
 			items = append(items, itemOf(object, Removed, nil))
 		}
 	}
-	if whyUnread(before) == "" {
+	if !lostMore(before, after) {
 		for _, object := range came {
 			var fields []Field
 			if object.Kind != "CustomResourceDefinition" { // Its schema would bury all else.

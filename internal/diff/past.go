@@ -140,7 +140,7 @@ func (p *past) copyProject(dir string) (string, error) {
 	err := os.Mkdir(filepath.Join(p.scratch, ".git"), 0o700)
 	var settings struct {
 		StackConfigDir string `yaml:"stackConfigDir"`
-		Main string
+		Main           string
 	}
 	for _, name := range []string{"Pulumi.yml", "Pulumi.yaml"} {
 		content, _ := fs.ReadFile(files, path.Join(folder, name)) // Loading the copy finds what is wrong with it.

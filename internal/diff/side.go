@@ -16,6 +16,7 @@ import (
 type side struct {
 	fleet    *model.Fleet
 	clusters map[string]*model.Cluster
+	units    map[string]map[identity]*model.Unit
 	// stacks are those of a Pulumi project that have valid settings.
 	stacks map[string]*project.Stack
 	repo   *source.Repository
@@ -25,7 +26,9 @@ type side struct {
 	catalogs sync.Map
 }
 
-func newSide() *side { return &side{fleet: &model.Fleet{}, clusters: map[string]*model.Cluster{}} }
+func newSide() *side {
+	return &side{fleet: &model.Fleet{}, clusters: map[string]*model.Cluster{}, units: map[string]map[identity]*model.Unit{}}
+}
 
 // loadNow takes a project with no stack, or a repository with no root, for a fleet whose clusters were all removed.
 func loadNow(ctx context.Context, o load.Options) (s *side, err error) {
@@ -49,7 +52,7 @@ func (s *side) load(ctx context.Context, o load.Options) error {
 		s.stacks = loaded.Project.Stacks
 	}
 	for _, c := range s.fleet.Clusters {
-		s.clusters[c.Stack] = c
+		s.clusters[c.Stack], s.units[c.Stack] = c, identify(c)
 	}
 	return nil
 }

@@ -10,32 +10,48 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-func (s *side) units(stack string) map[identity]*model.Unit {
+// identify returns a cluster's units by what stays the same from one side to the other.
+func identify(c *model.Cluster) map[identity]*model.Unit {
 	all := map[identity]*model.Unit{}
-	if c := s.clusters[stack]; c != nil {
-		for _, u := range c.AllUnits() {
-			id := identity{u.Kind, u.Name}
-			// Flux's names are unique only within a namespace, and Argo CD's where it watches several.
-			if u.Kind == model.Kustomization || u.Kind == model.HelmRelease || all[id] != nil {
-				id.name = strings.TrimPrefix(u.OwnNamespace+"/"+u.Name, "/")
-			}
-			for all[id] != nil {
-				id.name += " (again)"
-			}
-			all[id] = u
+	for _, u := range c.AllUnits() {
+		id := identityOf(u)
+		// Argo CD may watch several namespaces. A name that is repeated in one is for check to report.
+		for all[id] != nil {
+			id.name = u.OwnNamespace + "/" + id.name
 		}
+		all[id] = u
 	}
 	return all
 }
 
-// renderChanged renders the charts of the units whose inputs differ, and returns the units that it could leave out.
-func (c *comparison) renderChanged(stacks []string) (skipped []*model.Unit) {
-	return nil // PENDING
+func identityOf(u *model.Unit) identity {
+	if u.Kind == model.Kustomization || u.Kind == model.HelmRelease {
+		return identity{u.Kind, strings.TrimPrefix(u.OwnNamespace+"/"+u.Name, "/")}
+	}
+	return identity{u.Kind, u.Name}
+}
+
+// hides reports whether a unit of the other side may be missing from this one only because less was read of what deploys it.
+func (s *side) hides(u *model.Unit) bool {
+	for parent := u.Parent; parent != nil && parent.Owner != nil; parent = parent.Parent {
+		if own := s.units[parent.Owner.Stack][identityOf(parent)]; own != nil {
+			return lostMore(own, parent)
+		}
+	}
+	return false
+}
+
+// lostMore reports whether something was not read of one form of a unit that may have been read of another.
+func lostMore(u, than *model.Unit) bool {
+	known := than.Losses()
+	return !u.Rendered() && than.Rendered() || slices.ContainsFunc(u.Losses(), func(loss model.Unread) bool {
+		return !slices.ContainsFunc(known, func(other model.Unread) bool { return other.File == loss.File && other.Reason == loss.Reason })
+	})
 }
 
 // units returns those of a cluster that differ.
 func (c *comparison) units(stack string) []Item {
-	before, after := c.then.units(stack), c.now.units(stack)
+	before, after := c.then.units[stack], c.now.units[stack]
 	// A unit's own object is compared under its own name, and not again among those of the unit that deploys it.
 	ownObjects := map[identity]bool{}
 	for id, u := range after {
@@ -45,12 +61,16 @@ func (c *comparison) units(stack string) []Item {
 	}
 	items := []Item{}
 	for id, was := range before {
-		if after[id] == nil {
+		if after[id] == nil && c.now.hides(was) {
+			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Changed, Note: "it is not known whether it stays, since what deploys it was not read whole"})
+		} else if after[id] == nil {
 			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Removed, Objects: listObjects(was, Removed)})
 		}
 	}
 	for id, is := range after {
-		if was := before[id]; was == nil {
+		if was := before[id]; was == nil && c.then.hides(is) {
+			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: describe(is), Note: "it may not be new, since what deploys it was not read whole at the revision"})
+		} else if was == nil {
 			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: describe(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
 		} else if item := c.unit(was, is, ownObjects); len(item.Fields)+len(item.Objects) > 0 {
 			item.Kind, item.Name = id.kind, id.name
@@ -68,14 +88,10 @@ func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]boo
 	item.Objects = c.objects.compare(before, after, ownObjects)
 	if whyThen, whyNow := whyUnread(before), whyUnread(after); whyThen != "" || whyNow != "" {
 		item.Fields = append(item.Fields, c.files(before, after)...)
-		switch item.Note = whyNow; {
-		case whyNow == "":
-			item.Note = "at the revision, " + whyThen
-			fallthrough
-		case whyThen == "" || inputsOf(before) != inputsOf(after):
-			if len(item.Fields)+len(item.Objects) == 0 {
-				item.Fields = []Field{{Path: "the manifests that it deploys", Change: Changed}}
-			}
+		item.Note = cmp.Or(whyNow, "at the revision, "+whyThen)
+		differs := before.Inputs != after.Inputs || lostMore(before, after) || lostMore(after, before)
+		if differs && len(item.Fields)+len(item.Objects) == 0 {
+			item.Fields = []Field{{Path: "what it is rendered from", Change: Changed}}
 		}
 	}
 	if len(item.Fields)+len(item.Objects) > 0 {
@@ -83,8 +99,6 @@ func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]boo
 	}
 	return item
 }
-
-func inputsOf(u *model.Unit) string { return "" } // PENDING
 
 // whyUnread returns "" for a unit of which all objects are known.
 func whyUnread(u *model.Unit) string {

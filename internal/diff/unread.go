@@ -55,7 +55,7 @@ func (s *side) values(name string) map[string]any {
 func (c *comparison) files(before, after *model.Unit) (fields []Field) {
 	then, now, above := valueFiles(before), valueFiles(after), c.now.above()
 	// It may read its values at a tag, or from a repository that did not change.
-	if known := inputsOf(before) != "" && inputsOf(after) != ""; known && inputsOf(before) == inputsOf(after) && !after.Incomplete {
+	if after.Inputs != "" && before.Inputs == after.Inputs && !after.Incomplete {
 		return nil
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(then, now)))) {

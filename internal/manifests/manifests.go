@@ -7,13 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"unique"
-
-	"go.yaml.in/yaml/v2"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -110,35 +107,6 @@ func (s *Set) fields(o model.Object) map[string]any {
 		hideSecrets(fields)
 	}
 	return fields
-}
-
-// yaml returns an object in YAML 1.1, as Kubernetes reads it: text such as yes or 1e3 is in quotes.
-func (s *Set) yaml(o model.Object) ([]byte, error) {
-	if s.encoded[o.JSON] == nil {
-		encoded, err := yaml.Marshal(inOrder(s.fields(o)))
-		if err != nil {
-			return nil, fmt.Errorf("%s %s cannot be written as YAML: %w", o.Kind, o.Name, err)
-		}
-		s.encoded[o.JSON] = encoded
-	}
-	return s.encoded[o.JSON], nil
-}
-
-// inOrder sorts keys by their bytes. The encoder's own order reads digits as numbers, and is not a total one.
-func inOrder(value any) any {
-	switch value := value.(type) {
-	case []any:
-		for i, entry := range value {
-			value[i] = inOrder(entry)
-		}
-	case map[string]any:
-		ordered := yaml.MapSlice{}
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			ordered = append(ordered, yaml.MapItem{Key: key, Value: inOrder(value[key])})
-		}
-		return ordered
-	}
-	return value
 }
 
 // WriteYAML writes one document for each object, under a comment that names its stack and its unit.

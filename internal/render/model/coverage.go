@@ -62,7 +62,8 @@ func (f *Fleet) Coverage(chosen *Cluster) (c Coverage) {
 			}
 		}
 	}
-	c.UnreadManifests = len(manifests)
+	// With no valid settings, it is not known where to look.
+	c.UnreadManifests, c.NoRepository = len(manifests), c.NoRepository && c.InvalidStacks < len(f.only(chosen).Clusters)
 	return c
 }
 
@@ -75,6 +76,8 @@ func (c *Coverage) add(u *Unit) {
 	switch {
 	case u.Broken || has(Fails):
 		c.Failing++
+	case u.Rendered() && len(u.Pending) > 0:
+		c.Skipped++
 	case u.Rendered():
 		c.Rendered++
 	case has(NotFetched):
