@@ -25,7 +25,7 @@ spec: {interval: 5m, chart: {spec: {chart: shop, version: 4.5.6, sourceRef: {kin
 // fluxWorkTree returns one in which flux bootstrap has been run for the cluster dev. Its apps come from a source.
 func fluxWorkTree(t *testing.T, withProject bool, source string) workTree {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	w := workTree{T: t, top: t.TempDir()}
+	w := workTree{TB: t, top: t.TempDir()}
 	w.dir = w.top
 	if withProject {
 		w.write("Pulumi.yaml", "{name: platform, runtime: go}")
