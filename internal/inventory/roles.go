@@ -34,6 +34,9 @@ func (c *Cluster) Roles() (roles []Role) {
 		}
 		addon := addons[prefix]
 		r := Role{Prefix: prefix, ARN: c.Annotations[key], Namespace: c.Annotations[prefix+"_namespace"], Addon: addon.Name}
+		if addon.Name != "" {
+			r.Namespace = c.Annotations[addon.NamespaceKey()]
+		}
 		keys := []string{prefix + "_service_account"}
 		for _, account := range addon.ServiceAccounts {
 			keys = append(keys, addon.ServiceAccountKey(account))

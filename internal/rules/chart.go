@@ -14,30 +14,39 @@ import (
 
 func unrenderedCharts(p *pass, fleet *model.Fleet) {
 	unreadAt(model.RenderChart)(p, fleet)
-	lacking := map[string]bool{}
+	charts, folders := map[string]bool{}, map[string]bool{}
 	for about, gaps := range fleet.AllGaps {
-		if slices.ContainsFunc(gaps.Unread, func(unread model.Unread) bool { return isUnfetchedChart(about, unread) }) {
-			main := about.Unit.Main()
-			if main.Chart == "" {
-				lacking["those that "+cmp.Or(main.Path, about.Unit.Name)+" needs"] = true
-			}
-			for _, s := range about.Unit.Sources {
-				if s.Chart != "" {
-					lacking[strings.TrimSpace(s.Chart+" "+s.Revision)] = true
-				}
+		if !slices.ContainsFunc(gaps.Unread, func(unread model.Unread) bool { return isUnfetchedChart(about, unread) }) {
+			continue
+		}
+		if main := about.Unit.Main(); main.Chart == "" {
+			folders[cmp.Or(main.Path, about.Unit.Name)] = true
+		}
+		for _, s := range about.Unit.Sources {
+			if s.Chart != "" {
+				charts[strings.TrimSpace(s.Chart+" "+s.Revision)] = true
 			}
 		}
 	}
-	if len(lacking) == 0 {
-		return
+	const named = 10
+	var lacking []string
+	if len(charts) > 0 {
+		lacking = append(lacking, some(slices.Sorted(maps.Keys(charts)), named))
 	}
-	const named = 12
-	names := slices.Sorted(maps.Keys(lacking))
-	list := strings.Join(names[:min(named, len(names))], ", ")
-	if len(names) > named {
-		list += fmt.Sprintf(" and %d more", len(names)-named)
+	if len(folders) > 0 {
+		lacking = append(lacking, "the dependencies of "+some(slices.Sorted(maps.Keys(folders)), named))
 	}
-	p.report(model.Scope{}, finding.NotChecked, origin.Place{}, "the objects of charts that are not at hand: %s; run with --fetch, or give --charts", list)
+	if lacking != nil {
+		p.report(model.Scope{}, finding.NotChecked, origin.Place{}, "charts that are not at hand: %s; run with --fetch, or give --charts", strings.Join(lacking, "; "))
+	}
+}
+
+// some lists the first few names, and counts the rest.
+func some(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
 // isUnfetchedChart reports whether a gap is one of those that together make one finding.

@@ -1,10 +1,8 @@
 package rules
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -161,11 +159,7 @@ func (p *pass) judgeResources(c *model.Cluster, resources []inventory.Resource) 
 	for f, names := range subjects {
 		const named = 3
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		subject := strings.Join(names[:min(named, len(names))], ", ")
-		if len(names) > named {
-			subject += fmt.Sprintf(" and %d more", len(names)-named)
-		}
-		f.Place, f.Message = c.Settings.Locate(p.rule.setting(c.Settings, names[0])), subject+": "+f.Message
+		f.Place, f.Message = c.Settings.Locate(p.rule.setting(c.Settings, names[0])), some(names, named)+": "+f.Message
 		p.findings = append(p.findings, f)
 	}
 }

@@ -203,10 +203,12 @@ func TestEachObjectHasOneOwner(t *testing.T) {
 			units: units(app("a", settings("c", "x"), settings("shop/d", "x")), app("b", settings("c", "x"), settings("d", "z"))),
 			want:  anError("shared-object", "ConfigMap d, like 1 more, is also deployed by the Application a"),
 		},
-		"in two namespaces":   {units: units(app("a", settings("c", "x")), changed(app("b", settings("c", "z")), elsewhere))},
-		"in none":             {units: units(app("a", role), changed(app("b", role), elsewhere)), want: aWarning("shared-object", "ClusterRole a")},
-		"taken from the root": {root: []string{role}, units: units(app("a", role))},
-		"a hook":              {units: units(app("a", role), changed(app("b", role), func(u *model.Unit) { u.Objects[0].Hook = true }))},
+		"in two namespaces":     {units: units(app("a", settings("c", "x")), changed(app("b", settings("c", "z")), elsewhere))},
+		"in none":               {units: units(app("a", role), changed(app("b", role), elsewhere)), want: aWarning("shared-object", "ClusterRole a")},
+		"one CRD in two charts": {units: units(app("a", crd("Widget", "Cluster", "")), app("b", crd("Widget", "Cluster", "")))},
+		"two versions of it":    {units: units(app("a", crd("Widget", "Cluster", "")), app("b", crd("Widget", "Namespaced", ""))), want: anError("shared-object", "differ")},
+		"taken from the root":   {root: []string{role}, units: units(app("a", role))},
+		"a hook":                {units: units(app("a", role), changed(app("b", role), func(u *model.Unit) { u.Objects[0].Hook = true }))},
 	})
 }
 
@@ -291,11 +293,11 @@ func TestOneFaultOnManyClustersIsShownOnce(t *testing.T) {
 	var fleet model.Fleet
 	for i := range 5 {
 		name := fmt.Sprint("c", i)
-		deployed{units: units(app("web-"+name, workload("web-"+name+"-api", "volume: []")))}.addTo(&fleet, name)
+		deployed{units: units(app("web-"+name, workload("web-"+name+".api", "volume: []")))}.addTo(&fleet, name)
 	}
 	findings := rules.Check(&fleet, rules.Options{})
 	require.Len(t, findings, 5)
-	expect(t, checked{&fleet, findings}, anError("schema", "Deployment web-CLUSTER-api")...)
+	expect(t, checked{&fleet, findings}, anError("schema", "Deployment web-CLUSTER.api")...)
 }
 
 func TestUnfetchedChartsAreOneFinding(t *testing.T) {

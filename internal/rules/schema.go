@@ -74,8 +74,8 @@ func weigh(s *site, u *model.Unit, o model.Object, fault kubeapi.Fault) (finding
 	switch {
 	case u.Owner.HoldsPlaceholder(fault.Value):
 		return finding.NotChecked, "; the value is known only in the cluster"
-	case fault.Class == kubeapi.Unknown && !serverSide && u.Main().Chart != "":
-		// It stops nothing, and the chart may be to blame.
+	case fault.Class == kubeapi.Unknown && !serverSide && (u.Main().Chart != "" || strings.Contains(o.Template, "/charts/")):
+		// It stops nothing, and the published chart, or the dependency, may be to blame.
 		return finding.Warning, ", so it has no effect"
 	case fault.Class == kubeapi.Missing && builtIn && serverSide:
 		return finding.Warning, ", unless this only patches an object that is there"

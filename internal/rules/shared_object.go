@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -34,7 +35,8 @@ func sharedObjects(p *pass, s *site) {
 		// A root is what was first applied, which Git often takes over. Sets and Applications are duplicate-name's.
 		case o.Hook, o.Name == "", u.Kind == model.Root, isArgoCDKind(kind) && o.Kind != "AppProject":
 			continue
-		case kind == crdKind && u.Kind == model.HelmRelease: // Helm leaves alone one that is there.
+		// Helm creates what is in a chart's crds/ only if it is absent, and does not own it.
+		case u.Kind == model.HelmRelease && strings.Contains(o.Template, "/crds/") && !strings.Contains(o.Template, "/templates/"):
 			continue
 		}
 		id := identity{kind, s.namespace(u, o), o.Name}
@@ -44,7 +46,9 @@ func sharedObjects(p *pass, s *site) {
 			continue
 		}
 		sameUnit := other.unit.Kind == u.Kind && other.unit.Name == u.Name && other.unit.OwnNamespace == u.OwnNamespace
-		if sameUnit || yields.MatchString(o.JSON.Value()) || yields.MatchString(other.object.JSON.Value()) {
+		// Argo CD neither marks a CRD as an Application's nor prunes it, so equal ones never clash.
+		harmless := kind == crdKind && u.Kind == model.Application && other.object.JSON == o.JSON
+		if sameUnit || harmless || yields.MatchString(o.JSON.Value()) || yields.MatchString(other.object.JSON.Value()) {
 			continue
 		}
 		pair := [2]*model.Unit{other.unit, u}

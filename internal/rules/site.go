@@ -138,8 +138,11 @@ func (p *pass) general(u *model.Unit, name string) string {
 	if len(p.fleet.Clusters) < manyClusters || u.Owner.Name == "" {
 		return name
 	}
-	general := strings.Replace("-"+name+"-", "-"+u.Owner.Name+"-", "-CLUSTER-", 1)
-	return general[1 : len(general)-1]
+	at := strings.Index("-"+strings.ReplaceAll(name, ".", "-")+"-", "-"+strings.ReplaceAll(u.Owner.Name, ".", "-")+"-")
+	if at < 0 {
+		return name
+	}
+	return name[:at] + "CLUSTER" + name[at+len(u.Owner.Name):]
 }
 
 func (p *pass) describe(u *model.Unit, o model.Object) string {
