@@ -17,6 +17,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
 
 // ErrUnreachable is for a chart that may exist, but that could not be downloaded.
@@ -74,7 +75,13 @@ func newChartRequest(repository, name, version string) chartRequest {
 }
 
 func (r chartRequest) String() string {
-	return fmt.Sprintf("the chart %s of %s", strings.TrimSpace(r.name+" "+r.version), r.repository)
+	return fmt.Sprintf("the chart %s of %s", strings.TrimSpace(r.name+" "+r.version), r.shownRepository())
+}
+
+// shownRepository leaves out the query, which may be a token.
+func (r chartRequest) shownRepository() string {
+	address, _, _ := strings.Cut(r.repository, "?")
+	return redact.Text(address)
 }
 
 // isExact reports a version that names one chart for good.
@@ -96,6 +103,17 @@ func (r chartRequest) choose(versions []string) (chosen string, ok bool) {
 		}
 	}
 	return chosen, highest != nil
+}
+
+// chooseOrExplain is choose among all that a repository has.
+func (r chartRequest) chooseOrExplain(versions []string) (string, error) {
+	if version, ok := r.choose(versions); ok {
+		return version, nil
+	}
+	if latest, ok := (chartRequest{}).choose(versions); ok {
+		return "", fmt.Errorf("%w, whose latest is %s; correct the version", errNoSuchChart, latest)
+	}
+	return "", fmt.Errorf("%w; correct its name", errNoSuchChart)
 }
 
 func (s *Store) findChart(r chartRequest) (*Archive, error) {
@@ -121,29 +139,41 @@ func (s *Store) findChart(r chartRequest) (*Archive, error) {
 	case !s.options.Fetch:
 		return nil, ErrNotFetched
 	}
-	version, download, err := s.locateChart(r)
-	if err != nil {
+	version, err := s.fetchChart(r, folder)
+	if errors.Is(err, errNoSuchChart) {
 		return nil, err
-	}
-	if !chartName.MatchString(strings.TrimPrefix(version, "sha256:")) {
-		return nil, errors.New("has a version that no chart can have")
-	}
-	file := archiveFile(folder, r.name, version)
-	// Several ranges may come to one version.
-	if _, err = once(&s.opened, downloadKey(file), func() (bool, error) {
-		if _, err := os.Stat(file); err == nil && (chartRequest{version: version}).isExact() {
-			return false, nil
-		}
-		s.progressf("fetching the chart %q from %q", r.name+" "+version, r.repository)
-		data, err := download()
-		if err == nil {
-			err = atomicfile.Write(file, data, 0o644)
-		}
-		return true, err
-	}); err != nil {
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return s.readChart(folder, r.name, version)
+}
+
+// fetchChart puts a chart in a folder, whole or not at all, and returns its version.
+func (s *Store) fetchChart(r chartRequest, folder string) (string, error) {
+	repository, err := s.openChartRepository(r.repository)
+	if err != nil {
+		return "", err
+	}
+	version, err := repository.resolve(r)
+	if err != nil {
+		return "", err
+	}
+	if !chartName.MatchString(strings.TrimPrefix(version, "sha256:")) {
+		return "", fmt.Errorf("%w, since no chart can have that version", errNoSuchChart)
+	}
+	file := archiveFile(folder, r.name, version)
+	// Several ranges may come to one version.
+	return once(&s.opened, downloadKey(file), func() (string, error) {
+		if _, err := os.Stat(file); err == nil && (chartRequest{version: version}).isExact() {
+			return version, nil
+		}
+		s.progressf("fetching the chart %q from %q", r.name+" "+version, r.shownRepository())
+		data, err := repository.download(r.name, version)
+		if err != nil {
+			return "", err
+		}
+		return version, atomicfile.Write(file, data, 0o644)
+	})
 }
 
 type (
