@@ -45,6 +45,8 @@ func (a *application) buildOverlay(s *sourceSpec, at location) {
 // describeUnbuilt returns a reason that reads on from the overlay's name.
 func describeUnbuilt(err error, l source.Layout) (model.Cause, string) {
 	switch {
+	case errors.Is(err, source.ErrNotFetched):
+		return model.NotFetched, ": " + err.Error()
 	case errors.Is(err, kustomize.ErrUnsupported):
 		return model.Offline, ": " + err.Error()
 	case errors.Is(err, kustomize.ErrOutside) && (l.Under != "" || l.Partial()):
@@ -53,20 +55,22 @@ func describeUnbuilt(err error, l source.Layout) (model.Cause, string) {
 	return model.Fails, " does not build: " + redact.Text(err.Error())
 }
 
-func (o overlay) build(_ *source.Store, repo *source.Repository) (manifests, error) {
-	type buildKey struct{ folder, edits string }
+func (o overlay) build(store *source.Store, repo *source.Repository) (manifests, error) {
+	type buildKey struct{ folder, version, edits string }
 	written, err := json.Marshal(o.edits)
 	if err != nil {
 		return manifests{}, err
 	}
-	return source.Cached(repo, buildKey{o.folder, string(written)}, func() (manifests, error) {
+	return source.Cached(repo, buildKey{o.folder, o.version, string(written)}, func() (manifests, error) {
 		e := o.edits
 		if e.IgnoreMissingComponents {
 			e.Components = slices.DeleteFunc(e.Components, func(name string) bool { return !repo.HasFolder(path.Join(o.folder, name)) })
 		}
 		var refused error
 		var c model.Contents
-		objects, err := kustomize.Build(repo.FS, o.folder, kustomize.Options{Edit: func(k *types.Kustomization) { refused = e.apply(k) }})
+		objects, err := kustomize.Build(repo.FS, o.folder, kustomize.Options{
+			Edit: func(k *types.Kustomization) { refused = e.apply(k) }, Store: store, Repo: repo, KubeVersion: o.version,
+		})
 		for _, object := range objects {
 			fields, err := object.Map()
 			if err != nil {

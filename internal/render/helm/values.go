@@ -97,11 +97,6 @@ func parameter(place origin.Place, set func(Values) error, identity ...string) L
 	return l
 }
 
-// Parameter returns what --set name=value gives.
-func Parameter(name, value string) Values {
-	return Set(name+"="+strings.ReplaceAll(value, ",", `\,`), origin.Place{}).Values
-}
-
 // merge returns a copy of what some layers give together.
 func merge(layers []Layer) (Values, *Error) {
 	merged := Values{}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 var (
@@ -33,6 +36,12 @@ type Options struct {
 	Default *types.Kustomization
 	// AnyFile lets a kustomization read files above its folder, though still in the repository.
 	AnyFile bool
+	// Store, if not nil, gives the bases in other Git repositories, and charts. An error for one that it lacks is ErrUnsupported,
+	// and may be source.ErrNotFetched too.
+	Store *source.Store
+	// Repo turns helmCharts on, and is the repository whose files are being built. KubeVersion is the cluster's.
+	Repo        *source.Repository
+	KubeVersion string
 }
 
 // Has reports whether a folder has a kustomization.
@@ -55,7 +64,10 @@ type Object struct {
 
 // Build returns the objects of the overlay in dir.
 func Build(repo fs.FS, dir string, options Options) (objects []Object, err error) {
-	files := &mount{repo: repo, top: path.Join(mountPoint, dir), options: options, reads: map[string]int{}}
+	files := &mount{
+		repo: repo, top: path.Join(mountPoint, dir), options: options,
+		reads: map[string]int{}, generated: map[string][]byte{}, namespaces: map[string][]string{},
+	}
 	settings := krusty.MakeDefaultOptions()
 	if options.AnyFile {
 		settings.LoadRestrictions = types.LoadRestrictionsNone
@@ -64,6 +76,9 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 	building.Lock()
 	defer building.Unlock()
 	defer func() {
+		if files.stderr != nil {
+			os.Stderr = files.stderr
+		}
 		if files.ownSchema {
 			openapi.ResetOpenAPI()
 		}
@@ -82,7 +97,10 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 	for _, r := range built.Resources() {
 		file := dir
 		if from, err := r.GetOrigin(); err == nil && from != nil {
-			file = path.Join(dir, cmp.Or(from.Path, from.ConfiguredIn))
+			// What is written in another repository has no file in this one.
+			if name, _, _ := strings.Cut(path.Join(dir, cmp.Or(from.Path, from.ConfiguredIn)), chartMark); fs.ValidPath(name) {
+				file = name
+			}
 		}
 		if !files.keepsOrigins {
 			if err := r.SetOrigin(nil); err != nil {

@@ -5,14 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 const (
@@ -33,6 +37,14 @@ type mount struct {
 	reads     map[string]int
 	bytes     int
 	ownSchema bool
+	copies    []copying
+	remotes   []*source.Repository
+	// generated has the objects of charts, by the name of a file that is not there.
+	generated map[string][]byte
+	// namespaces has, by folder, those that its charts inherit from the kustomizations that are about to include it.
+	namespaces map[string][]string
+	// stderr is the program's, while Kustomize is kept from it.
+	stderr *os.File
 	// keepsOrigins is set if the overlay itself asks for the annotation that says where an object is written.
 	keepsOrigins bool
 	// refusal is the first reason for which the build must not count.
@@ -44,25 +56,43 @@ func (m *mount) refuse(err error) error {
 	return err
 }
 
-// inside returns the name in the repository of one of Kustomize's paths.
-func (m *mount) inside(name string) (string, error) {
-	rest, ok := strings.CutPrefix(path.Clean(filepath.ToSlash(name))+"/", mountPoint+"/")
-	if !ok {
-		return "", m.refuse(fmt.Errorf("%s %w", path.Base(name), ErrOutside))
+// locate returns the other repository, if any, that has one of Kustomize's paths, and its name there.
+func (m *mount) locate(name string) (*source.Repository, string, error) {
+	name = path.Clean(filepath.ToSlash(name))
+	if rest, ok := strings.CutPrefix(name+"/", mountPoint+"/"); ok {
+		return nil, path.Clean(rest), nil
 	}
-	return path.Clean(rest), nil
+	for i, remote := range m.remotes {
+		if rest, ok := strings.CutPrefix(name+"/", remotePoint+"/"+strconv.Itoa(i)+"/"); ok {
+			return remote, path.Clean(rest), nil
+		}
+	}
+	return nil, "", m.refuse(fmt.Errorf("%s %w", path.Base(name), ErrOutside))
+}
+
+func (m *mount) files(name string) (fs.FS, string, error) {
+	remote, name, err := m.locate(name)
+	if remote != nil {
+		return remote.FS, name, nil
+	}
+	return m.repo, name, err
 }
 
 func (m *mount) isDefault(name string) bool {
 	return m.options.Default != nil && name == path.Join(m.top, konfig.DefaultKustomizationFileName())
 }
 
+func (m *mount) isGenerated(name string) bool {
+	_, ok := m.generated[name]
+	return ok
+}
+
 func (m *mount) stat(name string) (fs.FileInfo, error) {
-	name, err := m.inside(name)
+	repo, name, err := m.files(name)
 	if err != nil {
 		return nil, err
 	}
-	return fs.Stat(m.repo, name)
+	return fs.Stat(repo, name)
 }
 
 func (m *mount) IsDir(name string) bool {
@@ -81,13 +111,16 @@ func (m *mount) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	switch {
 	case err == nil && info.IsDir():
 		return filesys.ConfirmedDir(name), "", nil
-	case err == nil || m.isDefault(name):
+	case err == nil || m.isDefault(name) || m.isGenerated(name):
 		return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
 	}
 	return "", "", err
 }
 
 func (m *mount) ReadFile(name string) ([]byte, error) {
+	if m.isGenerated(name) {
+		return m.generated[name], nil
+	}
 	var k types.Kustomization
 	if m.isDefault(name) {
 		k = *m.options.Default
@@ -110,12 +143,37 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 			k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
 		}
 	}
+	if m.options.Store != nil {
+		if err := m.mountBases(path.Dir(name), &k); err != nil {
+			return nil, m.refuse(fmt.Errorf("%s: %w", brief(name), err))
+		}
+	}
 	if err := m.screen(path.Dir(name), &k); err != nil {
 		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", brief(name), err, ErrUnsupported))
+	}
+	if err := m.inflate(name, &k, m.passNamespace(path.Dir(name), &k)); err != nil {
+		return nil, m.refuse(fmt.Errorf("%s: %w", brief(name), err))
+	}
+	// Kustomize writes a notice straight to os.Stderr, and some of those fields have no exact successor to turn them into.
+	if len(*k.CheckDeprecatedFields()) > 0 && m.stderr == nil {
+		m.stderr, os.Stderr = os.Stderr, nil
 	}
 	m.ownSchema = m.ownSchema || len(k.OpenAPI) > 0
 	// Kustomize gets what was screened, and not text that it might read another way.
 	return encode(k)
+}
+
+// passNamespace returns the namespace that the kustomization in dir has or inherits, and leaves it for those that it includes.
+func (m *mount) passNamespace(dir string, k *types.Kustomization) string {
+	namespace := k.Namespace
+	if waiting := m.namespaces[dir]; len(waiting) > 0 {
+		namespace, m.namespaces[dir] = cmp.Or(namespace, waiting[len(waiting)-1]), waiting[:len(waiting)-1]
+	}
+	for _, name := range slices.Concat(k.Resources, k.Components) {
+		name = path.Join(dir, name)
+		m.namespaces[name] = append(m.namespaces[name], namespace)
+	}
+	return namespace
 }
 
 // encode keeps an empty list of resources, which is what makes an otherwise empty kustomization legal.
@@ -130,17 +188,17 @@ func encode(k types.Kustomization) ([]byte, error) {
 }
 
 func (m *mount) read(name string) ([]byte, error) {
-	name, err := m.inside(name)
+	repo, local, err := m.files(name)
 	if err != nil {
 		return nil, err
 	}
 	if m.reads[name]++; m.refusal != nil || m.reads[name] > maxReads || m.bytes > maxBytes {
 		return nil, m.refuse(fmt.Errorf("it reads more than %d MiB, or one file more than %d times; look for bases that each include the next many times", maxBytes>>20, maxReads))
 	}
-	content, err := fs.ReadFile(m.repo, name)
+	content, err := fs.ReadFile(repo, local)
 	m.bytes += len(content)
 	if explodes(content) {
-		return nil, m.refuse(fmt.Errorf("%s has YAML aliases that expand without bound; write the values out", name))
+		return nil, m.refuse(fmt.Errorf("%s has YAML aliases that expand without bound; write the values out", local))
 	}
 	return content, err
 }

@@ -1,14 +1,12 @@
 package kustomize
 
 import (
-	"bytes"
 	"errors"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -31,7 +29,7 @@ func isRemoteSource(source string) bool {
 // screen returns what would take the kustomization in dir beyond the repository. No message has a URL, which may
 // hold a token.
 func (m *mount) screen(dir string, k *types.Kustomization) error {
-	if len(k.HelmCharts) > 0 {
+	if len(k.HelmCharts) > 0 && m.options.Repo == nil {
 		return errors.New("inflates a Helm chart")
 	}
 	names := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations, []string{k.OpenAPI["path"]})
@@ -58,38 +56,41 @@ func (m *mount) screen(dir string, k *types.Kustomization) error {
 	if slices.ContainsFunc(inline, func(text string) bool { return explodes([]byte(text)) }) {
 		return errors.New("has a patch whose YAML aliases expand without bound")
 	}
+	var plugins []byte
 	for _, plugin := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
-		if !m.isLocalBuiltin(dir, plugin) {
+		text, ok := m.localBuiltin(dir, plugin)
+		if !ok {
 			return errors.New("uses a plugin, or a generator or transformer from elsewhere")
 		}
+		plugins = append(append(plugins, "\n---\n"...), text...)
 	}
-	return nil
+	return m.noteCopies(dir, k, plugins)
 }
 
-// isLocalBuiltin reports whether plugin, a file's name or its text, sets up only Kustomize's own transformers, with
+// localBuiltin returns the text of plugin, a file's name or that text, if it sets up only Kustomize's own transformers, with
 // local files. A folder will not do, since its kustomization could patch a URL in.
-func (m *mount) isLocalBuiltin(dir, plugin string) bool {
+func (m *mount) localBuiltin(dir, plugin string) ([]byte, bool) {
 	text := []byte(plugin)
 	if isRemote(plugin) || path.IsAbs(plugin) || explodes(text) {
-		return false
+		return nil, false
 	}
 	if name := path.Join(dir, plugin); m.Exists(name) {
 		var err error
 		// With a colon, Kustomize might take it for text all the same.
 		if text, err = m.read(name); err != nil || strings.Contains(plugin, ":") {
-			return false
+			return nil, false
 		}
 	}
 	for config, err := range yamldoc.Documents[map[string]any](text) {
 		if err != nil {
-			return false
+			return nil, false
 		}
 		if kind, _ := config["kind"].(string); config != nil &&
 			(config["apiVersion"] != "builtin" || strings.HasPrefix(kind, "Helm") || strings.HasSuffix(kind, "List") || !isLocal(config)) {
-			return false
+			return nil, false
 		}
 	}
-	return true
+	return text, true
 }
 
 func isLocal(value any) bool {
@@ -111,28 +112,4 @@ func isLocal(value any) bool {
 }
 
 // explodes reports YAML whose aliases make it vastly larger, or endless. Kustomize expands them with no limit.
-func explodes(text []byte) bool {
-	if !bytes.Contains(text, []byte("&")) || !bytes.Contains(text, []byte("*")) {
-		return false
-	}
-	const maxNodes = 1 << 20
-	budget := maxNodes + len(text)
-	var spend func(n *yaml.Node, depth int) bool
-	spend = func(n *yaml.Node, depth int) bool {
-		if budget--; budget < 0 || depth > 1000 {
-			return false
-		}
-		if n.Alias != nil {
-			return spend(n.Alias, depth+1)
-		}
-		return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !spend(child, depth+1) })
-	}
-	// Kustomize splits a file by its text, and so reads on past a document that does not parse.
-	for part := range bytes.SplitSeq(text, []byte("\n---")) {
-		var document yaml.Node
-		if yaml.Unmarshal(part, &document) == nil && !spend(&document, 0) {
-			return true
-		}
-	}
-	return false
-}
+func explodes(text []byte) bool { return yamldoc.CheckAliases(text) != nil }

@@ -1,0 +1,84 @@
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+)
+
+// remotePoint is where other repositories are mounted, each under its number.
+const remotePoint = "/.remote"
+
+// notAtHand is for a chart or a base that is not in the cache. It is ErrUnsupported too.
+type notAtHand struct{ error }
+
+func (n notAtHand) Unwrap() []error { return []error{n.error, ErrUnsupported} }
+
+// mountBases points each base that is in another Git repository at the Store's copy, for which Kustomize would run git.
+func (m *mount) mountBases(dir string, k *types.Kustomization) error {
+	var first error // The rest are tried too, so that one run fetches all.
+	for _, names := range []*[]string{&k.Resources, &k.Components} {
+		*names = slices.Clone(*names) // They may be the caller's.
+		for i, name := range *names {
+			base, ok := parseBase(name)
+			if !ok {
+				continue
+			}
+			repo, err := m.options.Store.Clone(base.url, base.revision)
+			if err != nil {
+				first = cmp.Or[error](first, notAtHand{fmt.Errorf("its base %s %w", redact.URLs(base.url), err)})
+				continue
+			}
+			if !slices.Contains(m.remotes, repo) {
+				m.remotes = append(m.remotes, repo)
+			}
+			up := strings.Repeat("../", strings.Count(dir, "/"))
+			(*names)[i] = path.Join(fmt.Sprint(up, remotePoint[1:], "/", slices.Index(m.remotes, repo)), base.folder)
+		}
+	}
+	return first
+}
+
+// A remoteBase is a folder of a Git repository.
+type remoteBase struct{ url, revision, folder string }
+
+var baseHost = regexp.MustCompile(`^(?:git::)?((?:https?|ssh)://[^/]+/|[a-zA-Z][\w-]*@[^/:]+[/:]|github\.com[/:])(.+)$`)
+
+// parseBase reads a base's URL by Kustomize's rules. The URL of a manifest is none.
+func parseBase(text string) (base remoteBase, ok bool) {
+	text, query, _ := strings.Cut(text, "?")
+	parts := baseHost.FindStringSubmatch(text)
+	if parts == nil || source.IsManifest(text) {
+		return base, false
+	}
+	host, rest := parts[1], parts[2]
+	if strings.HasPrefix(host, "github.com") {
+		host = "https://github.com/"
+	}
+	// end is that of the repository's own path.
+	end := strings.Index(rest, "//")
+	switch segments := strings.SplitAfter(rest, "/"); {
+	case slices.Contains(segments[:len(segments)-1], "_git/"):
+		end = len(strings.Join(segments[:slices.Index(segments, "_git/")+2], ""))
+	case end >= 0:
+	case strings.Contains(rest+"/", ".git/"):
+		end = strings.Index(rest+"/", ".git/") + len(".git")
+	case len(segments) >= 2:
+		end = len(segments[0]) + len(segments[1])
+	default:
+		return base, false
+	}
+	options, _ := url.ParseQuery(query) // Kustomize passes over a fault here too.
+	base = remoteBase{host + strings.TrimSuffix(rest[:end], "/"), cmp.Or(options.Get("ref"), options.Get("version")), path.Clean(strings.TrimLeft(rest[end:], "/"))}
+	return base, fs.ValidPath(base.folder)
+}
