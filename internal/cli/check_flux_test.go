@@ -83,6 +83,22 @@ func TestOnlyAPublishedVariableNeedsPostBuild(t *testing.T) {
 	}
 }
 
+func TestDiffHidesWhatFluxTakesFromASecret(t *testing.T) {
+	w := fluxWorkTree(t, false, "flux-system")
+	w.replace("clusters/dev/apps.yaml", "prune: true", "prune: true, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}")
+	w.write("clusters/dev/vars.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: vars, namespace: flux-system}, stringData: {A: hunter1}}\n---\n"+
+		"{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: flux-system}, stringData: {values.yaml: 'b: hunter1b'}}")
+	w.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}")
+	w.write("chart/templates/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: out}, data: {{ toJson .Values }} }")
+	w.write("apps/shop.yaml", `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop, namespace: flux-system},
+spec: {chart: {spec: {chart: chart, sourceRef: {kind: GitRepository, name: flux-system}}}, values: {a: '${A}'}, valuesFrom: [{kind: Secret, name: values}]}}`)
+	w.commit()
+	w.write("clusters/dev/vars.yaml", strings.NewReplacer("hunter1b", "hunter3", "hunter1", "hunter2").Replace(w.read("clusters/dev/vars.yaml")))
+	got := invoke(t, "diff", "HEAD", "-C", w.dir)
+	assert.Regexp(t, `data\.a(?s).*data\.b`, got.stdout, got.stderr)
+	assert.NotContains(t, got.stdout+got.stderr, "hunter")
+}
+
 func TestAFirstRunWithWrongInputSaysWhatToGive(t *testing.T) {
 	t.Chdir(fluxWorkTree(t, false, "flux-system").dir)
 	for line, want := range map[string]struct {

@@ -161,7 +161,7 @@ func (s *side) secretsOf(u *model.Unit) (found []string) {
 			walk(place{}, decode([]byte(object.JSON.Value())))
 		}
 	}
-	return found
+	return append(found, u.SecretInputs...)
 }
 
 // These keys of charts' values have the name of a Secret, or of one of its keys.

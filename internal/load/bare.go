@@ -45,12 +45,20 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 	}
 
 	clusters, err := ofBothEngines(o.Store, repo, roots, secrets)
-	if err != nil {
-		return nil, err
+	if err == nil && len(clusters)+len(roots) == 0 {
+		if roots = flux.FindReleases(repo); len(roots) > 0 {
+			clusters, _, err = flux.FindClusters(repo, roots)
+		}
 	}
-	if len(clusters) == 0 {
-		return nil, fmt.Errorf("%w in %s: there is no Pulumi.yaml, no Application or ApplicationSet of Argo CD, and no Kustomization of Flux; "+
-			"name the GitOps repository with --repo, what was first applied to the cluster with --root, or a Pulumi project with -C", ErrNoClusters, cmp.Or(repo.Dir, o.Repo))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(clusters) == 0 && repo.Dir == "":
+		return nil, fmt.Errorf("%w in %s: there is no Application or ApplicationSet of Argo CD; for Flux, name the repository's folder with --repo and a file in it with --root",
+			ErrNoClusters, repo.Place("", 0).File)
+	case len(clusters) == 0:
+		return nil, fmt.Errorf("%w in %s: there is no Pulumi.yaml, no Application or ApplicationSet of Argo CD, and no Kustomization or HelmRelease of Flux; "+
+			"name the GitOps repository with --repo, what was first applied to the cluster with --root, or a Pulumi project with -C", ErrNoClusters, repo.Dir)
 	}
 	slices.SortStableFunc(clusters, func(a, b *inventory.Cluster) int { return cmp.Compare(a.Stack, b.Stack) })
 	settings := config.settings()
@@ -149,12 +157,9 @@ func nearestPath(repo *source.Repository, name string) string {
 	entries, _ := fs.ReadDir(repo.FS, path.Dir(name)) // It may be a file.
 	var names []string
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		names = append(names, path.Join(path.Dir(name), entry.Name()))
 	}
-	if nearest, found := spelling.Nearest(path.Base(name), names); found {
-		return "did you mean " + path.Join(path.Dir(name), nearest) + "?"
-	}
-	return otherwise
+	return spelling.Advice(name, names, otherwise)
 }
 
 // HasRoot reports whether a repository has what --root names.

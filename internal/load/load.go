@@ -127,6 +127,7 @@ func MinorVersion(text string) (string, error) {
 // setVersion changes what the cluster publishes too, since a repository may choose its values by that.
 func setVersion(c *inventory.Cluster, version string) {
 	const key = "kubernetes_version"
+	c.Unknown = slices.DeleteFunc(c.Unknown, func(unknown string) bool { return unknown == c.UnknownVersion() })
 	c.Version, c.VersionAssumed = version, false
 	for _, published := range []*map[string]string{&c.Labels, &c.Annotations} {
 		if _, ok := (*published)[key]; ok {

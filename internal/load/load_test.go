@@ -77,6 +77,16 @@ func TestTheClustersOfABareRepositoryAndTheirVersions(t *testing.T) {
 	}
 }
 
+func TestEachOverlayOfHelmReleasesIsACluster(t *testing.T) {
+	const overlay = "resources: [../base]"
+	r, err := loadFiles(t, files{
+		"team/base/kustomization.yaml": "resources: [web.yaml]", "team/live/kustomization.yaml": overlay, "team/test/kustomization.yaml": overlay,
+		"team/base/web.yaml": "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web, namespace: web}}",
+	}, load.Options{Repo: "team"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"live", "test"}, r.Names())
+}
+
 func TestBadInputNamesItsPlaceAndTheWayOut(t *testing.T) {
 	for config, want := range map[string]string{
 		"kubernetes: latest":                           `kubernetes (.gitops-bridge.yaml:1): "latest" is not a version`,

@@ -51,6 +51,8 @@ func TestTheContractIsCheckedUnderFlux(t *testing.T) {
 	stray, broken := fluxTree(trusted), fluxTree(trusted)
 	stray["clusters/dve/addons/karpenter/values.yaml"], stray["environments/default/addons/keda/values.yaml"] = "a: 1", "b: 2"
 	broken[sets+"kustomization.yaml"] = "resources: [gone.yaml]"
+	nowhere := fluxTree(trusted)
+	nowhere[sets+"kustomization.yaml"], nowhere[sets+"a.yaml"] = "resources: [a.yaml]", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}"
 	run(t, map[string]scenario{
 		"sound":                 flux(fluxTree(trusted, "account: ${quote}${aws_account_id}${quote}", "a: ${absent:=x}", "b: $${escaped}"), nil),
 		"a hub and its spokes":  {files: fluxTree(trusted), clusters: hubAndSpokes(underFlux)},
@@ -62,6 +64,7 @@ func TestTheContractIsCheckedUnderFlux(t *testing.T) {
 		"an add-on with no component": flux(fluxTree(trusted), []change{labelled(entries{"enable_vpa": "true"})},
 			found{finding.Error, "unselected-addon", "catalog/vpa", ""}),
 		"a value file that nothing reads": flux(stray, nil, found{finding.Warning, "unread-values", "did you mean clusters/dev/", "a: 1"}),
+		"an object with no namespace":     flux(nowhere, nil, found{finding.Error, "schema", "targetNamespace", "kind: ConfigMap"}),
 		"a root that does not build":      flux(broken, nil, found{finding.Error, "kustomize", "gone.yaml", ""}),
 	})
 }

@@ -22,6 +22,10 @@ func invalidObjects(p *pass, s *site) {
 			severity, remark := weigh(s, u, o, fault)
 			p.reportObject(u, o, severity, "%s: %s%s", p.describe(u, o), fault.Message, remark)
 		}
+		if clusterScoped, known := s.scope(o); u.Kind == model.Kustomization && o.Namespace == "" && known && !clusterScoped {
+			p.reportObject(u, o, finding.Error, "%s has no namespace, and Flux has no default, so it applies nothing of its Kustomization; "+
+				"set metadata.namespace, or that Kustomization's targetNamespace", p.describe(u, o))
+		}
 		if len(o.JSON.Value()) > apivalidation.TotalAnnotationSizeLimitB && u.Kind == model.Application &&
 			!hasSyncOption(u, o, serverSideApply) && !hasSyncOption(u, o, "Replace=true") {
 			p.reportObject(u, o, finding.Error, "%s is over 256 KiB, too large for the annotation in which a client-side apply keeps it; add the sync option %s",

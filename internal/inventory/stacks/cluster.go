@@ -46,7 +46,7 @@ func (p *Project) describe(c *inventory.Cluster, stack *project.Stack) {
 	}
 
 	if c.VersionAssumed = stack.Spec.Cluster.Version == ""; c.VersionAssumed {
-		c.Unknown = []string{"the existing cluster's version, until cluster.version states it; kubernetes_version is taken to be " + c.Version}
+		c.Unknown = []string{c.UnknownVersion()}
 	}
 	for _, warning := range stack.Warnings {
 		c.Warnings = append(c.Warnings, inventory.Problem(warning))

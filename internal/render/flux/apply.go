@@ -30,6 +30,8 @@ type pass struct {
 	opened map[string]bool
 	// placeholders are the values that stand for what cannot be known.
 	placeholders map[string]bool
+	// absences has what has been worked out about the objects that nothing applies.
+	absences map[ref]gap
 }
 
 // A unit is one of the model's, with what is needed to follow it.
@@ -63,7 +65,7 @@ func (e *Engine) converge() *pass {
 	for n := 1; ; n++ {
 		p := &pass{
 			Engine: e, earlier: earlier, index: map[ref]Object{}, asked: map[ref]Object{}, known: map[ref]*unit{},
-			opened: map[string]bool{}, placeholders: map[string]bool{},
+			opened: map[string]bool{}, placeholders: map[string]bool{}, absences: map[ref]gap{},
 		}
 		p.run()
 		if p.settled() {
@@ -184,8 +186,4 @@ func arrows(units []*unit) string {
 		names = append(names, u.Name)
 	}
 	return strings.Join(names, " -> ")
-}
-
-func compareRefs(a, b ref) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }

@@ -112,11 +112,7 @@ func (o overlay) run(files fs.FS) (_ []kustomize.Object, err error) {
 		k.NamePrefix, k.NameSuffix = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix)
 		// Flux lets a kustomization be empty.
 		k.Resources = append([]string{}, k.Resources...)
-		for _, component := range o.Components {
-			if _, err := fs.Stat(files, path.Join(dir, component)); err == nil || !o.IgnoreMissingComponents {
-				k.Components = append(k.Components, component)
-			}
-		}
+		k.Components = append(k.Components, o.Components...)
 		o.addTo(k)
 	}
 	switch info, err := fs.Stat(files, o.Path); {

@@ -23,14 +23,18 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	var synced, byHand, plain []string
 	if len(given) == 0 {
 		if synced = syncedFolders(repo, "."); len(synced) == 0 {
-			synced = outermostFolders(repo)
+			var files []string
+			for _, k := range surveyOf(repo, ".").kustomizations {
+				files = append(files, k.File)
+			}
+			synced = outermostFolders(repo, files)
 		}
 	}
 	for _, name := range given {
 		switch folders, s := syncedFolders(repo, name), surveyOf(repo, name); {
 		case len(folders) > 0:
 			synced = append(synced, folders...)
-		case len(s.kustomizations) > 0, !s.hasArgoCD && (s.hasRelease || len(s.repositories) > 0 || buildsUnits(repo, name)):
+		case len(s.kustomizations) > 0, !s.hasArgoCD && (len(s.releaseFiles)+len(s.repositories) > 0 || kustomize.Has(repo.FS, name) && len(unitsOf(repo, name)) > 0):
 			byHand = append(byHand, name)
 		case s.hasArgoCD:
 			others = append(others, name)
@@ -38,7 +42,10 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 			plain = append(plain, name)
 		}
 	}
-	groups := groupRoots(repo, slices.Compact(slices.Sorted(slices.Values(synced))), byHand)
+	synced = slices.Compact(slices.Sorted(slices.Values(synced)))
+	groups := groupRoots(repo, synced, slices.DeleteFunc(byHand, func(name string) bool {
+		return slices.ContainsFunc(synced, func(folder string) bool { return folder != "." && isUnder(name, folder) })
+	}))
 	if len(groups) == 0 {
 		return nil, given, nil
 	}
@@ -77,8 +84,16 @@ func syncedFolders(repo *source.Repository, under string) (folders []string) {
 	return folders
 }
 
-// outermostFolders returns those with Kustomizations that no other Kustomization leads to.
-func outermostFolders(repo *source.Repository) []string {
+// FindReleases returns the roots of a repository that has only HelmReleases, such as a tenant's.
+func FindReleases(repo *source.Repository) []string {
+	if repo.Dir == "" {
+		return nil
+	}
+	return outermostFolders(repo, surveyOf(repo, ".").releaseFiles)
+}
+
+// outermostFolders returns the folders that lead to some files, and that nothing leads to in turn.
+func outermostFolders(repo *source.Repository, files []string) []string {
 	s := surveyOf(repo, ".")
 	builders := map[string][]string{}
 	for _, k := range s.kustomizations {
@@ -106,8 +121,8 @@ func outermostFolders(repo *source.Repository) []string {
 			found[clusterFolder(repo, name)] = true
 		}
 	}
-	for _, k := range s.kustomizations {
-		climb(k.File)
+	for _, name := range files {
+		climb(name)
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(folder string) bool {
 		return slices.ContainsFunc(ancestors(folder), func(above string) bool { return found[above] && above != "." })
@@ -133,34 +148,46 @@ func (s *survey) filesIn(folder string) []Object {
 	return slices.DeleteFunc(slices.Clone(s.kustomizations), func(k Object) bool { return path.Dir(k.File) != folder })
 }
 
-// buildsUnits reports whether an overlay gets Flux's units from its bases.
-func buildsUnits(repo *source.Repository, name string) bool {
-	if !kustomize.Has(repo.FS, name) {
-		return false
-	}
-	built, _ := wholeArtifact(repo).build(overlay{Path: name}) // Then it is taken for the other engine's, which says why.
-	return slices.ContainsFunc(built.items, func(i item) bool { return i.isUnit() })
+// unitsOf returns the units that a root has, as they are written and as its bases and patches make them.
+func unitsOf(repo *source.Repository, name string) map[ref]bool {
+	type unitsKey string
+	units, _ := source.Cached(repo, unitsKey(name), func() (map[ref]bool, error) {
+		units := map[ref]bool{}
+		for _, k := range surveyOf(repo, name).kustomizations {
+			units[k.ref()] = true
+		}
+		built, _ := wholeArtifact(repo).build(overlay{Path: name, MayBeFile: true}) // Rendering it says why.
+		for _, item := range built.items {
+			if item.defaultNamespace = bootstrapName; item.isUnit() {
+				units[item.ref()] = true
+			}
+		}
+		return units, nil
+	})
+	return units
 }
 
-// groupRoots returns the roots of each cluster. One that was applied by hand joins the first cluster that has no
-// Kustomization of the same name.
+// groupRoots returns the roots of each cluster. One that was applied by hand joins the first cluster that has no unit of
+// the same name, but two folders in clusters are never one.
 func groupRoots(repo *source.Repository, synced, byHand []string) (groups [][]string) {
 	for _, folder := range synced {
 		groups = append(groups, []string{folder})
 	}
 	for _, name := range byHand {
-		own := surveyOf(repo, name).kustomizations
-		i := slices.IndexFunc(groups, func(roots []string) bool {
-			return !slices.ContainsFunc(roots, func(other string) bool {
-				isSibling := path.Dir(other) == path.Dir(name) && path.Base(path.Dir(name)) == "clusters" && repo.HasFolder(name)
-				return isSibling || slices.ContainsFunc(surveyOf(repo, other).kustomizations, func(a Object) bool {
-					return slices.ContainsFunc(own, func(b Object) bool { return a.ref() == b.ref() })
-				})
-			})
-		})
-		if i < 0 {
+		clashes := func(other string) bool {
+			if path.Dir(other) == path.Dir(name) && path.Base(path.Dir(name)) == "clusters" && repo.HasFolder(name) {
+				return true
+			}
+			for r := range unitsOf(repo, name) {
+				if unitsOf(repo, other)[r] {
+					return true
+				}
+			}
+			return false
+		}
+		if i := slices.IndexFunc(groups, func(roots []string) bool { return !slices.ContainsFunc(roots, clashes) }); i < 0 {
 			groups = append(groups, []string{name})
-		} else {
+		} else if !slices.Contains(groups[i], name) {
 			groups[i] = append(groups[i], name)
 		}
 	}
@@ -168,7 +195,7 @@ func groupRoots(repo *source.Repository, synced, byHand []string) (groups [][]st
 }
 
 // genericFolders say nothing of which cluster a root is for.
-var genericFolders = []string{".", "cluster", "clusters", "config", "flux", "flux-system", "k8s", "kubernetes"}
+var genericFolders = []string{".", "cluster", "clusters", "config", "flux", "flux-system", "k8s", "kubernetes", "setup"}
 
 // clusterNames names each root by the last part of its path that says something, or by all of it where that is not
 // enough. A name then stays as it is when another cluster is added.

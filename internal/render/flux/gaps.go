@@ -3,7 +3,6 @@ package flux
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
@@ -46,30 +45,44 @@ func (p *pass) fail(u *unit, step model.Step, err error) {
 func (p *pass) reportAbsent() {
 	for _, u := range p.units {
 		for _, r := range u.lacks {
-			cause, advice := p.explainAbsent(r, u)
-			u.NoteUnread(model.ReadSource, cause, u.Place, "nothing in Git applies its source, the %s; %s", r, advice)
+			why := p.explainAbsent(r)
+			u.NoteUnread(model.ReadSource, why.cause, u.Place, "nothing in Git applies its source, the %s; %s", r, why.reason)
 		}
 	}
 }
 
-// explainAbsent says how sure it is that a unit refers to something that the cluster lacks, and what to do.
-func (p *pass) explainAbsent(r ref, asker *unit) (model.Cause, string) {
-	// Those that lack a source may lack it for the same reason as the asker.
-	if slices.ContainsFunc(p.units, func(u *unit) bool { return u != asker && u.hidesUnits() && !slices.Contains(u.lacks, r) }) {
-		return model.Offline, "it may come from what was not read"
+// explainAbsent says how sure it is that the cluster lacks something that a unit refers to, and what to do.
+func (p *pass) explainAbsent(r ref) gap {
+	if _, ok := p.absences[r]; !ok {
+		p.absences[r] = p.lookAround(r)
 	}
-	var names []string
-	for _, other := range slices.SortedFunc(maps.Keys(p.index), compareRefs) {
+	return p.absences[r]
+}
+
+func (p *pass) lookAround(r ref) gap {
+	switch {
+	case p.holdsPlaceholder(r):
+		return gap{model.Offline, "its name holds a variable that cannot be known"}
+	// One that waits for a source itself cannot be what brings it.
+	case slices.ContainsFunc(p.units, func(u *unit) bool { return u.hidesUnits() && !slices.Contains(u.lacks, r) }):
+		return gap{model.Offline, "it may come from what was not read"}
+	}
+	var names, namespaces []string
+	for other := range p.index {
 		switch {
 		case other.Kind != r.Kind:
 		case other.Namespace == r.Namespace:
 			names = append(names, other.Name)
 		case other.Name == r.Name:
-			return model.Fails, "there is one in the namespace " + other.Namespace + ", so name that in the reference"
+			namespaces = append(namespaces, other.Namespace)
 		}
 	}
-	if nearest, found := spelling.Nearest(r.Name, names); found {
-		return model.Fails, "did you mean " + nearest + "?"
+	if len(namespaces) > 0 {
+		return gap{model.Fails, "there is one in the namespace " + slices.Min(namespaces) + ", so name that in the reference"}
 	}
-	return model.Suspect, "add it, unless it is made in the cluster by other means"
+	slices.Sort(names)
+	if nearest, found := spelling.Nearest(r.Name, names); found {
+		return gap{model.Fails, "did you mean " + nearest + "?"}
+	}
+	return gap{model.Suspect, "add it, unless it is made in the cluster by other means"}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
@@ -52,6 +53,10 @@ func (p *pass) kustomization(u *unit) {
 	if u.built = (folder{from, layers.Path}); u.parent != nil && u.parent.root != nil && u.parent.built == u.built && !u.remote {
 		return
 	}
+	// Most clusters lack the components that would make their builds differ.
+	layers.Components = slices.DeleteFunc(layers.Components, func(name string) bool {
+		return layers.IgnoreMissingComponents && from.Find(path.Join(layers.Path, name)) != nil
+	})
 	built, err := from.build(layers)
 	for _, name := range built.opened {
 		if home, ok := from.homePath(name); ok {
@@ -77,7 +82,7 @@ func (p *pass) applyBuilt(u *unit, spec kustomizationSpec, built *build) {
 		p.fail(u, model.BuildOverlay, err)
 		return
 	}
-	u.files = built
+	u.files, u.unknown = built, map[string][]string{}
 	// A root that is written nowhere may well have been given a key.
 	decrypts := spec.Decryption != nil || u.root != nil && u.root.madeUp && u.root.Unstructured == u.definition.Unstructured
 	for _, item := range built.items {

@@ -125,7 +125,7 @@ func (p *pass) installReleases() {
 			g, _ := errors.AsType[gap](unknown)
 			u.NoteUnread(model.ReadSource, g.cause, u.Place, "%s", g.reason)
 		}
-		u.Incomplete = u.Incomplete || r.given.partial
+		u.Incomplete, u.SecretInputs = u.Incomplete || r.given.partial, append(u.SecretInputs, r.given.secrets...)
 		if r.noChart != nil {
 			helm.NoteMissing(u.Unit, r.noChart, r.Layers, u.Place)
 		} else {

@@ -3,7 +3,6 @@ package flux
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -23,23 +22,31 @@ var (
 	plainVariable = regexp.MustCompile(`(\$+)\{(\w+)\}`)
 )
 
+func plainVariables(text string) (names []string) {
+	for _, match := range plainVariable.FindAllStringSubmatch(text, -1) {
+		if match[1] == "$" {
+			names = append(names, match[2])
+		}
+	}
+	return names
+}
+
 // substitute does as kustomize-controller does: on the text that Kustomize prints, which is then parsed again.
 func (p *pass) substitute(u *unit, in item, v *variables) (Object, error) {
 	if in.yaml == "" || in.GetLabels()[substituteSwitch] == "disabled" || in.GetAnnotations()[substituteSwitch] == "disabled" {
 		return in.Object, nil
 	}
+	noted := map[string]bool{}
 	note := func(uses *[]Use, name, value string) {
-		if use := (Use{name, value, in.GetKind() + "/" + in.GetName(), in.File}); !slices.Contains(*uses, use) {
-			*uses = append(*uses, use)
+		if !noted[name] {
+			*uses, noted[name] = append(*uses, Use{name, value, in.GetKind() + "/" + in.GetName(), in.File}), true
 		}
 	}
 	if v == nil {
 		// A Kustomization's patches are substituted with its own variables.
 		if in.group() != kustomizeGroup {
-			for _, match := range plainVariable.FindAllStringSubmatch(in.yaml, -1) {
-				if match[1] == "$" {
-					note(&u.unsubstituted, match[2], "")
-				}
+			for _, name := range plainVariables(in.yaml) {
+				note(&u.unsubstituted, name, "")
 			}
 		}
 		return in.Object, nil
@@ -54,11 +61,8 @@ func (p *pass) substitute(u *unit, in item, v *variables) (Object, error) {
 			return value, true
 		}
 		why := v.whyUnknown(name)
-		if why != "" && !slices.Contains(u.unknown[why], name) {
-			if u.unknown == nil {
-				u.unknown = map[string][]string{}
-			}
-			u.unknown[why] = append(u.unknown[why], name)
+		if why != "" && !noted[name] {
+			u.unknown[why], noted[name] = append(u.unknown[why], name), true
 		}
 		// Of an object that is not in Git, a default is the best guess.
 		if _, isSet := v.encrypted[name]; isSet || why != "" && required {
@@ -89,7 +93,12 @@ func evaluate(text string, lookup func(name string, required bool) (string, bool
 	if err != nil {
 		return "", errors.New(err.Error() + "; if a ${...} in it is not for Flux, write $${...}, or annotate the object with " + substituteSwitch + ": disabled")
 	}
-	for required := map[string]bool{}; ; {
+	required := map[string]bool{}
+	// Each that is found here saves a round.
+	for _, name := range plainVariables(text) {
+		required[name] = true
+	}
+	for {
 		var last string
 		known, size := true, len(text)
 		result, err := template.Execute(func(name string) (value string, _ bool) {

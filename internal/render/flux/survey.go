@@ -27,8 +27,10 @@ type survey struct {
 	// bootstrapped has the files that flux bootstrap wrote.
 	bootstrapped []string
 	// listedBy has the folders whose kustomization lists a file or a folder.
-	listedBy              map[string][]string
-	hasRelease, hasArgoCD bool
+	listedBy map[string][]string
+	// releaseFiles are those that have a HelmRelease.
+	releaseFiles []string
+	hasArgoCD    bool
 }
 
 // An instance is what the Flux Operator is told to sync.
@@ -94,16 +96,20 @@ func (s *survey) read(repo *source.Repository, name string) {
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	s.hasArgoCD = s.hasArgoCD || has("argoproj.io/") && argoCDApp.Match(content)
 	isFluxs := has(".toolkit.fluxcd.io/") && fluxAPI.Match(content)
-	s.hasRelease = s.hasRelease || isFluxs && has(helmGroup)
-	if !(isFluxs && (has(kustomizeGroup+"/v") || has(gitRepository)) || has("sync:") && (has("FluxInstance") || has("instance:"))) {
+	if isFluxs && has(helmGroup+"/") {
+		s.releaseFiles = append(s.releaseFiles, name)
+	}
+	if wanted := isFluxs && (has(kustomizeGroup+"/v") || has(gitRepository)) || has("sync:") && (has("FluxInstance") || has("instance:")); !wanted {
 		return
 	}
+	text := string(content)
+	lines := strings.Split(text, "\n")
 	_ = yamldoc.Each(content, func(document any, line int) {
 		fields, _ := document.(map[string]any)
-		if bytes.HasPrefix(bytes.SplitN(content, []byte("\n"), line+1)[line-1], []byte("---")) {
+		if line > 0 && line <= len(lines) && strings.HasPrefix(lines[line-1], "---") {
 			line++
 		}
-		o := Object{Unstructured: &unstructured.Unstructured{Object: fields}, File: name, place: repo.Place(name, line), text: string(content), defaultNamespace: bootstrapName}
+		o := Object{Unstructured: &unstructured.Unstructured{Object: fields}, File: name, place: repo.Place(name, line), text: text, defaultNamespace: bootstrapName}
 		switch {
 		case o.isUnit() && o.GetKind() == model.Kustomization:
 			s.kustomizations = append(s.kustomizations, o)

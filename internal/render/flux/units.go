@@ -27,7 +27,7 @@ func (p *pass) addUnit(o Object, parent *unit) *unit {
 		Definition: model.Definition{Text: o.text, OwnNamespace: r.Namespace, NamePlace: o.place, NamespacePlace: o.place},
 	}}
 	if parent != nil {
-		u.Set, u.Parent = parent.Name, parent.Unit
+		u.Set, u.Parent, u.SecretInputs = parent.Name, parent.Unit, slices.Clone(parent.SecretInputs)
 	}
 	if u.Kind == model.HelmRelease && u.Namespace == "" {
 		u.Namespace = r.Namespace
@@ -75,8 +75,8 @@ func (p *pass) reportDependencies() {
 		for _, r := range u.dependsOn {
 			switch other := p.known[r]; {
 			case other == nil && !u.Broken:
-				if cause, advice := p.explainAbsent(r, u); cause != model.Offline {
-					u.NoteUnread(model.ReadManifest, cause, u.Place, "it depends on the %s, which nothing in Git applies, so Flux would wait for ever; %s", r, advice)
+				if why := p.explainAbsent(r); why.cause != model.Offline {
+					u.NoteUnread(model.ReadManifest, why.cause, u.Place, "it depends on the %s, which nothing in Git applies, so Flux would wait for ever; %s", r, why.reason)
 				}
 			case other == nil, done[other]:
 			case slices.Contains(path, other):

@@ -28,6 +28,8 @@ type releaseValues struct {
 	// unknown says what is missing from them. partial is set if that is more than a value whose place is known.
 	unknown []error
 	partial bool
+	// secrets are those that came from a Secret.
+	secrets []string
 }
 
 // valuesOf merges as helm-controller does: valuesFrom in order, then values.
@@ -66,8 +68,13 @@ func (p *pass) valuesOf(release Object, spec releaseSpec) (given releaseValues, 
 			if err != nil {
 				return given, failsf("the key %s of the %s cannot be read as values: %s", key, r, yamldoc.Fault(err))
 			}
-			given.values = deepmerge.Maps(given.values, layer)
+			if given.values = deepmerge.Maps(given.values, layer); r.Kind == secret {
+				given.secrets = appendTexts(given.secrets, layer)
+			}
 			continue
+		}
+		if r.Kind == secret && why == "" {
+			given.secrets = append(given.secrets, text, strings.Trim(text, `'"`))
 		}
 		// The parser writes into maps that the inline values share, which is how Flux lets the entry win over them.
 		merged := helm.Values{}
@@ -79,6 +86,23 @@ func (p *pass) valuesOf(release Object, spec releaseSpec) (given releaseValues, 
 	}
 	given.values = deepmerge.Maps(given.values, spec.Values)
 	return given, nil
+}
+
+// appendTexts appends each string in a value of JSON's.
+func appendTexts(texts []string, value any) []string {
+	switch value := value.(type) {
+	case string:
+		return append(texts, value)
+	case []any:
+		for _, inner := range value {
+			texts = appendTexts(texts, inner)
+		}
+	case helm.Values:
+		for _, inner := range value {
+			texts = appendTexts(texts, inner)
+		}
+	}
+	return texts
 }
 
 var literalEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)

@@ -74,8 +74,8 @@ func (p *pass) variablesOf(u *unit, spec postBuild) (*variables, error) {
 			delete(v.encrypted, name)
 			if u.offered = append(u.offered, name); isEncrypted(value) {
 				v.encrypted[name] = r
-			} else {
-				v.values[name] = value
+			} else if v.values[name] = value; r.Kind == secret {
+				u.SecretInputs = append(u.SecretInputs, value)
 			}
 		}
 	}
@@ -136,6 +136,7 @@ func (p *pass) reportVariables() {
 			unknown[why], firstUser[why] = append(unknown[why], names...), cmp.Or(firstUser[why], u.Place)
 		}
 	}
+	mutator := p.findMutator()
 	for _, u := range p.units {
 		for _, why := range slices.Sorted(maps.Keys(u.unknown)) {
 			u.NoteUnread(model.BuildOverlay, model.Offline, firstUser[why], "the values of variables from %s: %s", why, list(unknown[why]))
@@ -148,7 +149,13 @@ func (p *pass) reportVariables() {
 			}
 		}
 		for _, use := range u.unsubstituted {
-			if _, ok := offered[use.Variable]; ok {
+			switch _, ok := offered[use.Variable]; {
+			case ok && mutator != nil:
+				p.placeholders["${"+use.Variable+"}"] = true
+				u.NoteUnread(model.BuildOverlay, model.Offline, mutator.place,
+					"the variables under Kustomizations that have no postBuild, since the %s may give them one in the cluster", mutator.ref())
+				u.Unread = slices.Compact(u.Unread)
+			case ok:
 				u.UnsubstitutedVariables = append(u.UnsubstitutedVariables, u.locate(use))
 			}
 		}
@@ -161,6 +168,27 @@ func (p *pass) reportVariables() {
 			})
 		}
 	}
+}
+
+var mutatorName = regexp.MustCompile(`kustomiz.*mutat|mutat.*kustomiz`)
+
+// findMutator returns something that changes Kustomizations as they are admitted. Of a chart, only the name tells.
+func (p *pass) findMutator() *Object {
+	for _, u := range p.units {
+		for _, o := range u.objects {
+			if o.GetKind() == model.HelmRelease && mutatorName.MatchString(o.GetName()) {
+				return &o
+			}
+			if kind := o.GetKind(); strings.HasPrefix(kind, "Mutating") || strings.HasSuffix(o.group(), "kyverno.io") {
+				encoded, _ := o.MarshalJSON() // It was decoded from JSON.
+				text := string(encoded)
+				if strings.Contains(text, "postBuild") || kind == "MutatingWebhookConfiguration" && strings.Contains(text, kustomizeGroup+`"`) {
+					return &o
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // list returns some names in order, but not a screenful.

@@ -16,7 +16,7 @@ type Gaps struct {
 	UndefinedVariables, EmptyVariables []Field
 	// UnsubstitutedVariables are the cluster's own that are written where Flux substitutes nothing.
 	UnsubstitutedVariables []Field
-	Retyped            []Retyped
+	Retyped                []Retyped
 }
 
 // Unread is something that was not read, or not all of it.

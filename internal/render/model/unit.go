@@ -45,6 +45,8 @@ type Unit struct {
 	Inputs string `json:"-"`
 	// Pending are the charts whose objects it lacks until render.Complete.
 	Pending []Pending `json:"-"`
+	// SecretInputs is the text that Flux took from Secrets into its objects, as variables or values.
+	SecretInputs []string `json:"-"`
 	// Broken is set when a template's parameter is left in it, or a value has spoilt its YAML. What follows from that
 	// is not among its Gaps.
 	Broken bool `json:"-"`
