@@ -37,7 +37,7 @@ type Release struct {
 	PostRenderKey string
 }
 
-// An Error is why a release was not rendered, or not all checked.
+// An Error is why a release was not rendered.
 type Error struct{ model.Unread }
 
 func (e *Error) Error() string { return e.Reason }
@@ -83,9 +83,9 @@ func Render(r Release) (model.Contents, error) {
 // An outcome is shared by equal releases, and so has no place of theirs.
 type outcome struct {
 	model.Contents
-	// failure leaves no contents, and notes do.
 	failure *Error
-	notes   []*Error
+	// unchecked says why the values were not held to all of a schema.
+	unchecked string
 	// lacking are the APIs that the chart asked for, and was not given.
 	lacking []string
 }
@@ -106,8 +106,9 @@ func (r Release) outcome(key string, serves func(string) bool) *outcome {
 }
 
 func (r Release) addTo(u *model.Unit, o *outcome) {
-	for _, note := range o.notes {
-		r.note(u, note)
+	if o.unchecked != "" {
+		// It is true of the chart wherever that is installed, so it has no place and is said once.
+		u.NoteUnread(model.CheckValues, model.Offline, origin.Place{}, "a values schema in the chart %s %s", r.Chart.Name(), o.unchecked)
 	}
 	if o.failure != nil {
 		u.Incomplete = true

@@ -40,21 +40,21 @@ type schema struct {
 func (c *Chart) validate(of *chart.Chart, values Values, under string, o *outcome) *Error {
 	if len(of.Schema) > 0 {
 		s := once(&c.schemas, &of.Schema[0], func() *schema { return compile(of.Schema) })
-		gap := func(cause model.Cause, format string, args ...any) *Error {
+		gap := func(format string, args ...any) *Error {
 			e := failure(origin.Place{}, "the values schema of the chart %s %s", of.Name(), fmt.Sprintf(format, args...))
-			e.Step, e.Cause = model.CheckValues, cause
+			e.Step = model.CheckValues
 			return e
 		}
 		err := cmp.Or(s.err, s.check(values))
 		switch refusal, refuses := err.(*jsonschema.ValidationError); { //nolint:errorlint // A fault of the schema itself wraps one.
 		case refuses:
-			return gap(model.Fails, "refuses %s; correct the values", describe(refusal, under))
+			return gap("refuses %s; correct the values", describe(refusal, under))
 		case errors.Is(err, errSchemaSteps):
-			o.notes = append(o.notes, gap(model.Offline, "was not applied: %v", err))
+			o.unchecked = "was not applied: " + err.Error()
 		case err != nil:
-			return gap(model.Fails, "is not valid: %s", strings.Join(strings.Fields(err.Error()), " "))
+			return gap("is not valid: %s", strings.Join(strings.Fields(err.Error()), " "))
 		case s.partial:
-			o.notes = append(o.notes, gap(model.Offline, "refers to another file or a URL, and that part of it was not applied"))
+			o.unchecked = "refers to another file or a URL, and that part of it was not applied"
 		}
 	}
 	for _, dependency := range of.Dependencies() {
