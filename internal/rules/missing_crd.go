@@ -8,6 +8,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
@@ -33,8 +34,16 @@ func missingCRDs(p *pass, s *site) {
 	if units, more := p.unread(s.cluster); len(units) > 0 || more {
 		return // That may have the CRDs, and is reported itself.
 	}
-	in := s.infrastructure()
-	open := in == nil || in.MayHaveMoreAPIs || s.has(p.mayMakeCRDs)
+	if in := s.infrastructure(); in == nil || in.MayHaveMoreAPIs || s.has(p.mayMakeCRDs) {
+		var kinds []string
+		for kind := range seen {
+			kinds = append(kinds, kind.kind+"."+kind.group)
+		}
+		const named = 10
+		p.report(model.Scope{Cluster: s.cluster}, finding.NotChecked, origin.Place{},
+			"the kinds whose CRDs are not among the objects, though an operator or another tool may install them: %s", some(slices.Sorted(slices.Values(kinds)), named))
+		return
+	}
 	for _, use := range uses {
 		kind := kindOf(use.object)
 		var siblings []string
@@ -44,12 +53,10 @@ func missingCRDs(p *pass, s *site) {
 			}
 		}
 		severity, advice := finding.Warning, "add what installs it, or except this if that is done by hand"
-		if guess, near := spelling.Nearest(kind.kind, siblings); near && !open {
+		if guess, near := spelling.Nearest(kind.kind, siblings); near {
 			severity, advice = finding.Error, "did you mean "+guess+"?"
-		} else if open {
-			severity, advice = finding.NotChecked, "an operator or another tool may, so these objects were not validated"
 		}
-		p.reportObject(use.unit, use.object, severity, "nothing that is deployed here has the CRD of %s.%s; %s", kind.kind, kind.group, advice)
+		p.reportObject(use.unit, use.object, severity, "nothing installs the CRD of %s.%s on this cluster; %s", kind.kind, kind.group, advice)
 	}
 }
 

@@ -188,9 +188,9 @@ var Table = []Rule{
 	},
 	{
 		Name: "flux-variable", Summary: "Each variable that Flux substitutes is defined",
-		Errors:  "A variable has no value and no default.",
+		Errors:   "A variable has no value and no default.",
 		Warnings: "The same under a Flux that is not strict; one of the cluster's variables under a Kustomization with no `postBuild`.",
-		cluster: fluxVariables,
+		cluster:  fluxVariables,
 	},
 	{
 		Name: "autoscaler-image", Summary: "cluster-autoscaler is of the cluster's Kubernetes version",
