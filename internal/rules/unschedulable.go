@@ -94,8 +94,10 @@ func (p *pass) doubtOfPlacement(s *site) string {
 	isKarpenter := func(u *model.Unit) bool { return strings.Contains(u.Main().Chart+u.Main().Path, "karpenter") }
 	takesPools := slices.Contains(s.infrastructure().APIGroups, "karpenter.sh") || slices.Contains(s.cluster.Addons, "karpenter") ||
 		s.crds[groupKind{"karpenter.sh", "NodePool"}] != nil || slices.ContainsFunc(s.units, isKarpenter)
-	// The charts of the catalog have no pools, but its own folders may.
-	mayHavePools := func(u *model.Unit) bool { return u.Target == s.cluster && (u.Addon == "" || u.Incomplete || u.Broken) }
+	// No published chart of the catalog has pools, but Karpenter's folder in the repository has.
+	mayHavePools := func(u *model.Unit) bool {
+		return u.Target == s.cluster && (u.Addon == "" || u.Addon == "karpenter" && (u.Incomplete || u.Broken))
+	}
 	if takesPools && (more || slices.ContainsFunc(units, mayHavePools)) {
 		return "a NodePool for it is in what was not read"
 	}
