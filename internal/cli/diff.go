@@ -49,7 +49,7 @@ func newDiffCommand(g *globals) *cobra.Command {
 		defer func() { _ = o.Store.Close() }() // The result is good either way.
 		changes, err := diff.Run(cmd.Context(), o, args[0])
 		if err == nil {
-			note(cmd, "not checked", changes.NotChecked)
+			note(cmd, "not checked", firstNotes(changes.NotChecked))
 		}
 		return diffReport{changes, *exitCode}, err
 	}

@@ -214,6 +214,16 @@ func TestDiffDoesNotTakeWhatFailsToRenderForRemoved(t *testing.T) {
 	assert.Contains(t, got.stderr, "slip.yaml")
 }
 
+func TestDiffFollowsAnObjectToAnotherUnit(t *testing.T) {
+	w := newRepository(t, map[string]string{
+		"apps/web.yaml": localApplication("web", "path: web"), "web/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {a: old, b: same}",
+	})
+	w.replace("apps/web.yaml", "name: web", "name: site")
+	w.replace("web/map.yaml", "old", "new")
+	got := w.run(0, "diff", "HEAD", "--root", "apps").stdout
+	assert.Contains(t, got, "  +     ConfigMap web (moves from Application web)\n  !         data.a: old -> new\n\nREMOVED\n- in-cluster: Application web\n\n")
+}
+
 func TestDiffWithSecretsAndRoots(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: east, labels: {argocd.argoproj.io/secret-type: cluster, tier: a}}, " +
 		"stringData: {name: east, server: https://kubernetes.default.svc}}"
@@ -320,6 +330,8 @@ func TestEveryReportEndsWithItsCoverage(t *testing.T) {
 		assert.Contains(t, w.run(0, args...).stdout, line, args)
 	}
 	assert.Contains(t, w.run(0, "render").stderr, line)
+	selective := newRepository(t, map[string]string{"apps/shop.yaml": strings.Replace(setOfShops, "clusters: {}", "clusters: {selector: {matchLabels: {a: b}}}", 1)})
+	assert.Contains(t, selective.run(1, "render").stderr, "1 object; give the cluster Secrets with --secret")
 	for _, args := range [][]string{{"check"}, {"explain"}, {"diff", "HEAD"}, {"graph"}, {"render"}} {
 		assert.Regexp(t, `"coverage": \{\s*"units": ?3,\s*"rendered": ?2,\s*"objects": ?4,[^{}]*\}\s*\}\n$`, w.run(0, append(args, "--json")...).stdout, args)
 	}

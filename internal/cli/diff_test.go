@@ -148,7 +148,7 @@ func TestDiffShowsWhatAnEditDoes(t *testing.T) {
   +     teams/platform/clusters/prod/addons/metrics-server/values.yaml (added)
   !     teams/platform/environments/prod/addons/metrics-server/values.yaml: licence (changed)
   !     teams/platform/environments/prod/addons/metrics-server/values.yaml: replicas: 2 -> 3
-  #     its objects are compared only with --fetch
+  #     not all of its objects are compared without --fetch
 `, prod)
 	assert.True(t, strings.HasPrefix(got.stdout, `dev, prod: changed
   # Applications

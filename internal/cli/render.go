@@ -66,13 +66,13 @@ func newRenderCommand(g *globals) *cobra.Command {
 
 // noteRendered says on standard error what is not in the output as the clusters will get it.
 func noteRendered(cmd *cobra.Command, set *manifests.Set, showSecrets bool) error {
+	byCause := map[model.Cause][]string{}
 	for _, loss := range set.Losses {
-		if loss.Cause == model.Fails {
-			note(cmd, "error", []string{loss.String()})
-		} else if loss.Cause != model.NotFetched { // The coverage counts those.
-			note(cmd, "not rendered", []string{loss.String()})
-		}
+		byCause[loss.Cause] = append(byCause[loss.Cause], loss.String())
 	}
+	// The coverage counts those that were not fetched.
+	note(cmd, "not rendered", firstNotes(byCause[model.Offline]))
+	note(cmd, "error", byCause[model.Fails])
 	if set.Secrets > 0 && showSecrets {
 		cmd.PrintErrf("warning: the output has the values of %s\n", counted(set.Secrets, "Secret"))
 	} else if set.Secrets > 0 {

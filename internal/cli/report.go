@@ -79,6 +79,15 @@ func note(cmd *cobra.Command, kind string, messages []string) {
 	}
 }
 
+// firstNotes keeps notes on what was not read from burying the result.
+func firstNotes(notes []string) []string {
+	const most = 10
+	if len(notes) <= most {
+		return notes
+	}
+	return append(notes[:most-1:most-1], fmt.Sprintf("%d more, which `gitops-bridge check` lists", len(notes)-most+1))
+}
+
 // noteCoverage prints how much was read on standard error, for a format that people do not read.
 func noteCoverage(cmd *cobra.Command, c model.Coverage) error {
 	_, err := fmt.Fprintln(cmd.ErrOrStderr(), report.CoverageText(c))

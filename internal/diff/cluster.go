@@ -54,10 +54,12 @@ func (s *side) metadata(stack string) map[string]any {
 
 type identity struct{ kind, name string }
 
-// sortItems puts the removed first, then the changed, then the added.
+// compareItems puts the removed first, then the changed, then the added.
+func compareItems(a, b Item) int {
+	return cmp.Or(cmp.Compare(b.Change, a.Change), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}
+
 func sortItems(items []Item) []Item {
-	slices.SortStableFunc(items, func(a, b Item) int {
-		return cmp.Or(cmp.Compare(b.Change, a.Change), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortStableFunc(items, compareItems)
 	return items
 }

@@ -102,7 +102,42 @@ func asApplied(u *model.Unit, o model.Object) objectKey {
 }
 
 func itemOf(o model.Object, change Change, fields []Field) Item {
-	return Item{Kind: o.Kind, Name: strings.TrimPrefix(o.Namespace+"/"+cmp.Or(o.Name, "(generated name)"), "/"), Change: change, Fields: fields}
+	return Item{Kind: o.Kind, Name: strings.TrimPrefix(o.Namespace+"/"+cmp.Or(o.Name, "(generated name)"), "/"), Change: change, Fields: fields, object: o}
+}
+
+// followMoves marks the objects that one of some units loses and another gains. A unit that is only renamed would
+// otherwise hide all that changes with it.
+func (o *objectChanges) followMoves(units []changedUnit) {
+	type key struct {
+		cluster string
+		objectKey
+	}
+	type loss struct {
+		from   *changedUnit
+		object *Item
+	}
+	lost := map[key]loss{}
+	for i := range units {
+		for j, item := range units[i].Objects {
+			if item.Change == Removed {
+				lost[key{stackOf(units[i].before.Target), asApplied(units[i].before, item.object)}] = loss{&units[i], &units[i].Objects[j]}
+			}
+		}
+	}
+	for i := range units {
+		for j := range units[i].Objects {
+			to, item := &units[i], &units[i].Objects[j]
+			if item.Change != Added {
+				continue
+			}
+			if l, moved := lost[key{stackOf(to.after.Target), asApplied(to.after, item.object)}]; moved {
+				l.object.MovedTo, item.MovedFrom = to.Kind+" "+to.Name, l.from.Kind+" "+l.from.Name
+				if item.Fields = o.fields(l.object.object.JSON, item.object.JSON); !slices.Contains(to.donors, l.from.before) {
+					to.donors = append(to.donors, l.from.before)
+				}
+			}
+		}
+	}
 }
 
 // listObjects names those of a unit that comes or goes.

@@ -64,6 +64,12 @@ type Item struct {
 	Objects []Item `json:"objects,omitempty"`
 	// Note says why a unit's objects may differ in more.
 	Note string `json:"note,omitempty"`
+	// MovedTo and MovedFrom name the other unit of an object that only changes hands. The added one then has as its
+	// Fields those that change.
+	MovedTo   string `json:"movedTo,omitempty"`
+	MovedFrom string `json:"movedFrom,omitempty"`
+
+	object model.Object
 }
 
 // A Field is one value. Before and After are left out where they might hold a secret.

@@ -59,25 +59,51 @@ func (c *comparison) units(stack string) []Item {
 			ownObjects[identity{u.Kind, u.OwnNamespace + "/" + u.Name}] = true
 		}
 	}
-	items := []Item{}
+	var changed []changedUnit
+	note := func(id identity, item Item) {
+		item.Kind, item.Name = id.kind, id.name
+		changed = append(changed, changedUnit{Item: item, before: before[id], after: after[id]})
+	}
 	for id, was := range before {
 		if after[id] == nil && c.now.hides(was) {
-			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Changed, Note: "it is not known whether it stays, since what deploys it was not read whole"})
+			note(id, Item{Change: Changed, Note: "it is not known whether it stays, since what deploys it was not read whole"})
 		} else if after[id] == nil {
-			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Removed, Objects: listObjects(was, Removed)})
+			note(id, Item{Change: Removed, Objects: listObjects(was, Removed)})
 		}
 	}
 	for id, is := range after {
 		if was := before[id]; was == nil && c.then.hides(is) {
-			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: describe(is), Note: "it may not be new, since what deploys it was not read whole at the revision"})
+			note(id, Item{Change: Added, Fields: describe(is), Note: "it may not be new, since what deploys it was not read whole at the revision"})
 		} else if was == nil {
-			items = append(items, Item{Kind: id.kind, Name: id.name, Change: Added, Fields: describe(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
+			note(id, Item{Change: Added, Fields: describe(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
 		} else if item := c.unit(was, is, ownObjects); len(item.Fields)+len(item.Objects) > 0 {
-			item.Kind, item.Name = id.kind, id.name
-			items = append(items, item)
+			note(id, item)
 		}
 	}
-	return sortItems(items)
+	slices.SortFunc(changed, func(a, b changedUnit) int { return compareItems(a.Item, b.Item) })
+	c.objects.followMoves(changed)
+	items := []Item{}
+	for _, u := range changed {
+		if u.after != nil && (u.before != nil || len(u.donors) > 0) {
+			secrets := c.now.secretsOf(u.after)
+			for _, was := range append(u.donors, u.before) {
+				if was != nil {
+					secrets = append(secrets, c.then.secretsOf(was)...)
+				}
+			}
+			hideEchoes(&u.Item, secrets)
+		}
+		items = append(items, u.Item)
+	}
+	return items
+}
+
+// A changedUnit is an Item with the two forms of its unit, of which one may be nil.
+type changedUnit struct {
+	Item
+	before, after *model.Unit
+	// donors are the units that had some of its objects before.
+	donors []*model.Unit
 }
 
 func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]bool) Item {
@@ -94,9 +120,6 @@ func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]boo
 			item.Fields = []Field{{Path: "what it is rendered from", Change: Changed}}
 		}
 	}
-	if len(item.Fields)+len(item.Objects) > 0 {
-		hideEchoes(&item, slices.Concat(c.then.secretsOf(before), c.now.secretsOf(after)))
-	}
 	return item
 }
 
@@ -112,7 +135,7 @@ func whyUnread(u *model.Unit) string {
 	case u.Rendered():
 		return ""
 	case has(model.NotFetched):
-		return "its objects are compared only with --fetch"
+		return "not all of its objects are compared without --fetch"
 	}
 	return "not all of its objects can be rendered offline"
 }

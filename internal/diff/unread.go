@@ -66,10 +66,7 @@ func (c *comparison) files(before, after *model.Unit) (fields []Field) {
 		case !slices.Contains(now, name):
 			fields = append(fields, Field{File: name, Change: Removed})
 		case changed:
-			for _, f := range compareValues(c.then.values(name), c.now.values(name), helmValues) {
-				f.File = name
-				fields = append(fields, f)
-			}
+			fields = append(fields, c.compareFile(name, helmValues)...)
 		}
 	}
 	for _, name := range c.changedFiles {
@@ -78,9 +75,26 @@ func (c *comparison) files(before, after *model.Unit) (fields []Field) {
 			folder := path.Clean(s.Path)
 			return s.Local && s.Path != "" && (folder == "." || strings.HasPrefix(name+"/", folder+"/") || strings.HasPrefix(folder, name+"/"))
 		})
-		if inFolder && !isProse(name) && !slices.Contains(then, name) && !slices.Contains(now, name) && !c.hasObjectsOf(before, after, strings.TrimPrefix(name, above)) {
+		if !inFolder || isProse(name) || slices.Contains(then, name) || slices.Contains(now, name) || c.hasObjectsOf(before, after, strings.TrimPrefix(name, above)) {
+			continue
+		}
+		if s, ofChart := map[string]secrecy{"Chart.yaml": plain, "values.yaml": helmValues}[path.Base(name)]; ofChart {
+			fields = append(fields, c.compareFile(name, s)...)
+		} else {
 			fields = append(fields, Field{File: name, Change: Changed})
 		}
+	}
+	return fields
+}
+
+func (c *comparison) compareFile(name string, s secrecy) []Field {
+	before, after := c.then.values(name), c.now.values(name)
+	if before == nil && after == nil {
+		return []Field{{File: name, Change: Changed}}
+	}
+	fields := compareValues(before, after, s)
+	for i := range fields {
+		fields[i].File = name
 	}
 	return fields
 }
@@ -98,7 +112,7 @@ func (c *comparison) unreadChanges(stack string) (names []string) {
 	understood, above := map[string]bool{}, c.now.above()
 	coverage := c.now.coverage(stack)
 	// Where only charts are missing, all that they would be given has been compared.
-	onlyCharts := coverage.UnreadManifests == 0 && !coverage.NoRepository
+	onlyCharts := coverage.UnreadManifests == 0 && !coverage.NoRepository && !coverage.NoSecrets
 	for _, cluster := range c.now.clusters {
 		if stack == "" || stack == cluster.Stack {
 			onlyCharts = onlyCharts && !slices.ContainsFunc(cluster.AllUnits(), func(u *model.Unit) bool { return u.Incomplete || u.Broken })

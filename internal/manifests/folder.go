@@ -68,7 +68,7 @@ func (s *Set) WriteFolder(ctx context.Context, dir string) (w Written, err error
 	}
 
 	earlier, err := s.earlierFiles(dir)
-	fails := s.Fails() || s.Coverage.NoRepository
+	fails := s.Fails() || s.Coverage.NoRepository || s.Coverage.NoSecrets
 	for _, name := range earlier {
 		parts := strings.SplitN(name, "/", 3)
 		switch current := files[strings.ToLower(name)]; {

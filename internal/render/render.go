@@ -65,7 +65,7 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 			Complete(units)
 		}
 	} else {
-		fleet.NoteUnread(model.FindRoot, model.Offline, origin.Place{}, "the contract with the GitOps repository; name a checkout of it with --repo")
+		fleet.NoteNotGiven(model.Repository, model.Offline, origin.Place{}, "the contract with the GitOps repository; name a checkout of it with --repo")
 	}
 	return fleet, repo.Close()
 }
@@ -205,13 +205,13 @@ func (r *renderer) findRoot(c *model.Cluster) source.Layout {
 	}
 	switch l.Fit {
 	case source.Stream:
-		r.fleet.NoteUnread(model.FindRoot, model.Offline, r.repo.Place("", 0), "only ApplicationSets were given, and not the value files and overlays that they name")
+		r.fleet.NoteNotGiven(model.Repository, model.Offline, r.repo.Place("", 0), "only ApplicationSets were given, and not the value files and overlays that they name")
 		return l
 	case source.NoBasepath:
 		c.NoteUnread(model.FindRoot, cause(model.Suspect), place,
 			"the root syncs %s, but %s has %s with no %s above it; check gitops.repos.addons.basepath", whole, where, named.Path, named.Basepath)
 	case source.Missing:
-		c.NoteUnread(model.FindRoot, cause(model.Offline), place, "the root syncs %s, which is not in %s, so all that is there was read, and files that are not "+
+		c.NoteNotGiven(model.Repository, cause(model.Offline), place, "the root syncs %s, which is not in %s, so all that is there was read, and files that are not "+
 			"there were not checked; name the repository's top folder, or set gitops.repos.addons.basepath and path", whole, where)
 	}
 	r.fleet.GivenDir, r.fleet.RepoDir = r.repo.Dir, filepath.Join(r.repo.Dir, strings.Repeat("../", strings.Count(l.Under, "/")))

@@ -36,6 +36,9 @@ func CoverageText(c model.Coverage) string {
 	if c.NoRepository {
 		parts = append(parts, "name the whole GitOps repository with --repo to get the rest")
 	}
+	if c.NoSecrets {
+		parts = append(parts, "give the cluster Secrets with --secret to get what the ApplicationSets make")
+	}
 	return strings.Join(parts, "; ")
 }
 

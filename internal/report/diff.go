@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/diff"
@@ -93,7 +95,13 @@ func changesOf(c diff.Cluster) (entries []entry) {
 const indent = "     "
 
 func itemLines(item diff.Item, gap string) []string {
-	return append([]string{signs[item.Change] + gap + itemText(item)}, fieldLines(item.Fields, gap+indent[1:])...)
+	heading := signs[item.Change] + gap + itemText(item)
+	if item.MovedTo != "" {
+		heading += " (moves to " + shortLine(item.MovedTo) + ")"
+	} else if item.MovedFrom != "" {
+		heading += " (moves from " + shortLine(item.MovedFrom) + ")"
+	}
+	return append([]string{heading}, fieldLines(item.Fields, gap+indent[1:])...)
 }
 
 func fieldLines(fields []diff.Field, gap string) (lines []string) {
@@ -117,7 +125,13 @@ func removals(r *diff.Report) (lines []string) {
 		for _, unit := range c.Applications {
 			if add(unit.Change, itemText(unit)); unit.Change == diff.Changed {
 				for _, object := range unit.Objects {
-					add(object.Change, itemText(object)+", of "+itemText(unit))
+					// A unit's own object has the unit's line.
+					isUnit := func(u diff.Item) bool {
+						return u.Change == diff.Removed && u.Kind == object.Kind && (u.Name == object.Name || u.Name == path.Base(object.Name))
+					}
+					if object.Change == diff.Removed && object.MovedTo == "" && !slices.ContainsFunc(c.Applications, isUnit) {
+						add(object.Change, itemText(object)+", of "+itemText(unit))
+					}
 				}
 			}
 		}

@@ -125,11 +125,11 @@ func (e *Engine) noteNothingRead() {
 	noSecrets := len(e.home.clusters) == 0
 	switch {
 	case len(idle) > 0 && noSecrets && len(group.Units) == 0:
-		group.Hub.NoteUnread(model.FindRoot, model.Fails, idle[0].place,
+		group.Hub.NoteNotGiven(model.ClusterSecrets, model.Fails, idle[0].place,
 			"no Application was made: the ApplicationSets select clusters by their labels, and the repository has no cluster Secret; %s", howToGive)
 	case len(idle) > 0 && noSecrets:
 		for _, l := range idle {
-			group.Hub.NoteUnread(model.FindRoot, model.Offline, l.place, "ApplicationSet %s selects clusters by their labels, and the repository has no cluster Secret; %s", l.name, howToGive)
+			group.Hub.NoteNotGiven(model.ClusterSecrets, model.Offline, l.place, "ApplicationSet %s selects clusters by their labels, and the repository has no cluster Secret; %s", l.name, howToGive)
 		}
 	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)

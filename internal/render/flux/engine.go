@@ -109,7 +109,7 @@ func (e *Engine) Parts() int { return 1 }
 // Render follows the roots, and makes a unit of each Kustomization and HelmRelease.
 func (e *Engine) Render(int) {
 	if e.tree.Partial() {
-		e.NoteUnread(model.FindRoot, model.Offline, origin.Place{File: e.File}, "what Flux applies, which is built from the root's folder")
+		e.NoteNotGiven(model.Repository, model.Offline, origin.Place{File: e.File}, "what Flux applies, which is built from the root's folder")
 		return
 	}
 	e.homeURLs = append(e.homeURLs, e.tree.Repo.Remotes()...)

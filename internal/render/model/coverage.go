@@ -24,11 +24,13 @@ type Coverage struct {
 	InvalidStacks int `json:"invalidStacks"`
 	// NoRepository is set if some of the GitOps repository, or all of it, was not given.
 	NoRepository bool `json:"noRepository,omitempty"`
+	// NoSecrets is set if ApplicationSets select clusters of which no Secret was given.
+	NoSecrets bool `json:"noClusterSecrets,omitempty"`
 }
 
 // Complete reports whether nothing was left unread.
 func (c Coverage) Complete() bool {
-	return c.Rendered+c.Skipped == c.Units && c.UnreadManifests+c.InvalidStacks == 0 && !c.NoRepository
+	return c.Rendered+c.Skipped == c.Units && c.UnreadManifests+c.InvalidStacks == 0 && !c.NoRepository && !c.NoSecrets
 }
 
 // CoverageOf returns the coverage of some clusters, less what their repository lacks as a whole.
@@ -55,9 +57,12 @@ func (f *Fleet) Coverage(chosen *Cluster) (c Coverage) {
 			c.InvalidStacks++
 		}
 		for _, unread := range gaps.Losses() {
-			if unread.Step == FindRoot && unread.Cause == Offline {
+			switch unread.Needs {
+			case Repository:
 				c.NoRepository = true
-			} else {
+			case ClusterSecrets:
+				c.NoSecrets = true
+			default:
 				manifests[unread.Where()] = true
 			}
 		}

@@ -26,7 +26,18 @@ type Unread struct {
 	origin.Place
 	// Reason says why, and what would mend it. It names neither the cluster nor Place.
 	Reason string
+	// Needs is set if the user could give what was missing.
+	Needs Input
 }
+
+// An Input is something that a command is given, by its flag.
+type Input string
+
+// The inputs.
+const (
+	Repository     Input = "--repo"
+	ClusterSecrets Input = "--secret"
+)
 
 // A Step is a part of rendering.
 type Step string
@@ -85,7 +96,13 @@ type Retyped struct {
 
 // NoteUnread records something that was not read.
 func (g *Gaps) NoteUnread(step Step, cause Cause, place origin.Place, format string, args ...any) {
-	g.Unread = append(g.Unread, Unread{step, cause, place, redact.URLs(fmt.Sprintf(format, args...))})
+	g.Unread = append(g.Unread, Unread{Step: step, Cause: cause, Place: place, Reason: redact.URLs(fmt.Sprintf(format, args...))})
+}
+
+// NoteNotGiven records what was not read of a root for want of an input.
+func (g *Gaps) NoteNotGiven(needs Input, cause Cause, place origin.Place, format string, args ...any) {
+	g.NoteUnread(FindRoot, cause, place, format, args...)
+	g.Unread[len(g.Unread)-1].Needs = needs
 }
 
 // A Scope is what something is about: a unit and its Owner, a cluster alone, or with neither the repository.
