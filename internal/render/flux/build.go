@@ -84,15 +84,16 @@ type item struct {
 }
 
 // build runs Kustomize once for all the Kustomizations and clusters that ask for the same. The result is never nil.
-func (a *artifact) build(o overlay) (*build, error) {
+func (a *artifact) build(o overlay, store *source.Store) (*build, error) {
 	type buildKey struct {
 		overlay   string
 		mayBeFile bool
+		store     *source.Store
 	}
 	key, _ := json.Marshal(o) // It was decoded from JSON.
-	return source.Cached(a.Repository, buildKey{string(key), o.MayBeFile}, func() (*build, error) {
+	return source.Cached(a.Repository, buildKey{string(key), o.MayBeFile, store}, func() (*build, error) {
 		files := &recorder{FS: a.FS, opened: map[string]bool{}}
-		objects, err := o.run(files)
+		objects, err := o.run(files, store)
 		b := &build{from: a, opened: slices.Sorted(maps.Keys(files.opened))}
 		for _, object := range objects {
 			made, err := a.newItem(object)
@@ -105,8 +106,8 @@ func (a *artifact) build(o overlay) (*build, error) {
 	})
 }
 
-func (o overlay) run(files fs.FS) (_ []kustomize.Object, err error) {
-	dir, options := o.Path, kustomize.Options{AnyFile: true}
+func (o overlay) run(files fs.FS, store *source.Store) (_ []kustomize.Object, err error) {
+	dir, options := o.Path, kustomize.Options{AnyFile: true, Store: store}
 	options.Edit = func(k *types.Kustomization) {
 		k.Namespace = cmp.Or(o.TargetNamespace, k.Namespace)
 		k.NamePrefix, k.NameSuffix = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix)

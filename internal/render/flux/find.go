@@ -156,7 +156,7 @@ func unitsOf(repo *source.Repository, name string) map[ref]bool {
 		for _, k := range surveyOf(repo, name).kustomizations {
 			units[k.ref()] = true
 		}
-		built, _ := wholeArtifact(repo).build(overlay{Path: name, MayBeFile: true}) // Rendering it says why.
+		built, _ := wholeArtifact(repo).build(overlay{Path: name, MayBeFile: true}, nil) // Rendering it says why.
 		for _, item := range built.items {
 			if item.defaultNamespace = bootstrapName; item.isUnit() {
 				units[item.ref()] = true

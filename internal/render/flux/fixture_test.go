@@ -87,6 +87,11 @@ type rendered struct {
 
 func renderCluster(t *testing.T, dir string, roots ...string) rendered {
 	t.Helper()
+	return renderWith(t, source.Options{Charts: filepath.Join(dir, "archives")}, dir, roots...)
+}
+
+func renderWith(t *testing.T, options source.Options, dir string, roots ...string) rendered {
+	t.Helper()
 	repo, err := source.Open(dir)
 	require.NoError(t, err)
 	defer func() { _ = repo.Close() }()
@@ -94,7 +99,7 @@ func renderCluster(t *testing.T, dir string, roots ...string) rendered {
 	require.NoError(t, err)
 	require.Len(t, clusters, 1)
 	clusters[0].Version = "1.35"
-	store := source.NewStore(t.Context(), source.Options{Charts: filepath.Join(dir, "archives")})
+	store := source.NewStore(t.Context(), options)
 	defer func() { _ = store.Close() }()
 	fleet, err := render.Fleet(clusters, render.Options{Repo: dir, Store: store})
 	require.NoError(t, err)

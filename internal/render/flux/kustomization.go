@@ -9,6 +9,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 type kustomizationSpec struct {
@@ -57,13 +58,17 @@ func (p *pass) kustomization(u *unit) {
 	layers.Components = slices.DeleteFunc(layers.Components, func(name string) bool {
 		return layers.IgnoreMissingComponents && from.Find(path.Join(layers.Path, name)) != nil
 	})
-	built, err := from.build(layers)
+	built, err := from.build(layers, p.store)
 	for _, name := range built.opened {
 		if home, ok := from.homePath(name); ok {
 			p.opened[home] = true
 		}
 	}
 	switch {
+	case errors.Is(err, source.ErrNotFetched):
+		p.fail(u, model.BuildOverlay, gap{model.NotFetched, "Kustomization " + u.Name + ": " + err.Error()})
+	case errors.Is(err, kustomize.ErrOutside) && p.tree.Under != "":
+		p.fail(u, model.BuildOverlay, offlinef("Kustomization %s has a base outside what was given as --repo", u.Name))
 	case errors.Is(err, kustomize.ErrUnsupported):
 		p.fail(u, model.BuildOverlay, offlinef("Kustomization %s: %v", u.Name, err))
 	case err != nil && p.holdsPlaceholder(layers):
