@@ -1,12 +1,15 @@
 package scaffold
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,11 +55,36 @@ func Add(ctx context.Context, dir string, a Addition) (Report, string, error) {
 			report.Next = append(report.Next, "install "+addon.Name+" yourself: it has neither chart.yaml nor resources/Chart.yaml")
 		}
 	}
+	report.Next = append(report.Next, otherInstallers(dir, sets, a.Addons, files)...)
 	if _, absent := os.Stat(filepath.Join(dir, sets, "projects.yaml")); absent != nil && engine == ArgoCD && len(report.Created) > 0 {
 		report.Next = append(report.Next, "the Applications are in the AppProject platform; if Argo CD has none, make it, or change project in the new files")
 	}
 	return report, dir, err
 }
+
+// otherInstallers warns of the repository's own files that seem to install one of the add-ons already, as those of
+// the Terraform bridge's template do. Two Applications would then fight over its objects.
+func otherInstallers(dir, sets string, addons []catalog.Addon, ours tree) (steps []string) {
+	repo := os.DirFS(dir)
+	// This is only advice, and check reports what cannot be read.
+	_ = fs.WalkDir(repo, sets, func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.Type().IsRegular() || ours[name] != nil || !slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)) {
+			return nil
+		}
+		content, _ := fs.ReadFile(repo, name)
+		labels := enableLabel.FindAllString(string(content), -1)
+		for _, addon := range addons {
+			// A set with no chart only goes with the add-on, as a secret store does.
+			if slices.Contains(labels, addon.Label()) && bytes.Contains(content, []byte("chart:")) {
+				steps = append(steps, fmt.Sprintf("%s names %s and a chart too; if it installs %s, keep only one of the two", name, addon.Label(), addon.Name))
+			}
+		}
+		return nil
+	})
+	return steps
+}
+
+var enableLabel = regexp.MustCompile(`\benable_\w+`)
 
 // findTree returns the folder that the basepath stands for, where dir is a checkout or a project's folder in one.
 func findTree(dir string, repo bridge.Repo) (string, error) {

@@ -89,6 +89,20 @@ func TestAddonsGoWhereTheRootSyncs(t *testing.T) {
 	assert.Contains(t, string(contentOf(t, top)["gitops/root/catalog/keda/kustomization.yaml"]), "=../../../environments/default/addons/keda/values.yaml")
 }
 
+func TestASetThatInstallsTheAddonAlreadyIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, tree{
+		setsFolder + "/oss/keda.yaml":   []byte("key: enable_keda\nchart: keda"),
+		setsFolder + "/oss/http.yaml":   []byte("key: enable_keda_http\nchart: keda-http"),
+		setsFolder + "/oss/scaler.yaml": []byte("key: enable_keda\npath: scalers"),
+		setsFolder + "/projects.yaml":   nil,
+	}.under("")))
+	report, _, err := Add(t.Context(), dir, addition(t, "keda"))
+	require.NoError(t, err)
+	require.Len(t, report.Next, 1)
+	assert.Contains(t, report.Next[0], "oss/keda.yaml names enable_keda")
+}
+
 // doneAfter is a context that is done once it has been asked so many times.
 type doneAfter struct {
 	context.Context
