@@ -188,6 +188,36 @@ spec:
 	}
 }
 
+func TestDiffShowsNoPasswordFromAnySourceOfValues(t *testing.T) {
+	files := shopFiles()
+	files["charts/shop/templates/all.yaml"] = `{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {a: "{{ .Values.fromSecret }}", b: "{{ .Values.pass }}", c: "{{ .Values.db.pwd }}"}}`
+	files["dev/all.yaml"] = `apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: here, namespace: shop}
+spec: {url: https://example.com/platform.git, ref: {branch: main}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: shop}
+spec:
+  chart: {spec: {chart: charts/shop, sourceRef: {kind: GitRepository, name: here}}}
+  values: {pass: hunter1a}
+  valuesFrom: [{kind: Secret, name: a, valuesKey: a, targetPath: fromSecret}, {kind: ConfigMap, name: b, valuesKey: b}]
+---
+{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: shop}, stringData: {a: hunter1b}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: b, namespace: shop}, data: {b: "licence: hunter1c\ndb: {pwd: hunter1d}\n"}}
+`
+	w := newRepository(t, files)
+	w.addProject("flux", "dev", "dev")
+	w.write("dev/all.yaml", strings.ReplaceAll(files["dev/all.yaml"], "hunter1", "hunter2"))
+	got := w.run(0, "diff", "HEAD", "--markdown").stdout
+	assert.NotContains(t, got, "hunter")
+	for _, line := range []string{"spec.values.pass: [secret]", "data.a: [secret]", "data.b: [secret]", "data.c: [secret]", "data.b.licence (changed)", "stringData.a: [secret]"} {
+		assert.Contains(t, got, line)
+	}
+}
+
 func TestDiffNeverSaysThatNothingChangesOfWhatItCouldNotRead(t *testing.T) {
 	w := newRepository(t, map[string]string{"apps/web.yaml": localApplication("web", "path: web"), "web/main.jsonnet": "import '../lib/a.libsonnet'", "lib/a.libsonnet": "{}"})
 	w.write("README.md", "Words.")
@@ -270,6 +300,14 @@ func TestDiffOfACleanCheckoutIsEmpty(t *testing.T) {
 		w.git("checkout", ".")
 		require.Contains(t, w.read("dev/values.txt"), "\r\n")
 		assert.Equal(t, []string{"dev"}, w.diff(0, "HEAD", "--exit-code").Unchanged)
+	})
+	t.Run("with files that Git ignores, and an empty folder", func(t *testing.T) {
+		files := shopFiles()
+		files[".gitignore"], files["apps/absent.yaml"] = "*.local.yaml\n", localApplication("absent", "path: empty/folder")
+		w := newRepository(t, files)
+		w.write("charts/shop/templates/try.local.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: try}}")
+		require.NoError(t, os.MkdirAll(filepath.Join(w.dir, "empty/folder"), 0o700))
+		assert.Len(t, w.diff(0, "HEAD", "--exit-code").Unchanged, 1)
 	})
 	t.Run("in a hook of a linked work tree", func(t *testing.T) {
 		w, linked := newWorkTree(t, "platform"), filepath.Join(t.TempDir(), "linked")

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/load"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -49,6 +51,11 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 	// An interrupted command may exit before it returns from here.
 	defer context.AfterFunc(ctx, old.close)()
 
+	if o.Open = source.Open; old.repo != nil {
+		if o.Open, err = o.Store.Committable(cmp.Or(o.Repo, o.Dir)); err != nil {
+			return nil, err
+		}
+	}
 	c := &comparison{}
 	o.Stdin = bytes.NewReader(stdin)
 	if c.now, err = loadNow(ctx, o); err != nil {

@@ -16,9 +16,17 @@ type objectChanges struct{ byPair sync.Map }
 
 var noObject = unique.Make("{}")
 
-// fields returns those that differ. Its callers share them.
-func (o *objectChanges) fields(before, after unique.Handle[string]) []Field {
-	fields, _ := o.byPair.LoadOrStore([2]unique.Handle[string]{before, after}, sync.OnceValue(func() []Field {
+// fields returns those in which an object of a unit differs from an earlier form. Its callers share them.
+func (o *objectChanges) fields(before unique.Handle[string], u *model.Unit, object model.Object) []Field {
+	type pair struct {
+		before, after unique.Handle[string]
+		secrecy
+	}
+	after, s := object.JSON, plain
+	if u.Owner != nil && slices.ContainsFunc(u.Owner.Units, func(release *model.Unit) bool { return readsValues(release, object) }) {
+		s = helmValues
+	}
+	fields, _ := o.byPair.LoadOrStore(pair{before, after, s}, sync.OnceValue(func() []Field {
 		was, is := decode([]byte(before.Value())), decode([]byte(after.Value()))
 		if before == noObject {
 			// The heading has these.
@@ -27,9 +35,20 @@ func (o *objectChanges) fields(before, after unique.Handle[string]) []Field {
 			delete(metadata, "name")
 			delete(metadata, "namespace")
 		}
-		return compareValues(was, is, plain)
+		if s == plain {
+			return compareValues(was, is, plain)
+		}
+		data := compareValues(map[string]any{"data": cutData(was)}, map[string]any{"data": cutData(is)}, s)
+		return append(data, compareValues(was, is, plain)...)
 	}))
 	return fields.(func() []Field)()
+}
+
+// cutData takes its data out of a ConfigMap.
+func cutData(configMap map[string]any) map[string]any {
+	data, _ := configMap["data"].(map[string]any)
+	delete(configMap, "data")
+	return data
 }
 
 // compare returns the objects that differ between two forms of a unit, less the changed ones in skip. Where less was read
@@ -55,7 +74,7 @@ func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]boo
 			was := gone[waiting[k][0]]
 			paired[waiting[k][0]], waiting[k] = true, waiting[k][1:]
 			if was.JSON != is.JSON && !skip[identity{is.Kind, cmp.Or(is.Namespace, after.Namespace) + "/" + is.Name}] {
-				items = append(items, itemOf(is, Changed, o.fields(was.JSON, is.JSON)))
+				items = append(items, itemOf(is, Changed, o.fields(was.JSON, after, is)))
 			}
 		}
 		var left []model.Object
@@ -75,7 +94,7 @@ func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]boo
 		for _, object := range came {
 			var fields []Field
 			if object.Kind != "CustomResourceDefinition" { // Its schema would bury all else.
-				fields = o.fields(noObject, object.JSON)
+				fields = o.fields(noObject, after, object)
 			}
 			items = append(items, itemOf(object, Added, fields))
 		}
@@ -132,7 +151,7 @@ func (o *objectChanges) followMoves(units []changedUnit) {
 			}
 			if l, moved := lost[key{stackOf(to.after.Target), asApplied(to.after, item.object)}]; moved {
 				l.object.MovedTo, item.MovedFrom = to.Kind+" "+to.Name, l.from.Kind+" "+l.from.Name
-				if item.Fields = o.fields(l.object.object.JSON, item.object.JSON); !slices.Contains(to.donors, l.from.before) {
+				if item.Fields = o.fields(l.object.object.JSON, to.after, item.object); !slices.Contains(to.donors, l.from.before) {
 					to.donors = append(to.donors, l.from.before)
 				}
 			}

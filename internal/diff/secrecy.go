@@ -2,14 +2,12 @@ package diff
 
 import (
 	"cmp"
-	"encoding/base64"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
 // A secrecy says how much of a value may show.
@@ -126,72 +124,3 @@ var secretKind = regexp.MustCompile(`kind"?: *["']?Secret\b`)
 
 // hasSecretObject is for text that does not parse, such as a template.
 func hasSecretObject(text string) bool { return secretKind.MatchString(text) }
-
-// secretsOf returns the text that is secret in a unit: its Secrets' data, and the values that are named as credentials.
-func (s *side) secretsOf(u *model.Unit) (found []string) {
-	var walk func(at place, value any)
-	walk = func(at place, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for key, inner := range value {
-				walk(at.key(key, value), inner)
-			}
-		case []any:
-			for i, entry := range value {
-				walk(at.entry(i, entry), entry)
-			}
-		case string:
-			if at.secrecy == secret {
-				decoded, _ := base64.StdEncoding.DecodeString(value) // stringData is as it stands.
-				found = append(found, value, string(decoded))
-			} else if at.named && at.secrecy == helmValues && !namesSecret.MatchString(at.path) {
-				found = append(found, value)
-			} else if at.secrecy == helmValues && !at.named {
-				walk(at, documentIn(value))
-			}
-		}
-	}
-	walk(place{}, decode(u.Manifest))
-	for _, name := range valueFiles(u) {
-		walk(place{secrecy: helmValues}, s.values(name))
-	}
-	for _, object := range u.Objects {
-		// Argo CD's own Secrets are mostly names and addresses, which no other object gets from them.
-		if object.Kind == "Secret" && !strings.Contains(object.JSON.Value(), `"argocd.argoproj.io/secret-type"`) {
-			walk(place{}, decode([]byte(object.JSON.Value())))
-		}
-	}
-	return append(found, u.SecretInputs...)
-}
-
-// These keys of charts' values have the name of a Secret, or of one of its keys.
-var namesSecret = regexp.MustCompile(`(?i)(existing\w*|\.name|secret)$`)
-
-// hideEchoes hides secret text wherever else it is in a unit, as when a chart puts a password both into a Secret and into
-// a command line.
-func hideEchoes(item *Item, secrets []string) {
-	const shortest = 6 // Less would hide words and numbers that are only alike.
-	var pairs []string
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	for _, text := range secrets {
-		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); len(line) >= shortest {
-				pairs = append(pairs, line, redact.Hidden, base64.StdEncoding.EncodeToString([]byte(line)), redact.Hidden)
-			}
-		}
-	}
-	if len(pairs) == 0 {
-		return
-	}
-	hide := strings.NewReplacer(append([]string{redact.Hidden, redact.Hidden}, pairs...)...)
-	hideIn := func(item *Item) {
-		item.Fields = slices.Clone(item.Fields) // Other clusters share them.
-		for i, f := range item.Fields {
-			item.Fields[i].Before, item.Fields[i].After = hide.Replace(f.Before), hide.Replace(f.After)
-		}
-	}
-	hideIn(item)
-	for i := range item.Objects {
-		hideIn(&item.Objects[i])
-	}
-}

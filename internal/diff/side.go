@@ -36,7 +36,7 @@ func loadNow(ctx context.Context, o load.Options) (s *side, err error) {
 	if err := s.load(ctx, o); err != nil {
 		return nil, err
 	}
-	s.repo, err = source.Open(cmp.Or(o.Repo, o.Dir))
+	s.repo, err = o.Open(cmp.Or(o.Repo, o.Dir))
 	return s, err
 }
 

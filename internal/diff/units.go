@@ -84,7 +84,7 @@ func (c *comparison) units(stack string) []Item {
 	c.objects.followMoves(changed)
 	items := []Item{}
 	for _, u := range changed {
-		if u.after != nil && (u.before != nil || len(u.donors) > 0) {
+		if u.after != nil {
 			secrets := c.now.secretsOf(u.after)
 			for _, was := range append(u.donors, u.before) {
 				if was != nil {
