@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -31,14 +32,21 @@ func (a Args) addonsUsePodIdentity() bool {
 
 // addonVersions settles each add-on's version. EKS updates none by itself, so even a default is named.
 func (b *builder) addonVersions() (map[string]string, error) {
-	versions := map[string]string{}
-	for _, name := range b.addonNames() {
-		pinned := b.args.ManagedAddons[name].Version
+	names := b.addonNames()
+	answers, errs := make([]*eks.GetAddonVersionResult, len(names)), make([]error, len(names))
+	// All at once, since every preview waits for them before pulumi-eks can even start.
+	var lookups sync.WaitGroup
+	for i, name := range names {
 		args := &eks.GetAddonVersionArgs{AddonName: name, KubernetesVersion: b.args.Version}
-		if pinned != "" {
+		if b.args.ManagedAddons[name].Version != "" {
 			args.MostRecent = new(true)
 		}
-		found, err := eks.GetAddonVersion(b.ctx, args, b.parent)
+		lookups.Go(func() { answers[i], errs[i] = eks.GetAddonVersion(b.ctx, args, b.parent) })
+	}
+	lookups.Wait()
+	versions := map[string]string{}
+	for i, name := range names {
+		pinned, found, err := b.args.ManagedAddons[name].Version, answers[i], errs[i]
 		switch {
 		case err == nil && isNewer(pinned, found.Version):
 			return nil, fmt.Errorf("cluster.managedAddons.%s.version: the newest that EKS has for Kubernetes %s is %s; pin that or an older one, or remove it",

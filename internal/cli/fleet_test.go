@@ -106,7 +106,7 @@ func TestVersionPinsAsTheManualHasThem(t *testing.T) {
 }
 
 func TestOnlyANearMissOfTheUpstreamTemplatesPinsIsReported(t *testing.T) {
-	for environment, found := range map[string]bool{"dev": false, "prod-eu": false, "production": true} {
+	for environment, found := range map[string]bool{"dev": false, "prod-eu": false, "production": true, "stage": true} {
 		dir := stackWith(t, "", "  environments: {}\n  environment: "+environment)
 		got := invoke(t, "check", "-C", dir, "--repo", upstream(t), "--resources=false")
 		assert.Equal(t, found, strings.Contains(got.stdout, "there is no environment"), environment)

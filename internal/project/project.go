@@ -28,8 +28,6 @@ const Modeline = "# yaml-language-server: $schema=https://raw.githubusercontent.
 
 // Stack is one stack of a project, with valid settings.
 type Stack struct {
-	// Dir is the project's folder, as it was given to Load.
-	Dir string
 	// Project has the other stacks.
 	Project *Project `json:"-"`
 	// Config is what the program would be given, with stand-ins for encrypted values.
@@ -181,7 +179,7 @@ func (p *Project) read(stack string) (*Stack, *yaml.Node, error) {
 	if err != nil {
 		return nil, nil, unreadable(path, err)
 	}
-	s := &Stack{Dir: p.dir, Project: p, HasOwnCode: p.hasOwnCode()}
+	s := &Stack{Project: p, HasOwnCode: p.hasOwnCode()}
 	if err := s.readConfig(p.parsed, stack, file); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}

@@ -106,13 +106,14 @@ func (t pinTargets) check(p *pass, set model.Object, generators []pinningGenerat
 
 // meant returns the known name that name misspells, shortens or spells out.
 func meant(name string, known []string) (string, bool) {
+	// A further part makes another name, as prod-eu is beside prod.
+	known = slices.DeleteFunc(slices.Clone(known), func(other string) bool { return strings.HasPrefix(max(name, other), min(name, other)+"-") })
 	if guess, near := spelling.Nearest(name, known); near {
 		return guess, true
 	}
+	const stem = 4 // As in stage and staging.
 	for _, other := range known {
-		short, long := min(name, other), max(name, other)
-		// What follows a hyphen makes another name, as prod-eu is.
-		if rest, ok := strings.CutPrefix(long, short); ok && !strings.ContainsAny(rest, "-_.") {
+		if n := min(len(name), len(other), stem); name[:n] == other[:n] && !strings.Contains(name+other, "-") {
 			return other, true
 		}
 	}
