@@ -25,7 +25,7 @@ type Policy struct {
 // PolicyException lets something break a rule.
 type PolicyException struct {
 	// The rule's name.
-	Rule string `json:"rule,omitempty" enum:"settings,root,manifest,missing-key,unselected-addon,service-account,irsa-under-pod-identity,duplicate-name,invalid-name,unread-values,source,type-change,kustomize,chart,values-schema,kube-version,schema,removed-api,missing-crd,shared-object,invalid-application,app-project,unwatched-namespace,unschedulable,flux-variable,autoscaler-image,policy,unused-exception,wildcard-trust,admin-role,open-endpoint,moving-revision,latest-tag,floating-chart,required-tags,supported-version" required:"true"`
+	Rule string `json:"rule,omitempty" enum:"settings,root,manifest,missing-key,unselected-addon,service-account,irsa-under-pod-identity,duplicate-name,invalid-name,unread-values,version-pin,source,type-change,kustomize,chart,values-schema,kube-version,schema,removed-api,missing-crd,shared-object,invalid-application,app-project,unwatched-namespace,unschedulable,flux-variable,autoscaler-image,policy,unused-exception,wildcard-trust,admin-role,open-endpoint,moving-revision,latest-tag,floating-chart,required-tags,supported-version" required:"true"`
 	// What may break it, as the finding names it; * stands for any text. The default is everything in the stack.
 	Subject string `json:"subject,omitempty"`
 	// Why, for whoever reviews the change.

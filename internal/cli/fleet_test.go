@@ -105,6 +105,15 @@ func TestVersionPinsAsTheManualHasThem(t *testing.T) {
 	}
 }
 
+func TestAFluxPinForAMisspeltEnvironmentIsFound(t *testing.T) {
+	dir := initialised(t, "--engine", "flux").Dir
+	const pin = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{target: {kind: HelmRelease}, patch: '[]'}]\n"
+	putFile(t, dir, "environments/prod/addons/keda/kustomization.yaml", pin)
+	putFile(t, dir, "environments/production/addons/metrics-server/kustomization.yaml", pin)
+	assert.Regexp(t, `^\S+/production/\S+ nothing reads this layer, .* did you mean environments/prod/addons/metrics-server\?\n$`,
+		messagesOf(verdictOf(t, 0, "check", "-C", dir, "--resources=false"), "unread-values"))
+}
+
 func TestOnlyANearMissOfTheUpstreamTemplatesPinsIsReported(t *testing.T) {
 	for environment, found := range map[string]bool{"dev": false, "prod-eu": false, "production": true, "stage": true} {
 		dir := stackWith(t, "", "  environments: {}\n  environment: "+environment)

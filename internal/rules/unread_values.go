@@ -13,7 +13,14 @@ import (
 
 func unreadValues(p *pass, fleet *model.Fleet) {
 	for _, file := range fleet.UnusedFiles {
-		p.report(model.Scope{}, finding.Warning, file.Place, "nothing reads this value file, so it has no effect; %s", suggestPath(file.Value, fleet.RequestedFiles))
+		what, name, requested := "value file", file.Value, fleet.RequestedFiles
+		if strings.HasPrefix(path.Base(name), "kustomization.") {
+			what, name, requested = "layer", path.Dir(name), map[string]bool{}
+			for other := range fleet.RequestedFiles {
+				requested[path.Dir(other)] = true
+			}
+		}
+		p.report(model.Scope{}, finding.Warning, file.Place, "nothing reads this %s, so it has no effect; %s", what, suggestPath(name, requested))
 	}
 }
 
@@ -34,7 +41,8 @@ func suggestPath(name string, requested map[string]bool) string {
 		}
 		distance := 1 // A folder too many or too few.
 		if len(a) == 1 && len(b) == 1 {
-			if distance = levenshtein.Distance(a[0], b[0], nil); distance > len(a[0])/3+1 && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(a[0])) {
+			_, near := meant(a[0], b)
+			if distance = levenshtein.Distance(a[0], b[0], nil); !near && distance > len(a[0])/3+1 && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(a[0])) {
 				continue
 			}
 		}

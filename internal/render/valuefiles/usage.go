@@ -11,6 +11,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // Usage is the value files that a fleet reads.
@@ -88,10 +89,25 @@ func list(repo *source.Repository, folder string, inOverlays bool) (names []stri
 			}
 		case valuesName.MatchString(entry.Name()), source.IsManifest(name) && path.Base(path.Dir(path.Dir(name))) == "addons" && !inOverlays && !isObject(repo, name):
 			names = append(names, name)
+		case inOverlays && isLayerOfPatches(repo, name):
+			names = append(names, name)
 		}
 		return nil //nolint:nilerr // A folder that cannot be listed has no file to report.
 	})
 	return names
+}
+
+var layerName = regexp.MustCompile(`(^|/)(environments|clusters)/[^/]+/addons/[^/]+/kustomization\.ya?ml$`)
+
+// isLayerOfPatches reports a layer that has no values to be missed by, such as one that only pins a chart's version.
+func isLayerOfPatches(repo *source.Repository, name string) bool {
+	if !layerName.MatchString(name) {
+		return false
+	}
+	_, noValues := fs.Stat(repo.FS, path.Join(path.Dir(name), "values.yaml"))
+	var layer struct{ Kind string }
+	content, _ := fs.ReadFile(repo.FS, name) // What cannot be read is not reported as a layer.
+	return noValues != nil && yamldoc.First(content, &layer) == nil && layer.Kind == "Component"
 }
 
 func isObject(repo *source.Repository, name string) bool {
