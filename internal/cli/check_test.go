@@ -141,7 +141,7 @@ func TestEveryAddonOfInitIsSoundUnderEachEngineAndIdentity(t *testing.T) {
 		v := verdictOf(t, 0, "check", "-C", r.Dir, "--resources=false")
 		assert.Empty(t, ofContract(v.Problems), engine)
 		for _, f := range ofContract(v.NotChecked) {
-			assert.Regexp(t, "another repository|not this repository", f.Message)
+			assert.Regexp(t, "another repository|not this repository|--fetch", f.Message)
 		}
 		assert.Greater(t, v.Stacks[0].Applications, len(on), engine)
 	}

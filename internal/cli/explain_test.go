@@ -17,8 +17,8 @@ import (
 
 func TestExplainShowsEachApplicationAndWhyTheOthersDoNotMatch(t *testing.T) {
 	for engine, want := range map[string][]string{
-		"argocd": {`dev gets 3 Applications`, `\nmetrics-server.dev\n`, `addon-keda +the label enable_keda=true is missing`},
-		"flux":   {`dev gets \d+ Flux objects`, `\nHelmRelease metrics-server\n`, `catalog/keda +the label enable_keda=true is missing`},
+		"argocd": {`dev gets 3 Applications`, `\nmetrics-server.dev\n`, `\nOff, for want of an enable_ label: \d+ ApplicationSets\.`},
+		"flux":   {`dev gets \d+ Flux objects`, `\nHelmRelease metrics-server\n`, `\nOff, for want of an enable_ label: \d+ components\.`},
 	} {
 		r := initialised(t, "--engine", engine)
 		got := invoke(t, "explain", "-C", r.Dir, "--stack", "dev")
@@ -29,6 +29,8 @@ func TestExplainShowsEachApplicationAndWhyTheOthersDoNotMatch(t *testing.T) {
 			assert.Regexp(t, pattern, got.stdout)
 		}
 		v := verdictOf(t, 0, "explain", "-C", r.Dir, "--stack", "dev")
+		assert.NotContains(t, got.stdout, "keda")
+		assert.True(t, slices.ContainsFunc(v.Unmatched, func(u model.Unmatched) bool { return u.Off && u.Reason == "the label enable_keda=true is missing" }))
 		require.Len(t, v.Applications, len(v.Details))
 		for i, object := range v.Applications {
 			assert.Equal(t, []string{v.Details[i].Kind, v.Details[i].Name}, []string{object.Kind, object.Metadata.Name})
@@ -128,7 +130,8 @@ func TestABasepathWorksHoweverItIsSpelt(t *testing.T) {
 			want.Path = "gitops/" + want.Path
 		}
 		assert.Equal(t, want, detail(t, v, "addon-dev-metrics-server").Sources[1].ValueFiles[0])
-		assert.Empty(t, v.NotChecked)
+		require.Len(t, v.NotChecked, 1)
+		assert.Contains(t, v.NotChecked[0].Message, "--fetch")
 	}
 }
 

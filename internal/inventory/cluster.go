@@ -55,8 +55,9 @@ type Cluster struct {
 	FromSecret bool
 	// RootPaths are the files and folders that were first applied to a cluster that is no stack, from the repository's top.
 	RootPaths []string
-	// RepoURLs are what its Applications call the repository under check, where neither the cluster nor a remote says so.
-	RepoURLs []string
+	// RepoURLs are what its Applications call the repository under check, where no remote says so. Each has the folder
+	// that is pushed there, which is mostly ".".
+	RepoURLs map[string]string
 	// NoSecret is set for Argo CD's default cluster. The real one may well have a Secret, with labels and annotations.
 	NoSecret bool
 	// Settings are those of a valid stack, and otherwise nil.

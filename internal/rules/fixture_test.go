@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -198,7 +199,10 @@ func run(t *testing.T, scenarios map[string]scenario) {
 
 func expect(t *testing.T, fleet checked, want ...found) {
 	t.Helper()
-	got := finding.Fold(fleet.Findings)
+	// Most fixtures name a published chart, and none is fetched.
+	got := slices.DeleteFunc(finding.Fold(fleet.Findings), func(f finding.Folded) bool {
+		return f.Rule == "chart" && f.Severity == finding.NotChecked && f.File == "" && !slices.ContainsFunc(want, func(w found) bool { return w.rule == f.Rule })
+	})
 	require.Len(t, got, len(want), "%+v", got)
 	for i, f := range got {
 		assert.Equal(t, want[i].severity, f.Severity, f.Message)

@@ -33,7 +33,7 @@ func TestAnyRuleTakesASeverityAndAnException(t *testing.T) {
 	}
 	ignoring, exceptingOld := rating("unread-values", "ignore"), excepting("unread-values", "old/*")
 	notChecked := func(policy change) scenario {
-		return scenario{set: set{source: chart("valueFiles: [a.yaml]")}, clusters: on(policy), want: []found{{finding.NotChecked, "source", "is in the chart", ""}}}
+		return scenario{set: set{source: chart("valueFiles: ['https://example.com/a.yaml']")}, clusters: on(policy), want: []found{{finding.NotChecked, "source", "is a URL", ""}}}
 	}
 	run(t, map[string]scenario{
 		"lowered":                      ofUnit(rating("invalid-name", "warning"), finding.Warning, "namespace"),

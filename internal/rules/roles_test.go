@@ -26,8 +26,11 @@ func accountSources(name string) map[string]scenario {
 			files: files{"a/values.yaml": "serviceAccount: {name: overridden}", "b/values.yaml": "serviceAccount:\n  name: " + name},
 		},
 		"a local chart's own values": {
-			set:   set{source: folder("charts/web", "helm:\n  values: |\n    serviceAccount:\n      "+annotation)},
-			files: files{"charts/web/Chart.yaml": "name: web", "charts/web/values.yaml": "serviceAccount:\n  name: " + name},
+			set: set{source: folder("charts/web", "helm:\n  values: |\n    serviceAccount:\n      "+annotation)},
+			files: files{
+				"charts/web/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "charts/web/values.yaml": "serviceAccount:\n  name: " + name,
+				"charts/web/templates/account.yaml": "apiVersion: v1\nkind: ServiceAccount\nmetadata: {{ toJson .Values.serviceAccount }}",
+			},
 		},
 		"Kustomize, with the Application's patch": {
 			set: set{source: folder("web", `kustomize:
@@ -106,7 +109,7 @@ func TestARoleThatNothingGetsIsFound(t *testing.T) {
 		"a wrong name that no value file could put right": {
 			set:      set{generator: selecting("enable_karpenter"), namespace: "karpenter", source: chart("valueFiles: [in-chart.yaml]\nvalues: 'serviceAccount: {name: other}'")},
 			clusters: on(withKarpenter, podIdentity),
-			want:     []found{{finding.Error, "service-account", "karpenter/other gets no role", ""}, {finding.NotChecked, "source", "is in the chart", ""}},
+			want:     []found{{finding.Error, "service-account", "karpenter/other gets no role", ""}, {finding.NotChecked, "chart", "--fetch", ""}},
 		},
 		"pods that run as the account":        withPods("serviceAccountName: app, "),
 		"pods that do not run as the account": withPods("", found{finding.Warning, "service-account", "no pod runs as the service account shop/app", "apiVersion"}),

@@ -58,27 +58,22 @@ func TestAValueFileThatNothingReadsIsFound(t *testing.T) {
 func TestWhatASourceNamesMustBeThere(t *testing.T) {
 	valueFile := func(name string) set { return set{source: chart("valueFiles:\n  - " + name)} }
 	run(t, map[string]scenario{
-		"a value file":       {set: valueFile("$values/a.yaml"), want: []found{{finding.Error, "source", "a.yaml is not in the repository", "a.yaml"}}},
-		"a ref":              {set: valueFile("$vals/a.yaml"), want: []found{{finding.Error, "source", "no source has ref: vals", "a.yaml"}}},
-		"a folder":           {set: set{source: folder("web", "")}, want: []found{{finding.Error, "source", "web is not in the repository", "path:"}}},
-		"a URL":              {set: valueFile("https://example.com/a.yaml"), want: []found{{finding.NotChecked, "source", "is a URL", "a.yaml"}}},
-		"a repeated key":     {set: valueFile("$values/a.yaml"), files: files{"a.yaml": "a: 1\na: 2"}},
-		"unreadable values":  {set: valueFile("$values/a.yaml"), files: files{"a.yaml": "a: 1\nb: c: d"}, want: []found{{finding.Error, "source", "Helm cannot read", "b: c"}}},
-		"unreadable inline":  {set: set{source: inline("a: [")}, want: []found{{finding.Error, "source", "once they are filled in", "values:"}}},
-		"a broken manifest":  {set: set{source: folder("web", "")}, files: files{"web/a.yaml": "apiVersion: [v1"}, want: []found{{finding.Error, "source", "cannot be read", ""}}},
+		"a value file":      {set: valueFile("$values/a.yaml"), want: []found{{finding.Error, "source", "a.yaml is not in the repository", "a.yaml"}}},
+		"a ref":             {set: valueFile("$vals/a.yaml"), want: []found{{finding.Error, "source", "no source has ref: vals", "a.yaml"}}},
+		"a folder":          {set: set{source: folder("web", "")}, want: []found{{finding.Error, "source", "web is not in the repository", "path:"}}},
+		"a URL":             {set: valueFile("https://example.com/a.yaml"), want: []found{{finding.NotChecked, "source", "is a URL", "a.yaml"}}},
+		"a repeated key":    {set: valueFile("$values/a.yaml"), files: files{"a.yaml": "a: 1\na: 2"}},
+		"unreadable values": {set: valueFile("$values/a.yaml"), files: files{"a.yaml": "a: 1\nb: c: d"}, want: []found{{finding.Error, "source", "Helm cannot read", "b: c"}}},
+		"unreadable inline": {set: set{source: inline("a: [")}, want: []found{{finding.Error, "source", "once they are filled in", "values:"}}},
+		"a broken manifest": {set: set{source: folder("web", "")}, files: files{"web/a.yaml": "apiVersion: [v1\nkind: Pod\nmetadata: {}"}, want: []found{{finding.Error, "source", "cannot be read", ""}}},
+		"one that Argo CD passes over": {
+			set: set{source: folder("web", "")}, files: files{"web/a.yaml": "apiVersion: [v1"}, want: []found{{finding.Warning, "source", "passes over", ""}},
+		},
 		"an excluded one":    {set: set{source: folder("web", "directory: {recurse: true, exclude: '{old/*,x}'}")}, files: files{"web/old/a.yaml": "apiVersion: [v1"}},
 		"a plugin":           {set: set{source: folder("web", "plugin: {name: cue}")}, files: files{"web/a.cue": ""}, want: []found{{finding.NotChecked, "source", "plugin", "path:"}}},
 		"another repository": {set: set{source: "{repoURL: 'https://example.com/other', path: web}"}, want: []found{{finding.NotChecked, "source", "another repository", "path:"}}},
 		"this one, over SSH": {set: set{source: "{repoURL: 'git@example.com:Platform', path: web}"}, files: files{"web/a.yaml": deployment}},
 		"a broken set":       {files: files{sets + "bad.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nspec: ["}, want: []found{{finding.Error, "manifest", "", ""}}},
-		"a plain Application": {
-			files: files{sets + "app.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {source: {helm: {valueFiles: [$values/a/values.yaml]}}}", "a/values.yaml": ""},
-			want:  []found{{finding.NotChecked, "manifest", "plain Application", "kind:"}},
-		},
-		"sets under an Application": {
-			set: set{namespace: "argocd", source: folder("more", "")}, files: files{"more/set.yaml": set{name: "more"}.String()},
-			want: []found{{finding.NotChecked, "manifest", "further Applications", "path:"}},
-		},
 	})
 }
 

@@ -66,7 +66,7 @@ func TestObjectsAreThoseOfArgoCDsRepositoryServer(t *testing.T) {
 	defer func() { require.NoError(t, store.Close()) }()
 	fleet, err := render.Fleet([]*inventory.Cluster{{
 		Stack: "dev", Name: "dev", Server: bridge.InClusterServer, Engine: inventory.ArgoCD, FromSecret: true, Version: kubeVersion,
-		RootPaths: []string{"root.json"}, RepoURLs: []string{checkoutURL},
+		RootPaths: []string{"root.json"}, RepoURLs: map[string]string{checkoutURL: "."},
 	}}, render.Options{Repo: dir, Store: store})
 	require.NoError(t, err)
 	require.Len(t, fleet.Clusters[0].Units, len(names))

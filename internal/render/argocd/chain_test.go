@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
 func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
@@ -157,6 +159,26 @@ func TestTheRevisionThatTheClusterReadsIsJudged(t *testing.T) {
 			expectFindings(t, fleet, c.findings...)
 		})
 	}
+}
+
+func TestEncryptedValuesGetStandIns(t *testing.T) {
+	render := func(entry string) (*model.Fleet, *model.Unit) {
+		fleet := renderFleet(t, write(t, t.TempDir(), with(chart("leaf", ""), files{
+			"apps/a.yaml": app("web", "path: leaf, helm: {valueFiles: ['"+entry+"']}"), "leaf/templates/a.yaml": configMap(`{{ required "" .Values.name }}{{ .Values.port }}`),
+			"plain.yaml": "name: plain", "sops.yaml": "name: ENC[AES256_GCM,data:YQ==,type:str]\nport: ENC[AES256_GCM,data:Yg==,type:int]\nsops: {version: 3.9.0}",
+		})), stack("dev"))
+		return fleet, fleet.Clusters[0].Units[0]
+	}
+	for _, entry := range []string{"secrets://../sops.yaml", "secrets+age-import:///keys/key.txt?../sops.yaml"} {
+		fleet, u := render(entry)
+		expectFindings(t, fleet, "^not-checked source .*SOPS")
+		assert.Regexp(t, "^encrypted-[0-9a-f]{8}1$", u.Objects[0].Name)
+	}
+	fleet, u := render("secrets://../plain.yaml")
+	expectFindings(t, fleet)
+	assert.Equal(t, "plain", u.Objects[0].Name)
+	fleet, _ = render("secrets://../none.yaml")
+	expectFindings(t, fleet, "^error source .*none.yaml is not in the repository")
 }
 
 func TestSourcesThatArgoCDAcceptsRaiseNoAlarm(t *testing.T) {

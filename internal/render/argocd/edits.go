@@ -26,7 +26,6 @@ type edits struct {
 		Count intstr.IntOrString
 	}
 	KubeVersion string
-	APIVersions []string
 }
 
 // expand fills in Argo CD's variables where it does.
@@ -102,7 +101,8 @@ func makeRoom(own, added map[string]string, force bool, kind string) error {
 func setImage(images []types.Image, image types.Image) []types.Image {
 	var old types.Image
 	if i := slices.IndexFunc(images, func(old types.Image) bool { return old.Name == image.Name }); i >= 0 {
-		old, images = images[i], slices.Delete(images, i, i+1)
+		old = images[i]
+		images = slices.Delete(images, i, i+1)
 	}
 	for part, kept := range map[*string]string{&image.NewName: old.NewName, &image.NewTag: old.NewTag, &image.Digest: old.Digest} {
 		if *part == "*" {

@@ -57,9 +57,9 @@ type link struct {
 func New(fleet *model.Fleet, group *model.Group, root *Root, checkout *source.Repository, store *source.Store) *Engine {
 	first := group.Clusters[0]
 	named := first.RootRepo()
-	repos := &repositories{store: store, checkout: root.Layout, urls: first.RepoURLs, branch: named.Revision}
+	repos := &repositories{store: store, checkout: root.Layout, recognised: first.RepoURLs, branch: named.Revision}
 	if repos.checkout.Repo = checkout; len(root.paths) == 0 {
-		repos.urls = append(slices.Clip(repos.urls), cmp.Or(named.URL, inventory.PlaceholderRepoURL))
+		repos.url = cmp.Or(named.URL, inventory.PlaceholderRepoURL)
 	}
 	e := &Engine{
 		root: root, fleet: fleet, repos: repos, home: newInstance(group, repos, false), rootUnit: root.unit(first),

@@ -30,7 +30,7 @@ func FindRoots(store *source.Store, repo *source.Repository, given []string, sec
 			return secrets, nil // They say what their root syncs, as a stack does.
 		}
 	}
-	f := finder{store: store, scan: scanRepository(repo), given: len(secrets) > 0}
+	f := finder{store: store, scan: scanRepository(repo), given: len(secrets) > 0, urls: map[string]string{}}
 	for _, c := range secrets {
 		f.secrets = append(f.secrets, secret{Cluster: c})
 	}
@@ -60,7 +60,7 @@ type finder struct {
 	// secrets are the clusters so far, to which none is added if they were given. urls are the checkout's.
 	secrets []secret
 	given   bool
-	urls    []string
+	urls    map[string]string
 }
 
 // adopt adds cluster Secrets of the repository, those nearest to a root first, and reports whether any is new.
@@ -93,9 +93,7 @@ func (f *finder) survey(groups [][]string) (surveys []*survey) {
 		for _, roots := range groups {
 			surveys = append(surveys, surveyRoots(f.store, f.scan, roots, f.urls, nearestFirst(roots[0], f.secrets)))
 		}
-		urls := recognise(f.scan.repo, surveys, f.urls, f.secrets)
-		f.urls = append(f.urls, urls...)
-		more := len(urls) > 0
+		more := f.recognise(surveys)
 		for _, s := range surveys {
 			more = f.adopt(s.roots[0], s.secrets) || more
 		}
@@ -134,7 +132,7 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 	for _, p := range parts {
 		name := defaultCluster
 		if len(parts) > 1 {
-			name = p.name()
+			name = p.name(parts)
 		}
 		for slices.ContainsFunc(clusters, func(c *inventory.Cluster) bool { return c.Stack == name }) {
 			name += "-"
@@ -209,7 +207,7 @@ func (s *survey) makesApplications() bool {
 }
 
 // name returns one for the Argo CD of some roots, from where they are.
-func (s *survey) name() string {
+func (s *survey) name(all []*survey) string {
 	first := s.roots[0]
 	if len(s.roots) > 1 {
 		shared := len(first)
@@ -218,7 +216,10 @@ func (s *survey) name() string {
 		}
 		first = strings.Join(strings.Split(first, "/")[:shared], "/")
 	} else if source.IsManifest(first) {
-		first = strings.TrimSuffix(first, path.Ext(first))
+		shared := slices.ContainsFunc(all, func(other *survey) bool { return other != s && path.Dir(other.roots[0]) == path.Dir(first) })
+		if first = strings.TrimSuffix(first, path.Ext(first)); !shared && path.Dir(first) != "." {
+			first = path.Dir(first)
+		}
 	}
 	return cmp.Or(strings.Trim(strings.ReplaceAll(first, "/", "-"), "."), defaultCluster)
 }
@@ -254,7 +255,7 @@ func (f *finder) projectsOf(p *survey, parts []*survey) []string {
 
 // register returns the clusters of one Argo CD: copies of some Secrets, with Argo CD's default cluster unless one of them
 // is for that. Where a repository has several, name tells each one's clusters from the others'.
-func register(secrets []secret, name string, roots, urls []string) (clusters []*inventory.Cluster) {
+func register(secrets []secret, name string, roots []string, urls map[string]string) (clusters []*inventory.Cluster) {
 	var hub *inventory.Cluster
 	for _, one := range secrets {
 		c := *one.Cluster

@@ -139,7 +139,20 @@ func TestACheckoutWithNoRemoteIsKnownByItsPaths(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			clusters, err := findRoots(t, write(t, t.TempDir(), with(tree)), nil, "")
 			require.NoError(t, err)
-			assert.Equal(t, []string{repoURL}, clusters[0].RepoURLs)
+			assert.Equal(t, map[string]string{repoURL: "."}, clusters[0].RepoURLs)
 		})
 	}
+}
+
+func TestAFolderMayBePushedAsARepositoryThatAClusterPublishes(t *testing.T) {
+	const pushed = "https://example.com/fleet-addons.git"
+	secret := strings.Replace(clusterSecret("hub", "https://kubernetes.default.svc"), "labels:", "annotations: {addons_repo_url: '"+pushed+"'}, labels:", 1)
+	dir := write(t, t.TempDir(), files{
+		"root.yaml": app("web", "repoURL: '"+pushed+"', path: charts/web"), "gitops/addons/charts/web/a.yaml": configMap("meant"), "gitops/teams/charts/web/a.yaml": configMap("other"),
+	})
+	clusters, err := findRoots(t, dir, []string{"root.yaml"}, secret)
+	require.NoError(t, err)
+	fleet := renderFleet(t, dir, clusters...)
+	expectFindings(t, fleet, "^note root gitops/addons: this folder is taken for "+pushed)
+	assert.Equal(t, "meant", fleet.Clusters[0].Units[0].Objects[0].Name)
 }

@@ -54,9 +54,8 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 	// Nothing says that the values in a bare repository are for Argo CD.
 	usage.Unsure = usage.Unsure || e.unread || len(e.root.paths) > 0
 	e.repos.noteLacking(&e.fleet.Gaps)
-	for _, url := range group.Clusters[0].RepoURLs {
-		e.fleet.NoteUnread(model.FindRoot, model.Assumed, e.root.Repo.Place(".", 0),
-			"%s is taken to be this checkout, which has the paths that Applications name in it; make it a remote of the checkout to be sure", url)
+	for url, folder := range e.repos.recognised {
+		e.fleet.NoteUnread(model.FindRoot, model.Assumed, e.root.Repo.Place(folder, 0), "this folder is taken for %s, as it has the paths that Applications name there", url)
 	}
 	e.noteNothingRead()
 }
@@ -128,9 +127,8 @@ func (e *Engine) noteNothingRead() {
 		group.Hub.NoteNotGiven(model.ClusterSecrets, model.Fails, idle[0].place,
 			"no Application was made: the ApplicationSets select clusters by their labels, and the repository has no cluster Secret; %s", howToGive)
 	case len(idle) > 0 && noSecrets:
-		for _, l := range idle {
-			group.Hub.NoteNotGiven(model.ClusterSecrets, model.Offline, l.place, "ApplicationSet %s selects clusters by their labels, and the repository has no cluster Secret; %s", l.name, howToGive)
-		}
+		group.Hub.NoteNotGiven(model.ClusterSecrets, model.Offline, idle[0].place,
+			"the ApplicationSets that select clusters by their labels (%d) made nothing, since the repository has no cluster Secret; %s", len(idle), howToGive)
 	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)
 	case len(group.Units) > 0 && len(idle) == 0 && !e.root.Partial() && !slices.ContainsFunc(group.Units, isRead):

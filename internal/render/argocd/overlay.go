@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,7 +70,7 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 		var refused error
 		var c model.Contents
 		objects, err := kustomize.Build(repo.FS, o.folder, kustomize.Options{
-			Edit: func(k *types.Kustomization) { refused = e.apply(k) }, Store: store, Repo: repo, KubeVersion: o.version,
+			Edit: func(k *types.Kustomization) { refused = e.apply(k) }, Store: store, Repo: repo, KubeVersion: cmp.Or(e.KubeVersion, o.version),
 		})
 		for _, object := range objects {
 			fields, err := object.Map()

@@ -17,10 +17,11 @@ import (
 // repositories finds the files that a URL and a revision name. It is safe for concurrent use.
 type repositories struct {
 	store *source.Store
-	// checkout is the repository under check, as its work tree, and named is what the cluster's metadata says of it.
-	checkout source.Layout
-	urls     []string
-	branch   string
+	// checkout is the repository under check, as its work tree. url and branch are what a root that is synced names, and
+	// recognised is as inventory.Cluster.RepoURLs.
+	checkout    source.Layout
+	url, branch string
+	recognised  map[string]string
 	// offline keeps other repositories from being cloned.
 	offline bool
 	opened  sync.Map
@@ -65,7 +66,9 @@ func (r *repositories) find(at address) *tree {
 	case pushed && at.base != "":
 		t.own, t.top, t.Under = true, path.Join(at.base, folder), ""
 		return t
-	case slices.ContainsFunc(r.urls, same):
+	case r.url != "" && same(r.url):
+	case r.recognised[at.url] != "":
+		t.top = r.recognised[at.url]
 	case slices.ContainsFunc(r.checkout.Repo.Remotes(), same):
 		t.Under = r.checkout.Repo.Prefix()
 	case r.offline:
@@ -93,7 +96,11 @@ func (r *repositories) forGenerator(url, revision string) fs.FS {
 	if t.err != nil {
 		return unreadable{fmt.Errorf("%s %w", url, t.err)}
 	}
-	return t.Top()
+	if t.top == "." {
+		return t.Top()
+	}
+	folder, _ := fs.Sub(t.Repo.FS, t.top) // It was found there.
+	return folder
 }
 
 type unreadable struct{ err error }

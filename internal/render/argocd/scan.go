@@ -26,6 +26,7 @@ type scan struct {
 	// the folders whose templates have the former.
 	defining, projects, charts []string
 	secrets                    []secret
+	folders                    []string
 	// resources has what each overlay is built from, and named all that any overlay names, its patches too.
 	resources map[string][]string
 	named     map[string]bool
@@ -53,6 +54,8 @@ func scanRepository(repo *source.Repository) *scan {
 		case entry.Name() == "templates" && isChart(repo, path.Dir(name)):
 			s.scanTemplates(name)
 			return fs.SkipDir
+		default:
+			s.folders = append(s.folders, name)
 		}
 		return nil //nolint:nilerr // A folder that cannot be listed has no root to find.
 	})

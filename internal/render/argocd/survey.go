@@ -1,14 +1,11 @@
 package argocd
 
 import (
-	"cmp"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -36,7 +33,7 @@ type survey struct {
 }
 
 // surveyRoots renders roots on one Argo CD. urls are known to be the checkout's.
-func surveyRoots(store *source.Store, sc *scan, roots, urls []string, secrets []secret) *survey {
+func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]string, secrets []secret) *survey {
 	s := &survey{scan: sc, roots: roots, deployed: map[string]bool{}, names: map[[2]string]bool{}, asked: map[string]map[string]bool{}}
 	fleet := model.NewFleet(register(secrets, defaultCluster, roots, urls))
 	root := LoadPaths(store, sc.repo, roots, "")
@@ -142,54 +139,6 @@ func fillIn(url string, clusters []*model.Cluster) (urls []string) {
 		}
 	}
 	return urls
-}
-
-// recognise returns the URLs that are the checkout's too, going by the paths that Applications name in them. Another
-// repository may well have a folder of the same name. So once the checkout has a name, only a fork of that or a URL
-// that a cluster publishes can be another.
-func recognise(repo *source.Repository, surveys []*survey, known []string, secrets []secret) (urls []string) {
-	asked, usesRemote := map[string]map[string]bool{}, false
-	for _, s := range surveys {
-		for url, paths := range s.asked {
-			if asked[url] == nil {
-				asked[url] = map[string]bool{}
-			}
-			maps.Copy(asked[url], paths)
-		}
-		usesRemote = usesRemote || s.usesRemote
-	}
-	absolute, _ := filepath.Abs(repo.Dir) // The folder's name is only a hint.
-	found, likely := map[string]int{}, []string{}
-	for _, url := range slices.Sorted(maps.Keys(asked)) {
-		missing := 0
-		for name, required := range asked[url] {
-			if repo.Find(name) == nil && (name != "." || repositoryName(url) == repositoryName(filepath.ToSlash(absolute))) {
-				found[url]++
-			} else if required {
-				missing++
-			}
-		}
-		if found[url] > 0 && found[url] >= missing {
-			likely = append(likely, url)
-		}
-	}
-	slices.SortStableFunc(likely, func(a, b string) int { return cmp.Compare(found[b], found[a]) })
-	for _, url := range likely {
-		named := slices.Concat(known, urls)
-		isFork := slices.ContainsFunc(named, func(other string) bool { return repositoryName(other) == repositoryName(url) })
-		if !usesRemote && (len(named) == 0 || isFork) || slices.ContainsFunc(secrets, func(one secret) bool { return publishes(one.Cluster, url) }) {
-			urls = append(urls, url)
-		}
-	}
-	return urls
-}
-
-func repositoryName(url string) string {
-	return strings.TrimSuffix(path.Base(strings.ToLower(url)), ".git")
-}
-
-func publishes(c *inventory.Cluster, url string) bool {
-	return slices.Contains(slices.Collect(maps.Values(c.Annotations)), url)
 }
 
 // covers reports whether one candidate deploys another.

@@ -130,6 +130,11 @@ func (v *values) noteMiss(f file, place origin.Place, what string) {
 
 func (v *values) readFile(entry, field string) {
 	optional := v.source.Helm.IgnoreMissingValueFiles
+	entry, decrypted := cutSecretsScheme(entry)
+	if decrypted {
+		// The plugin does not ask Argo CD whether a file may be missing.
+		entry, optional = strings.CutPrefix(entry, "?")
+	}
 	f, state := v.find(entry, !optional), model.Absent
 	switch {
 	case f.miss == nil:
@@ -141,6 +146,10 @@ func (v *values) readFile(entry, field string) {
 			l.Place = v.place(field)
 			l.Values, err = helm.ParseValues(f.content)
 		}
+		if decrypted && l.Values["sops"] != nil {
+			l, state = withStandIns(l), model.Unchecked
+			v.note(model.Offline, v.place(field), "the values that SOPS has encrypted were given stand-ins")
+		}
 		if v.layers = append(v.layers, l); err != nil {
 			v.note(model.Fails, l.Place, "Helm cannot read these values: %s", yamldoc.Fault(err))
 		}
@@ -148,6 +157,8 @@ func (v *values) readFile(entry, field string) {
 		if v.noteMiss(f, v.place(field), "the value file"); f.miss.cause != model.Fails {
 			state = model.Unchecked
 		}
+	case !optional && decrypted:
+		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or write secrets://? before its path", f.path, f.miss.text)
 	case !optional:
 		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or set ignoreMissingValueFiles", f.path, f.miss.text)
 	case strings.ContainsAny(f.path, "{}"):
