@@ -3,6 +3,7 @@ package platform
 import (
 	"maps"
 	"regexp"
+	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
@@ -95,6 +96,9 @@ func (s Spec) addOverridable(m bridge.Metadata, c Cloud) {
 // What leaves room in a key for _service_account, the longest ending.
 var keyPrefixPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,46}$`)
 
+// labelsLeftToStacks are those of add-ons that joined the catalog after a release. Stacks may have them for sets of their own.
+var labelsLeftToStacks = []string{"enable_argocd_image_updater", "enable_flagger"}
+
 // checkKeys finds, before any value is known, the settings whose keys would be illegal or would overwrite others.
 // It returns the keys of all.
 func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *catalog.Catalog) bridge.Metadata {
@@ -130,7 +134,7 @@ func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *
 		switch _, set := s.Labels[addon.Label()]; {
 		case set && flags[addon.Label()] != "":
 			ps.Addf("labels."+addon.Label(), "is published by addons.%s too; remove it", addon.Name)
-		case set && s.GitOps.Adopt == nil:
+		case set && s.GitOps.Adopt == nil && !slices.Contains(labelsLeftToStacks, addon.Label()):
 			ps.Addf("labels."+addon.Label(), "would select the add-on without what it needs; set addons.%s instead", addon.Name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 )
 
@@ -161,6 +162,16 @@ addons: '{"keda": "True"}'
 labels: {cost: 42}
 `)
 	assert.Equal(t, clean.Resources, typed.Resources)
+}
+
+func TestANewAddonTakesNoLabelFromAStack(t *testing.T) {
+	const addonsOfTheFirstRelease = 51
+	var labels []string
+	for _, addon := range catalog.Builtin().Addons() {
+		labels = append(labels, addon.Label()+": true")
+	}
+	assert.Len(t, problemsOf(t, "labels: {"+strings.Join(labels, ", ")+"}"), addonsOfTheFirstRelease, "add its label to labelsLeftToStacks")
+	assert.Equal(t, "true", run(t, "labels: {enable_flagger: true}").Outputs["labels"].(map[string]string)["enable_flagger"])
 }
 
 func TestCredentialsOfAnotherAccountAreRefused(t *testing.T) {
