@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
@@ -54,10 +56,12 @@ func duplicateUnits(p *pass, g *model.Group) {
 		}
 		for _, pair := range [][2]*model.Unit{{u, other}, {other, u}} {
 			this, that := pair[0], pair[1]
-			severity, fault := finding.Error, "is also made by "+that.Set+"; rename one"
+			severity, fault := finding.Error, "is also made by "+cmp.Or(that.Set, that.Where())+"; rename one"
 			switch {
 			case this.Owner != that.Owner && u.Owner.HoldsPlaceholder(u.Name):
 				severity, fault = finding.NotChecked, "is made for more than one cluster, but holds a stand-in, so the real ones may differ"
+			case this.Place != that.Place && this.Set == that.Set: // Two manifests under one parent.
+				fault = "is also at " + that.Where() + "; rename one"
 			case this.Owner != that.Owner && this.Set == that.Set:
 				fault = "is made for more than one cluster of this hub; put the cluster's name in it, or select one cluster"
 			case this.Set == that.Set:

@@ -3,12 +3,14 @@ package rules_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -283,6 +285,9 @@ func TestObjectsAreWhereArgoCDLooks(t *testing.T) {
 		"listed":               {cluster: stack, root: []string{set, object("v1 ConfigMap argocd-cmd-params-cm", "data: {applicationsetcontroller.namespaces: 'b, /^team-/'}")}},
 		"beside another":       {cluster: stack, root: []string{set, object("v1 ConfigMap team-a/argocd-cm", "")}},
 		"installed by another": {root: []string{set}, want: aDoubt("unwatched-namespace", "unless")},
+		"where nothing says where it runs": {
+			cluster: []change{annotated(entries{"argocd_namespace": ""})}, root: []string{set}, want: aDoubt("unwatched-namespace", "does not run in argocd"),
+		},
 		"a project":            {root: []string{object("argoproj.io/v1alpha1 AppProject team-a/b", "")}, want: anError("unwatched-namespace", "move it to argocd")},
 		"outside the Secret's": {cluster: limited, units: units(app("a", object("v1 Secret a", ""), object("v1 Secret b/a", ""))), want: anError("unwatched-namespace", "namespace b")},
 		"cluster-wide":         {cluster: limited, units: units(app("a", object("v1 Namespace shop", ""))), want: anError("unwatched-namespace", "clusterResources")},
@@ -344,4 +349,18 @@ func BenchmarkObjects(b *testing.B) {
 	for b.Loop() {
 		require.Empty(b, rules.Check(&fleet, rules.Options{}))
 	}
+}
+
+func TestEachOfARolesAccountsNeedsItsAnnotation(t *testing.T) {
+	addons := catalog.Builtin().Addons()
+	addon := addons[slices.IndexFunc(addons, func(a catalog.Addon) bool { return len(a.ServiceAccounts) > 1 && a.NamespaceOf == "" })]
+	keys := entries{addon.RoleKey(): roleARN + "-two", addon.NamespaceKey(): "shop", "default_iam_role_arn": ""}
+	keys[addon.ServiceAccountKey(addon.ServiceAccounts[0])], keys[addon.ServiceAccountKey(addon.ServiceAccounts[1])] = "one", "two"
+	u := app("a", object("v1 ServiceAccount shop/two", ""),
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: one, namespace: shop, annotations: {"+model.IRSAAnnotation+": '"+roleARN+"-two'}}}")
+	u.Addon = addon.Name
+	judge(t, map[string]deployed{addon.Name: {
+		cluster: []change{labelled(entries{addon.Label(): "true"}), annotated(keys), func(c *model.Cluster) { c.Selection = &model.Selection{} }},
+		units:   units(u), want: aWarning("service-account", "shop/two has no annotation"),
+	}})
 }

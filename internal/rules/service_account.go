@@ -75,6 +75,7 @@ func unusedRoles(p *pass, c *model.Cluster) {
 		case r.OfEngine || c.Selection == nil:
 		case slices.ContainsFunc(c.Deployed, func(u *model.Unit) bool { return slices.ContainsFunc(u.Accounts, gets) }):
 			unusedAccounts(p, r, c.Deployed)
+			unannotatedAccounts(p, r, c)
 		default:
 			for _, u := range c.Deployed {
 				missedRole(p, r, u)
@@ -98,11 +99,28 @@ func unusedAccounts(p *pass, r inventory.Role, units []*model.Unit) {
 	}
 }
 
+// unannotatedAccounts finds those that IRSA leaves without a role which another of its service accounts gets.
+func unannotatedAccounts(p *pass, r inventory.Role, c *model.Cluster) {
+	for _, u := range c.Deployed {
+		for _, a := range u.Accounts {
+			annotated := func(other model.Account) bool { return other.Name == a.Name && other.ARN != "" }
+			if a.IsObject && !c.UsesPodIdentity() && len(r.Accounts) > 1 && trusts(r, a) && !slices.ContainsFunc(u.Accounts, annotated) {
+				reportUnannotated(p, r, u, a)
+			}
+		}
+	}
+}
+
+func reportUnannotated(p *pass, r inventory.Role, u *model.Unit, a model.Account) {
+	p.reportUnit(u, finding.Warning, a.Place, "%s has no annotation %s, so it does not get its role; set that to the published %s_iam_role_arn",
+		describeAccount(a), model.IRSAAnnotation, r.Prefix)
+}
+
 // missedRole says why a unit does not get a role that nothing gets, if it seems meant to.
 func missedRole(p *pass, r inventory.Role, u *model.Unit) {
 	meant := r.Addon != "" && u.Addon == r.Addon ||
 		r.Addon == "" && (readsKey(u.Text, r.Prefix+"_iam_role_arn") || readsKey(u.Text, r.Prefix+"_service_account"))
-	if u.Broken || !meant && (r.Addon != "" || u.Namespace != r.Namespace) {
+	if u.Broken || !meant && (r.Addon != "" || u.Addon != "" || u.Namespace != r.Namespace) {
 		return
 	}
 	trusted := slices.IndexFunc(u.Accounts, func(a model.Account) bool { return trusts(r, a) })
@@ -118,8 +136,7 @@ func missedRole(p *pass, r inventory.Role, u *model.Unit) {
 			p.reportUnit(u, finding.NotChecked, u.Place, "whether it gets its role: %s", describeTrust(r))
 		}
 	case trusted >= 0:
-		p.reportUnit(u, finding.Warning, u.Accounts[trusted].Place, "%s has no annotation %s, so it does not get its role; "+
-			"set that to the published %s_iam_role_arn", describeAccount(u.Accounts[trusted]), model.IRSAAnnotation, r.Prefix)
+		reportUnannotated(p, r, u, u.Accounts[trusted])
 	case other >= 0:
 		severity := finding.Warning
 		if meant {

@@ -14,19 +14,25 @@ var namespaceSettings = map[string]string{model.Application: "application.namesp
 func unwatchedNamespaces(p *pass, s *site) {
 	unmanagedNamespaces(p, s)
 	a := p.argoCDAt[s.cluster]
-	if a == nil || a.namespace == "" {
+	if a == nil || a.namespace == "" && len(s.cluster.Roots) == 0 {
 		return
+	}
+	own := []string{a.namespace}
+	if a.namespace == "" { // It is most likely the root's, or the usual one.
+		own = []string{s.cluster.Roots[0].Namespace, "argocd"}
 	}
 	for u, o := range s.objects {
 		if !isArgoCDKind(kindOf(o)) {
 			continue
 		}
 		namespace, setting := s.namespace(u, o), namespaceSettings[o.Kind]
-		if namespace == "" || namespace == a.namespace || a.neighbours[namespace] || inNamespaces(strings.Split(a.settings[setting], ","), namespace) {
+		if namespace == "" || slices.Contains(own, namespace) || a.neighbours[namespace] || inNamespaces(strings.Split(a.settings[setting], ","), namespace) {
 			continue
 		}
 		severity, advice := finding.Error, "move it to "+a.namespace
 		switch {
+		case a.namespace == "":
+			severity, advice = finding.NotChecked, "unless it is set up to, or does not run in "+own[0]
 		case setting != "" && !a.certain:
 			severity, advice = finding.NotChecked, "unless its "+setting+" lists that"
 		case setting != "":
