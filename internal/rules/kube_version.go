@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
@@ -8,7 +9,24 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-var refusedVersions = unreadAt(model.CheckKubeVersion)
+func refusedVersions(p *pass, fleet *model.Fleet) {
+	for about, gaps := range fleet.AllGaps {
+		for _, unread := range gaps.Unread {
+			if unread.Step != model.CheckKubeVersion {
+				continue
+			}
+			c := about.Cluster
+			if about.Unit != nil {
+				c = cmp.Or(about.Unit.Target, c)
+			}
+			if c != nil && c.VersionAssumed {
+				p.report(about, finding.NotChecked, unread.Place, "%s, or state the cluster's real version with --kubernetes: %s is a guess", unread.Reason, c.Version)
+			} else {
+				p.report(about, severities[unread.Cause], unread.Place, "%s", unread.Reason)
+			}
+		}
+	}
+}
 
 // Kubernetes' version skew policy lets a kubelet be this many minor versions behind the API server.
 const kubeletSkew = 3

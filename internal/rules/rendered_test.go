@@ -62,6 +62,10 @@ func TestAChartsOwnChecksAndObjectsAreJudged(t *testing.T) {
 			set: local, files: chartWith(files{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0, kubeVersion: '<1.37.0-0'}"}),
 			clusters: on(running("1.37")), want: anError("kube-version", "1.37"),
 		},
+		"one that was only assumed": {
+			set: local, files: chartWith(files{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0, kubeVersion: '<1.37.0-0'}"}),
+			clusters: on(running("1.37"), func(c *model.Cluster) { c.VersionAssumed = true }), want: aDoubt("kube-version", "1.37 is a guess"),
+		},
 		"pods that run as the trusted account": {set: meant, files: pods(`serviceAccountName: "{{ .Values.account }}", `), clusters: on(podIdentity)},
 		"a chart that ignores that value": {
 			set: meant, files: pods(`serviceAccountName: "{{ .Release.Name }}", `), clusters: on(podIdentity), want: anError("service-account", "shop/web gets no role"),
