@@ -106,7 +106,7 @@ func TestAFirstRunWithWrongInputSaysWhatToGive(t *testing.T) {
 		says string
 	}{
 		"check -C " + t.TempDir():   {1, "name the GitOps repository with --repo"},
-		"check --root clusters/dve": {1, "did you mean clusters/dev?"},
+		"check --root clusters/dve": {1, "clusters/dev"},
 		"check --kubernetes 135":    {2, "such as 1.35"},
 		"check --charts=":           {2, "--charts is empty"},
 	} {

@@ -147,7 +147,7 @@ func relative(dir, name string) (string, error) {
 
 // nearestPath returns the way out of a path that is not there.
 func nearestPath(repo *source.Repository, name string) string {
-	const otherwise = "name a file or folder by its path from there"
+	const otherwise = "name a file or folder by its path from there, or another repository with --repo"
 	if !fs.ValidPath(name) {
 		return otherwise
 	}

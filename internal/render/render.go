@@ -188,7 +188,7 @@ func (r *renderer) findRoot(c *model.Cluster) source.Layout {
 	l, whole, place, where := repo.Layout(named), path.Join(named.Basepath, named.Path), origin.Place{File: c.File}, repo.Place(".", 0).Where()
 	switch {
 	case errors.Is(err, source.ErrNoRevision):
-		argocd.NoteLacking(&r.fleet.Gaps, r.repo, named.Revision)
+		r.fleet.NoteNoRevision(r.repo.Place(".", 0), named.Revision)
 	case err != nil:
 		c.NoteUnread(model.FindRoot, model.Offline, place, "the work tree was read in the place of %s: %v", named.Revision, err)
 	}

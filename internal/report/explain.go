@@ -88,7 +88,8 @@ func (p *Page) unit(u *model.Unit) {
 		if source.Chart != "" {
 			p.Linef("  chart\t%s %s, from %s", OneLine(source.Chart), OneLine(source.Revision), OneLine(source.RepoURL))
 		} else if source.Path != "" {
-			p.Linef("  folder\t%s at %s, from %s", OneLine(source.Path), OneLine(cmp.Or(source.Revision, "HEAD")), OneLine(source.RepoURL))
+			from := cmp.Or(source.RepoURL, map[bool]string{true: "this repository", false: "a source that was not found"}[source.Local])
+			p.Linef("  folder\t%s at %s, from %s", OneLine(source.Path), OneLine(cmp.Or(source.Revision, "HEAD")), OneLine(from))
 		}
 		for _, file := range source.ValueFiles {
 			state := map[model.FileState]string{model.Absent: " (absent)", model.Unchecked: " (not checked)"}[file.State]

@@ -116,14 +116,8 @@ func (r *repositories) noteLacking(gaps *model.Gaps) {
 		}
 	}
 	for _, revision := range slices.Compact(slices.Sorted(slices.Values(revisions))) {
-		NoteLacking(gaps, r.checkout.Repo, revision)
+		gaps.NoteNoRevision(r.checkout.Repo.Place(".", 0), revision)
 	}
-}
-
-// NoteLacking says that a checkout's work tree was read in the place of a revision.
-func NoteLacking(gaps *model.Gaps, repo *source.Repository, revision string) {
-	gaps.NoteUnread(model.ReadSource, model.Assumed, repo.Place(".", 0),
-		"this clone has no branch, tag or commit %s, so the work tree was read in its place; fetch it, with git fetch --tags for a tag", revision)
 }
 
 // A miss is why a file or folder was not found. Its text reads on from the name.

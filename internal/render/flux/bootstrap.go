@@ -103,6 +103,17 @@ func findTop(repo *source.Repository, name string, s *survey) (top string, lost 
 			paths = append(paths, to.Path)
 		}
 	}
+	for _, generator := range s.generators {
+		spec, _ := specOf[generatorSpec](generator) // The pass reports that.
+		for _, made := range spec.Artifacts {
+			for _, step := range made.Copy {
+				// A path is @ALIAS/FOLDER/...
+				if parts := strings.Split(step.From, "/"); len(parts) > 2 && len(spec.Sources) == 1 && !strings.ContainsAny(parts[1], "*?[{") {
+					paths = append(paths, parts[1])
+				}
+			}
+		}
+	}
 	if len(paths) == 0 || repo.IsCheckout && slices.ContainsFunc(s.repositories, func(o Object) bool { return isRemoteOf(repo, o, source.SameRepository) }) {
 		return ".", false
 	}

@@ -88,11 +88,15 @@ func TestEachKindOfRootLeadsToTheObjects(t *testing.T) {
 }
 
 func TestAPartOfACheckoutIsRefusedWithTheWayOut(t *testing.T) {
-	dir := bootstrapped(t, nil)
-	git(t, dir, "init -q")
-	repo, err := source.Open(filepath.Join(dir, "clusters"))
-	require.NoError(t, err)
-	defer func() { _ = repo.Close() }()
-	_, _, err = flux.FindClusters(repo, nil)
-	assert.ErrorContains(t, err, "is only a part of it; run with --repo ")
+	generator := manifest("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator", "split",
+		"spec: {sources: [{alias: a, kind: GitRepository, name: flux-system}], artifacts: [{name: a, copy: [{from: '@a/apps/**', to: '@artifact/'}]}]}")
+	for _, tree := range []files{nil, {syncFile: "", "clusters/dev/a.yaml": generator}} {
+		dir := bootstrapped(t, tree)
+		git(t, dir, "init -q")
+		repo, err := source.Open(filepath.Join(dir, "clusters"))
+		require.NoError(t, err)
+		_, _, err = flux.FindClusters(repo, nil)
+		assert.ErrorContains(t, err, "is only a part of it; run with --repo ")
+		require.NoError(t, repo.Close())
+	}
 }

@@ -138,9 +138,8 @@ func (p *pass) gitTree(r ref, spec sourceSpec, q request) (_ tree, local bool, e
 			break
 		}
 		// The root's own revision has been noted.
-		if !isRoots || p.FromSecret {
-			q.by.NoteUnread(model.ReadSource, model.Assumed, p.asked[r].place,
-				"this clone has no revision %s, so the files on disk stand for it; fetch the tags and the history to check what the cluster reads", revision)
+		if p.FromSecret || revision != p.RootRepo().Revision {
+			q.by.NoteNoRevision(t.Repo.Place(".", 0), revision)
 		}
 		return t, true, nil
 	case p.holdsPlaceholder([]string{spec.URL, revision}):

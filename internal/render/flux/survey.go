@@ -22,8 +22,8 @@ const bootstrapFile = "gotk-sync.yaml"
 
 // A survey is what the files under a path say of Flux as they are written, before anything is built.
 type survey struct {
-	kustomizations, repositories []Object
-	instances                    []instance
+	kustomizations, repositories, generators []Object
+	instances                                []instance
 	// bootstrapped has the files that flux bootstrap wrote.
 	bootstrapped []string
 	// listedBy has the folders whose kustomization lists a file or a folder.
@@ -46,7 +46,7 @@ type instance struct {
 }
 
 var (
-	fluxAPI   = regexp.MustCompile(`apiVersion"?: *["']?(kustomize|source|helm)\.toolkit\.fluxcd\.io/`)
+	fluxAPI   = regexp.MustCompile(`apiVersion"?: *["']?(kustomize|source|helm)\.(toolkit|extensions)\.fluxcd\.io/`)
 	argoCDApp = regexp.MustCompile(`kind"?: *["']?Application(Set)?\b`)
 )
 
@@ -95,7 +95,7 @@ func (s *survey) read(repo *source.Repository, name string) {
 	}
 	has := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	s.hasArgoCD = s.hasArgoCD || has("argoproj.io/") && argoCDApp.Match(content)
-	isFluxs := has(".toolkit.fluxcd.io/") && fluxAPI.Match(content)
+	isFluxs := has(".fluxcd.io/") && fluxAPI.Match(content)
 	if isFluxs && has(helmGroup+"/") {
 		s.releaseFiles = append(s.releaseFiles, name)
 	}
@@ -115,6 +115,8 @@ func (s *survey) read(repo *source.Repository, name string) {
 			s.kustomizations = append(s.kustomizations, o)
 		case o.isFluxs() && o.GetKind() == gitRepository:
 			s.repositories = append(s.repositories, o)
+		case o.isFluxs() && o.GetKind() == artifactGenerator:
+			s.generators = append(s.generators, o)
 		case o.group() == operatorGroup && o.GetKind() == "FluxInstance":
 			s.addInstance(o, "spec", "sync")
 		// The operator's chart makes one from its values.

@@ -105,6 +105,12 @@ func (g *Gaps) NoteNotGiven(needs Input, cause Cause, place origin.Place, format
 	g.Unread[len(g.Unread)-1].Needs = needs
 }
 
+// NoteNoRevision records that a checkout's work tree was read in the place of a revision.
+func (g *Gaps) NoteNoRevision(checkout origin.Place, revision string) {
+	g.NoteUnread(ReadSource, Assumed, checkout,
+		"this clone has no branch, tag or commit %s, so the work tree was read in its place; fetch it, with git fetch --tags for a tag", revision)
+}
+
 // A Scope is what something is about: a unit and its Owner, a cluster alone, or with neither the repository.
 type Scope struct {
 	Cluster *Cluster
