@@ -13,10 +13,7 @@ import (
 
 // BenchmarkPlan times the whole command, from its start, for prod with every add-on.
 func BenchmarkPlan(b *testing.B) {
-	dir := b.TempDir()
-	command := filepath.Join(dir, "gitops-bridge")
-	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", command, "../../programs/gitops-bridge").CombinedOutput()
-	require.NoError(b, err, "%s", built)
+	dir, command := b.TempDir(), buildCommand(b)
 	project, err := os.ReadFile("../../Pulumi.yaml")
 	require.NoError(b, err)
 	stack, err := yaml.Marshal(map[string]any{"config": map[string]any{"aws:region": "us-west-2", "gitops-bridge:addons": everyAddon(b)}})
