@@ -165,6 +165,9 @@ func (l *loading) archive(packed []byte, place origin.Place, level int) (*chart.
 	if err = cmp.Or(err, l.spend(0, len(files))); err != nil {
 		return nil, err
 	}
+	for _, f := range files {
+		f.Data = bytes.Clone(f.Data) // Helm's buffer may be twice as large.
+	}
 	return l.assemble(files, func(string) origin.Place { return place }, level)
 }
 

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"hash/maphash"
 	"slices"
@@ -43,7 +44,7 @@ func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 			}
 			for _, p := range d.pieces {
 				if object := p.Objects[0]; (!p.isTest || !r.SkipTests) && (!object.Hook || !r.SkipHooks) {
-					object.Origin, object.Template = r.Chart.places[file.Source], unique.Make(file.Name).Value()
+					object.Origin, object.Template = cmp.Or(r.Chart.places[file.Source], r.Place), file.Name
 					objects, pieces[object.JSON] = append(objects, object), p
 				}
 			}
@@ -56,7 +57,8 @@ func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 		}
 	}
 	var all model.Unit
-	for _, object := range objects {
+	for i, object := range objects {
+		objects[i].Origin = cmp.Or(object.Origin, r.Place)
 		p := pieces[object.JSON]
 		if p == nil {
 			var fields map[string]any

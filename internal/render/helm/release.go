@@ -80,7 +80,7 @@ func Render(r Release) (model.Contents, error) {
 	return u.Contents, nil
 }
 
-// An outcome is shared by equal releases, and so has no place of theirs.
+// An outcome is shared by equal releases that one manifest installs.
 type outcome struct {
 	model.Contents
 	failure *Error
@@ -92,8 +92,12 @@ type outcome struct {
 
 // outcome renders again while the chart asks for an API that the cluster gets from a CRD.
 func (r Release) outcome(key string, serves func(string) bool) *outcome {
+	type placed struct {
+		key   string
+		place origin.Place
+	}
 	for {
-		o := once(&r.Chart.renders, key, r.render)
+		o := once(&r.Chart.renders, placed{key, r.Place}, r.render)
 		if serves == nil {
 			return o
 		}
@@ -122,11 +126,10 @@ func (r Release) addTo(u *model.Unit, o *outcome) {
 		a.Place, a.ARNPlace = cmp.Or(placeOf(r.Layers, a.Name), a.Place), placeOf(r.Layers, a.ARN)
 		contents.Accounts[i] = a
 	}
-	before := len(u.Objects)
-	u.Add(contents, r.Place)
-	for i := before; i < len(u.Objects); i++ {
-		u.Objects[i].Origin = cmp.Or(u.Objects[i].Origin, r.Place)
+	if len(u.Objects) == 0 {
+		u.Objects, contents.Objects = slices.Clip(contents.Objects), nil // A fleet has too many to hold twice.
 	}
+	u.Add(contents, r.Place)
 }
 
 func (r Release) note(u *model.Unit, e *Error) {

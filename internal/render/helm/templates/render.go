@@ -61,9 +61,10 @@ func (e *Engine) Render(c *chart.Chart, values common.Values) (files []File, ask
 	if m.set, err = m.base.Clone(); err != nil {
 		return nil, nil, err
 	}
-	for _, j := range jobs {
+	for i, j := range jobs {
 		trees, err := once(&e.parsed, j.File, func() (parsed, error) { return m.parse(j.Name, string(j.Source.Data)) })
 		if err == nil {
+			jobs[i].Name = trees[0].ParseName // The same text, which every release's objects can then share.
 			err = m.define(trees)
 		}
 		if err != nil {
