@@ -1,6 +1,7 @@
 package source
 
 import (
+	"io/fs"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -79,6 +80,18 @@ func TestCloneFillsTheCacheOnlyWithFetch(t *testing.T) {
 		assert.ErrorIs(t, err, ErrNoRevision)
 	}
 	assert.Len(t, server.cached(), len(revisions))
+}
+
+func TestASubmoduleOfACloneIsRefusedByNameAndPassedByAWalk(t *testing.T) {
+	server := newGitServer(t, nil)
+	server.git("update-index", "--add", "--cacheinfo", "160000,"+server.commit("a.yaml", "first")+",theme")
+	server.git("commit", "--message=Change")
+	repo, err := gitStore(t, Options{Fetch: true}).Clone(server.url, "")
+	require.NoError(t, err)
+	assert.NoError(t, fs.WalkDir(repo.FS, ".", func(_ string, _ fs.DirEntry, err error) error { return err }))
+	assert.ErrorIs(t, repo.Find("theme"), errSubmodule)
+	_, err = fs.ReadFile(repo.FS, "theme/a.yaml")
+	assert.ErrorIs(t, err, errSubmodule)
 }
 
 func TestCloneRetriesAndLeavesNothingOfAFailure(t *testing.T) {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -14,7 +13,10 @@ import (
 	"time"
 )
 
-var errEscapes = errors.New("path escapes from parent")
+var (
+	errEscapes   = errors.New("path escapes from parent")
+	errSubmodule = errors.New("is in a submodule of another repository, which is never fetched")
+)
 
 // A node is an entry of a commit. One with no id is an empty folder.
 type node struct {
@@ -47,7 +49,7 @@ func (n node) enter() (node, error) {
 		return n, nil
 	}
 	if n.db.bare {
-		return n, fmt.Errorf("is a submodule, which %w", ErrNotInClone)
+		return n, errSubmodule
 	}
 	dir := filepath.Join(n.db.dir, filepath.FromSlash(n.path))
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || realPath(dir) != dir {
@@ -132,7 +134,14 @@ func (t tree) find(op, name string, follow bool) (node, error) {
 	return found, nil
 }
 
-func (t tree) Stat(name string) (fs.FileInfo, error)  { return t.find("stat", name, true) }
+func (t tree) Stat(name string) (fs.FileInfo, error) {
+	n, err := t.find("stat", name, true)
+	if err == nil && n.isSubmodule && n.db.bare {
+		return nil, t.fail("stat", name, errSubmodule)
+	}
+	return n, err
+}
+
 func (t tree) Lstat(name string) (fs.FileInfo, error) { return t.find("lstat", name, false) }
 
 func (t tree) ReadLink(name string) (string, error) {
@@ -155,8 +164,9 @@ func (t tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Whoever names a submodule is refused by Stat. A walk only passes through, as Flux does by default.
 	folder, entries, err := n.list()
-	if err != nil {
+	if err != nil && !errors.Is(err, errSubmodule) {
 		return nil, t.fail("open", name, err)
 	}
 	listed := make([]fs.DirEntry, len(entries))
