@@ -77,7 +77,7 @@ func weigh(s *site, u *model.Unit, o model.Object, fault kubeapi.Fault) (finding
 	}
 	switch {
 	case u.Owner.HoldsPlaceholder(fault.Value):
-		return finding.NotChecked, "; the value is known only in the cluster"
+		return finding.NotChecked, "; but the real value is known only in the cluster"
 	case fault.Class == kubeapi.Unknown && !serverSide && (u.Main().Chart != "" || strings.Contains(o.Template, "/charts/")):
 		// It stops nothing, and the published chart, or the dependency, may be to blame.
 		return finding.Warning, ", so it has no effect"

@@ -92,7 +92,7 @@ func TestOverlaysAreBuilt(t *testing.T) {
 			found{finding.Error, "kustomize", "/spec/none/x", "path:"}),
 		"its own missing component": overlay("resources: [../base]", "kustomize: {components: [../none]}", found{finding.Error, "kustomize", "none", "path:"}),
 		"which it may ignore":       overlay("resources: [../base]", "kustomize: {components: [../none], ignoreMissingComponents: true}"),
-		"Helm inflation":            overlay("helmCharts: [{name: web}]", "", found{finding.NotChecked, "kustomize", "inflates a Helm chart", "path:"}),
+		"Helm inflation":            overlay("helmCharts: [{name: web}]", "", found{finding.Error, "kustomize", "the chart web has no repo", "path:"}),
 	})
 }
 
