@@ -169,7 +169,7 @@ func TestEachObjectOfAUnitHasItsOrigin(t *testing.T) {
 	}
 	for c, want := range map[*model.Cluster][]string{
 		cluster("dev"):            {"plain-dev Deployment plain/a.yaml:3", "web-dev Deployment web/base/web.yaml", "web-dev ConfigMap web/dev/kustomization.yaml"},
-		cluster("dev", underFlux): {"cluster-addons HelmRepository " + sets + "catalog/karpenter/release.yaml", "cluster-addons HelmRelease " + sets + "catalog/karpenter/release.yaml"},
+		cluster("dev", underFlux): {"cluster-addons HelmRepository " + sets + "catalog/karpenter/release.yaml:2", "cluster-addons HelmRelease " + sets + "catalog/karpenter/release.yaml:7"},
 	} {
 		dir := write(t, t.TempDir(), map[string]files{inventory.ArgoCD: tree, inventory.Flux: fluxTree(trusted)}[c.Engine])
 		renderAndCheck(t, dir, c)
