@@ -53,9 +53,6 @@ func (d *Draft) account() *Report {
 			l.settings[f] = path
 		}
 	})
-	if l.settings[d.Region] == "" {
-		l.settings[d.Region] = regionKey
-	}
 	l.visit(d.Source.Root, "")
 	return l.Report
 }
