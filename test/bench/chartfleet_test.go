@@ -36,7 +36,7 @@ func gatherCharts(b *testing.B, dir string) (charts []chart) {
 		archives, err := filepath.Glob(filepath.Join(given, "*.tgz"))
 		require.NoError(b, err)
 		values, taken := filepath.Join(b.TempDir(), "values.yaml"), map[string]bool{}
-		writeFile(b, values, clusterValues("c0"))
+		writeFile(b, values, clusterValues("c0", "any"))
 		for _, archive := range archives {
 			loaded, err := loader.Load(archive)
 			require.NoError(b, err, archive)
@@ -137,8 +137,8 @@ spec:
 `
 
 // clusterValues make each cluster's release differ from every other's, and most charts' workloads too.
-func clusterValues(cluster string) []byte {
-	return fmt.Appendf(nil, "clusterName: %s\npodAnnotations: {example.com/cluster: %[1]s}\n", cluster)
+func clusterValues(cluster, chart string) []byte {
+	return fmt.Appendf(nil, "clusterName: %s\npodAnnotations: {example.com/cluster: %[1]s, example.com/team: %s}\n", cluster, chart)
 }
 
 func clusterName(i int) string { return fmt.Sprint("c", i) }
@@ -169,7 +169,7 @@ config:
 		}
 		writeFile(b, filepath.Join(dir, "Pulumi."+cluster+".yaml"), fmt.Appendf(nil, "config:\n  gitops-bridge:cluster: {name: %s}\n  gitops-bridge:gitops: %s\n", cluster, mode))
 		for _, c := range charts {
-			writeFile(b, valueFile(dir, cluster, c), clusterValues(cluster))
+			writeFile(b, valueFile(dir, cluster, c), clusterValues(cluster, c.name))
 		}
 	}
 	for _, arguments := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 -c maintenance.auto=false commit -qm fleet"} {

@@ -62,7 +62,7 @@ func BenchmarkCharts(b *testing.B) {
 		})
 
 		b.Run("diff/"+size, func(b *testing.B) {
-			writeFile(b, valueFile(dir, clusterName(clusters-1), charts[len(charts)-1]), clusterValues("edited"))
+			writeFile(b, valueFile(dir, clusterName(clusters-1), charts[len(charts)-1]), clusterValues("edited", "any"))
 			var diff cost
 			for b.Loop() {
 				require.Contains(b, string(run(&diff, "diff", "HEAD")), "--cluster-name=edited")

@@ -61,33 +61,19 @@ func namesUnitAPI(text string) bool {
 // unitKind matches a kind that is a unit's, or that a template chooses.
 var unitKind = regexp.MustCompile(`kind"?:? +["']?(Application|Kustomization|HelmRelease|\{\{)`)
 
+// namesUnits looks for a unit's kind in a file that has its apiVersion, or in any if a helper has that.
 func namesUnits(c *chart.Chart) bool {
-	var texts []string
-	for _, f := range slices.Concat(c.Templates, c.Files) {
-		if path.Ext(f.Name) != ".md" && !bytes.Contains(f.Data, []byte("openAPIV3Schema")) {
-			texts = append(texts, string(f.Data))
-		}
+	files := slices.Concat(c.Templates, c.Files)
+	namesAPI := func(f *common.File) bool {
+		return path.Ext(f.Name) != ".md" && namesUnitAPI(string(f.Data)) && !bytes.Contains(f.Data, []byte("openAPIV3Schema"))
 	}
-	return slices.ContainsFunc(texts, namesUnitAPI) && slices.ContainsFunc(texts, unitKind.MatchString) ||
+	inHelper := slices.ContainsFunc(files, func(f *common.File) bool { return strings.HasPrefix(path.Base(f.Name), "_") && namesAPI(f) })
+	return slices.ContainsFunc(files, func(f *common.File) bool { return (inHelper || namesAPI(f)) && unitKind.Match(f.Data) }) ||
 		holdsUnits(c.Values) || slices.ContainsFunc(c.Dependencies(), namesUnits)
 }
 
 // holdsUnits reports values that have a unit among them, as extraObjects may.
-func holdsUnits(node any) bool {
-	switch node := node.(type) {
-	case Values:
-		for _, inner := range node {
-			if holdsUnits(inner) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(node, holdsUnits)
-	case string:
-		return namesUnitAPI(node)
-	}
-	return false
-}
+func holdsUnits(values Values) bool { return anyText(values, namesUnitAPI) }
 
 // copyOf returns a chart that Helm may change while it works out a release's dependencies.
 func copyOf(c *chart.Chart) *chart.Chart {

@@ -117,7 +117,7 @@ func parseDocument(text string) (d document) {
 	if d.err = yamldoc.CheckAliases([]byte(text)); d.err != nil {
 		return d
 	}
-	encoded, err := yaml.YAMLToJSON([]byte(text))
+	encoded, err := yaml.YAMLToJSON([]byte(text + "\n")) // Helm ends each so, and a block scalar keeps it.
 	var value any
 	if err == nil {
 		err = json.Unmarshal(encoded, &value)

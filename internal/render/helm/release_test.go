@@ -147,6 +147,11 @@ func TestCRDsHooksAndListsBecomeObjects(t *testing.T) {
 	assert.Equal(t, []string{"{{ crd }}", "item"}, shown(t, install(t, chart, helm.Release{SkipHooks: true})))
 }
 
+func TestABlockScalarThatEndsATemplateKeepsItsNewline(t *testing.T) {
+	u := install(t, files{"web/templates/a.yaml": "kind: ConfigMap\ndata:\n  is: |\n    text\n{{- /* The end. */ -}}\n"}, helm.Release{})
+	assert.Contains(t, u.Objects[0].JSON.Value(), `"text\n"`)
+}
+
 func TestDependenciesComeFromChartsAFolderOrTheStore(t *testing.T) {
 	dependency := func(folder, name, version string) files {
 		return files{folder + "/Chart.yaml": chartYAML(name, version), folder + "/templates/a.yaml": configMap("{{ .Chart.Name }}", "{{ .Chart.Version }} {{ .Values.v }}")}
@@ -275,10 +280,11 @@ func TestAnAccountIsPlacedWhereTheValuesNameIt(t *testing.T) {
 
 func TestOnlyAChartThatNamesAUnitMayMakeOne(t *testing.T) {
 	for text, want := range map[string]bool{
-		"apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet":                      true,
-		"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: {{ .Values.kind }}":             true,
-		"apiVersion: argoproj.io/v1alpha1\nkind: Rollout":                             false,
-		"spec: {group: argoproj.io, names: {kind: Application}, openAPIV3Schema: {}}": false,
+		"apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet":                                       true,
+		"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: {{ .Values.kind }}":                              true,
+		"kind: ConfigMap\ndata: {a: 'apiVersion: argoproj.io/v1alpha1, kind: ConfigManagementPlugin'}": false,
+		"apiVersion: argoproj.io/v1alpha1\nkind: Rollout":                                              false,
+		"spec: {group: argoproj.io, names: {kind: Application}, openAPIV3Schema: {}}":                  false,
 	} {
 		store, repo := open(t, files{"web/templates/a.yaml": text})
 		chart, err := helm.LoadFolder(store, repo, "web")

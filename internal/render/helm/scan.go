@@ -8,100 +8,80 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/deepmerge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-// Scan returns the service accounts and images that some layers name, of which the last wins.
-func Scan(layers ...Layer) model.Contents {
-	var merged Values
-	for _, l := range layers {
-		merged = deepmerge.Maps(merged, l.Values)
+// Scan returns the service accounts and images that some layers seem to name, for a chart that was not rendered.
+func Scan(layers ...Layer) (found model.Contents) {
+	merged, _ := merge(layers) // A parameter that does not parse names nothing.
+	scan(&found, "", "", merged)
+	for i, a := range found.Accounts {
+		a.ARNPlace = placeOf(layers, a.ARN)
+		a.Place = cmp.Or(placeOf(layers, a.Name), a.ARNPlace)
+		found.Accounts[i] = a
 	}
-	s := scanner{layers: layers}
-	s.scanValues(nil, merged)
-	return s.Contents
+	return found
 }
 
-type scanner struct {
-	model.Contents
-	layers []Layer
-}
-
-// scanValues looks through the values that are under keys.
-func (s *scanner) scanValues(keys []string, node any) {
+// scan looks through the values of key, which is under outer.
+func scan(found *model.Contents, outer, key string, node any) {
 	switch node := node.(type) {
 	case []any:
 		for _, item := range node {
-			s.scanValues(keys, item)
+			scan(found, outer, key, item)
 		}
 	case Values:
-		if len(node) == 0 {
-			return
+		if a := accountIn(outer, key, node); a.Name != "" || a.ARN != "" {
+			found.Accounts = append(found.Accounts, a)
 		}
-		s.scanAccount(keys, node)
-		for _, key := range slices.Sorted(maps.Keys(node)) {
-			if key == "image" || strings.HasSuffix(key, "Image") {
-				s.scanImage(node[key], cmp.Or(Scalar(node["tag"]), Scalar(node[key+"Tag"])))
+		for _, inner := range slices.Sorted(maps.Keys(node)) {
+			if inner == "image" || strings.HasSuffix(inner, "Image") {
+				found.Images = append(found.Images, imageIn(node[inner], cmp.Or(Scalar(node["tag"]), Scalar(node[inner+"Tag"])))...)
 			}
-			s.scanValues(append(keys, key), node[key])
+			scan(found, key, inner, node[inner])
 		}
 	}
 }
 
 func isAccountKey(key string) bool {
-	const word = "serviceaccount"
-	key = strings.TrimSuffix(key, "s")
-	return len(key) >= len(word) && strings.EqualFold(key[len(key)-len(word):], word)
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(key), "s"), "serviceaccount")
 }
 
-func (s *scanner) scanAccount(keys []string, node Values) {
-	var found model.Account
-	var nameKeys, arnKeys []string
-	within := func(more ...string) []string { return slices.Concat(keys, more) }
-	for _, key := range []string{"annotations", "serviceAccountAnnotations", "extraAnnotations"} {
-		if annotations, _ := node[key].(Values); annotations[model.IRSAAnnotation] != nil {
-			found.ARN, arnKeys = fmt.Sprint(annotations[model.IRSAAnnotation]), within(key, model.IRSAAnnotation)
-		}
+func accountIn(outer, key string, node Values) (a model.Account) {
+	for _, name := range []string{"annotations", "serviceAccountAnnotations", "extraAnnotations"} {
+		annotations, _ := node[name].(Values)
+		a.ARN = cmp.Or(Scalar(annotations[model.IRSAAnnotation]), a.ARN)
 	}
 	candidates := []string{"serviceAccountName", "serviceAccount"}
 	// Some charts have one level more, as in serviceAccount.server.name.
-	if slices.ContainsFunc(keys[max(0, len(keys)-2):], isAccountKey) || found.ARN != "" && len(keys) > 0 && keys[len(keys)-1] == "metadata" {
+	if isAccountKey(key) || isAccountKey(outer) || a.ARN != "" && key == "metadata" {
 		candidates = append(candidates, "name")
-		found.Namespace, _ = node["namespace"].(string)
+		a.Namespace, _ = node["namespace"].(string)
 	}
-	for _, key := range candidates {
+	for _, candidate := range candidates {
 		// A chart may run a value through tpl.
-		if name, _ := node[key].(string); name != "" && !strings.Contains(name, "{{") {
-			found.Name, nameKeys = name, within(key)
+		if name, _ := node[candidate].(string); name != "" && !strings.Contains(name, "{{") {
+			a.Name = name
 		}
 	}
-	if found.ARN != "" {
-		found.ARNPlace = s.locate(arnKeys, model.IRSAAnnotation)
-	}
-	if found.Place = found.ARNPlace; found.Name != "" {
-		found.Place = s.locate(nameKeys, ": "+found.Name)
-	}
-	if found.Name != "" || found.ARN != "" {
-		s.Accounts = append(s.Accounts, found)
-	}
+	return a
 }
 
-// scanImage notes an image whose tag the values set. Any other gets the chart's own.
-func (s *scanner) scanImage(node any, tagBeside string) {
+// imageIn returns an image whose tag the values set. Any other gets the chart's own.
+func imageIn(node any, tagBeside string) []string {
 	switch node := node.(type) {
 	case string:
 		if strings.ContainsAny(path.Base(node), ":@") {
-			s.Images = append(s.Images, node)
+			return []string{node}
 		} else if node != "" && tagBeside != "" {
-			s.Images = append(s.Images, node+":"+tagBeside)
+			return []string{node + ":" + tagBeside}
 		}
 	case Values:
 		if tag := Scalar(node["tag"]); tag != "" && Scalar(node["digest"]) == "" {
-			s.Images = append(s.Images, cmp.Or(Scalar(node["repository"]), Scalar(node["name"]), "(the chart's image)")+":"+tag)
+			return []string{cmp.Or(Scalar(node["repository"]), Scalar(node["name"]), "(the chart's image)") + ":" + tag}
 		}
 	}
+	return nil
 }
 
 // Scalar returns a value as text, or nothing for a map, a list or null.
@@ -111,24 +91,4 @@ func Scalar(node any) string {
 		return ""
 	}
 	return fmt.Sprint(node)
-}
-
-// locate returns the last layer that sets keys, and in it the line that has text.
-func (s *scanner) locate(keys []string, text string) (place origin.Place) {
-	for _, l := range s.layers {
-		var at any = l.Values
-		for _, key := range keys {
-			if inner, ok := at.(Values); ok {
-				at = inner[key]
-			}
-		}
-		if at == nil {
-			continue
-		}
-		place = l.Place
-		if i := strings.Index(l.Text, text); i >= 0 {
-			place.Line = 1 + strings.Count(l.Text[:i], "\n")
-		}
-	}
-	return place
 }

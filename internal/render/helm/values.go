@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
@@ -43,12 +44,25 @@ func ReadFile(repo *source.Repository, name string) (Layer, error) {
 		if err != nil {
 			return l, err
 		}
-		if l.Values, err = ParseValues(content); err != nil {
-			l.Line = yamldoc.FaultLine(err)
+		read := once(&valueFiles, l.Text, func() (read valueFile) {
+			read.values, read.err = ParseValues(content)
+			read.digest = digestOf(read.values)
+			return read
+		})
+		if l.Values, l.digest = read.values, read.digest; read.err != nil {
+			l.Line = yamldoc.FaultLine(read.err)
 		}
-		l.digest = l.identity()
-		return l, err
+		return l, read.err
 	})
+}
+
+// valueFiles are kept by their text, since the two sides of a diff have almost all the same.
+var valueFiles sync.Map
+
+type valueFile struct {
+	values Values
+	digest string
+	err    error
 }
 
 // ParseValues reads values as Helm does: yes is true, a number is a float, and later documents are laid over the first. Give
@@ -162,7 +176,7 @@ func layersDigest(layers []Layer) string {
 // placeOf returns where the last layer that gives a value gives it.
 func placeOf(layers []Layer, value string) origin.Place {
 	for _, l := range slices.Backward(layers) {
-		if value == "" || !holds(l.Values, value) {
+		if value == "" || !anyText(l.Values, func(text string) bool { return text == value }) {
 			continue
 		}
 		for _, before := range []string{"ame: ", `ame: "`, ": ", ""} { // Most likely it is a name.
@@ -176,18 +190,19 @@ func placeOf(layers []Layer, value string) origin.Place {
 	return origin.Place{}
 }
 
-func holds(node any, value string) bool {
+// anyText reports whether some text among the values is one that is wanted.
+func anyText(node any, wanted func(string) bool) bool {
 	switch node := node.(type) {
 	case Values:
 		for _, inner := range node {
-			if holds(inner, value) {
+			if anyText(inner, wanted) {
 				return true
 			}
 		}
 	case []any:
-		return slices.ContainsFunc(node, func(inner any) bool { return holds(inner, value) })
+		return slices.ContainsFunc(node, func(inner any) bool { return anyText(inner, wanted) })
 	case string:
-		return node == value
+		return wanted(node)
 	}
 	return false
 }
