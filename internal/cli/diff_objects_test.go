@@ -289,6 +289,32 @@ func TestDiffOfASubmoduleGoesByTheRecordedCommit(t *testing.T) {
 	assert.Equal(t, []string{"dev added"}, verdicts(w.diff(0, "HEAD~2", "--repo", repo)))
 }
 
+func TestDiffInAPartialCloneUsesNoNetworkWithoutFetch(t *testing.T) {
+	origin := newRepository(t, shopFiles())
+	origin.replace("charts/shop/values.yaml", "size: 1", "size: 2")
+	origin.commit()
+	origin.git("config", "uploadpack.allowFilter", "true")
+	w := workTree{TB: t, top: t.TempDir()}
+	w.dir = w.top
+	t.Setenv("GIT_NO_LAZY_FETCH", "0")
+	w.git("clone", "--filter=blob:none", "file://"+origin.dir, ".")
+	w.git("remote", "add", "upstream", "https://example.com/platform.git")
+	assert.Contains(t, w.run(1, "diff", "HEAD~").stderr, "charts/shop/values.yaml, as it was, is not in this clone")
+}
+
+func TestAliasesInsideTextAreBoundedToo(t *testing.T) {
+	values := "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a, ", 10_000) + "]\n"
+	files := shopFiles()
+	files["apps/shop.yaml"] = localApplication("shop", fmt.Sprintf("path: charts/shop, helm: {values: %q}", values))
+	files["eksctl.txt"] = fmt.Sprintf("{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {name: a, region: us-west-2, version: '1.35'}, "+
+		"addons: [{name: coredns, configurationValues: %q}]}", values)
+	w := newRepository(t, files)
+	for _, args := range [][]string{{"check"}, {"diff", "HEAD~"}, {"import", "eksctl", filepath.Join(w.dir, "eksctl.txt"), "--stack", "a"}} {
+		got := invoke(t, append(args, "-C", w.dir)...)
+		assert.Contains(t, got.stdout+got.stderr, "aliases that expand to more than 20 MiB", args)
+	}
+}
+
 func TestDiffOfACleanCheckoutIsEmpty(t *testing.T) {
 	t.Run("with core.autocrlf", func(t *testing.T) {
 		w := newRepository(t, map[string]string{

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 const (
@@ -73,7 +75,9 @@ func configuration(to *setting, values *field) {
 		return
 	}
 	var parsed map[string]any
-	if err := yaml.Unmarshal([]byte(values.Raw()), &parsed); err != nil {
+	if err := yamldoc.CheckAliases([]byte(values.Raw())); err != nil {
+		values.Refusef("%v", err)
+	} else if err := yaml.Unmarshal([]byte(values.Raw()), &parsed); err != nil {
 		values.Refusef("is not a JSON or YAML map: %v", err)
 	} else if values.Holds(); len(parsed) > 0 {
 		to.Set(parsed, values)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/importer"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 const (
@@ -128,7 +129,8 @@ func nodeConfig(to *setting, command *field) {
 			Kubelet struct{ Config map[string]any }
 		}
 	}
-	if yaml.Unmarshal([]byte(command.Raw()), &document) != nil || document.Kind != "NodeConfig" || len(document.Spec.Kubelet.Config) == 0 {
+	if text := []byte(command.Raw()); yamldoc.CheckAliases(text) != nil || yaml.Unmarshal(text, &document) != nil ||
+		document.Kind != "NodeConfig" || len(document.Spec.Kubelet.Config) == 0 {
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(document.Spec.Kubelet.Config)) {

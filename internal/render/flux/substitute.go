@@ -131,7 +131,7 @@ func (v *variables) causeOfFailure(in item) model.Cause {
 // changesType lets lists and maps through, which are published in order to be pasted.
 func changesType(value string) bool {
 	var parsed any
-	if yaml.Unmarshal([]byte(value), &parsed) != nil {
+	if yamldoc.CheckAliases([]byte(value)) != nil || yaml.Unmarshal([]byte(value), &parsed) != nil {
 		return false
 	}
 	switch parsed.(type) {
