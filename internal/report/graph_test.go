@@ -77,6 +77,7 @@ func TestMermaid(t *testing.T) {
   c3 -.-> a1
   classDef error stroke:#cf222e,stroke-width:3px
   %%{init: {"flowchart": {"wrappingWidth": 400}}}%%
+  %% 3 of 3 units rendered, 0 objects; 1 stack needs valid settings
 `, report.Mermaid(graphOf(fleet, findings)))
 }
 

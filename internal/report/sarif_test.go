@@ -31,6 +31,8 @@ func TestEachResultHasAFileFromTheTopOfTheWorkTree(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{
 		"tool": {"driver": {"name": "gitops-bridge", "version": "v1.0.0", "rules": [{"id": "a", "shortDescription": {"text": "A holds"}}]}},
+		"properties": {"summary": "0 of 0 units rendered, 0 objects", "coverage": {"units": 0, "rendered": 0, "objects": 0,
+			"notFetched": 0, "failing": 0, "offline": 0, "unreadManifests": 0, "invalidStacks": 0}},
 		"results": [
 			{"ruleId": "a", "level": "error", "message": {"text": "wrong (stacks dev, prod)"}, "partialFingerprints": {"finding/v1": "HASH"},
 			 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "infra/a%20set%231.yaml"}, "region": {"startLine": 7}}}]},
