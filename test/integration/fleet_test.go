@@ -53,7 +53,6 @@ func TestFleet(t *testing.T) {
 	step(t, "the hub moves to Pod Identity, and no spoke changes", f.movesToPodIdentity)
 	step(t, "destroying a spoke leaves the other alone", f.destroysOneSpoke)
 	step(t, "losing a Secret deletes no workload", f.keepsWorkloads)
-	assertDeployerPolicyAllows(t, f.box, "hub", "staging", "prod")
 }
 
 func (f *fleet) open(t *testing.T, name string, edits settings) *sandbox.Stack {

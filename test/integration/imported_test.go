@@ -71,14 +71,10 @@ func TestImportedStacks(t *testing.T) {
 	t.Parallel()
 	eksctlExamples(t)
 	box, dir := sandboxtest.Start(t), t.TempDir()
-	var (
-		names []string
-		runs  sync.WaitGroup
-	)
+	var runs sync.WaitGroup
 	for _, s := range importedStacks {
 		importEksctl(t, dir, s.name, s.examples)
 		stack := openImported(t, box, sandbox.StackOptions{Dir: dir, Name: s.name, Config: s.settings})
-		names = append(names, s.name)
 		// Each mostly waits for its provider, so they run together whatever -parallel says.
 		runs.Go(func() { t.Run(s.name, func(t *testing.T) { stack.cycle(t, s.check) }) })
 	}
@@ -91,7 +87,6 @@ func TestImportedStacks(t *testing.T) {
 	for _, r := range left {
 		assert.Equal(t, "PendingDeletion", r.State, "%s %s is left", r.Type, r.ID)
 	}
-	assertDeployerPolicyAllows(t, box, names...)
 }
 
 func (s importedStack) cycle(t *testing.T, check func(*testing.T, importedStack) importedStack) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/sandboxtest"
 )
 
 // ambientProfile is the AWS profile in the shell of whoever deploys.
@@ -17,5 +18,6 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("AWS_PROFILE", ambientProfile); err != nil {
 		log.Fatal(err)
 	}
+	sandboxtest.BeforeStop = checkPermissions
 	m.Run()
 }

@@ -1,9 +1,10 @@
 package emulator
 
 import (
-	"cmp"
 	"context"
-	"path"
+	"encoding/json"
+	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -11,72 +12,61 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
-// ByHand is the AWS_SDK_UA_APP_ID that keeps a program's calls out of [Client.Unallowed].
+// ByHand is the AWS_SDK_UA_APP_ID that keeps a program's calls out of [Client.Requests].
 const ByHand = "by-hand"
 
-// A permissionUse is a permission that a call took.
-type permissionUse struct {
-	action string
-	// resource is empty for a kind whose ARN holds no name that the caller chose.
-	resource string
+// A Request is a call as it arrived, be it a read or refused.
+type Request struct {
+	// Caller is the ARN of the user or role.
+	Caller string
+	// Service is the signing name, such as ec2 or eks.
+	Service, Action string
+	Account, Region string
+	// Params holds the query, the form, the top-level strings of a JSON body other than EKS's,
+	// and the parts of EKS's path: cluster, name and policy.
+	Params url.Values
+	// Body is set where it is JSON.
+	Body json.RawMessage `json:",omitempty"`
 }
 
-// callLog remembers every distinct call of a deployment, be it a read or refused.
+// Requests lists the distinct calls of deployments, in the order in which they first came.
+// Those of pods, and those made [ByHand], are left out.
+func (c *Client) Requests(ctx context.Context) ([]Request, error) {
+	return jsonhttp.Post[[]Request](ctx, c.control, "requests", struct{}{})
+}
+
+// callLog remembers what [Client.Requests] lists.
 type callLog struct {
-	mu   sync.Mutex
-	seen map[permissionUse]bool
+	mu       sync.Mutex
+	seen     map[string]bool
+	requests []Request
 }
 
-func (n *callLog) record(r *request) {
+func (l *callLog) record(r *request) {
 	// GetCallerIdentity needs no permission.
 	if r.caller.arn == "" || r.caller.inPod || strings.Contains(r.UserAgent(), "app/"+ByHand) || r.action == "GetCallerIdentity" {
 		return
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.seen[permissionUse{r.service + ":" + r.action, r.namedResource()}] = true
-}
-
-func (r *request) namedResource() string {
-	get := r.params.Get
-	var prefix, name string
-	switch {
-	case r.service == "iam" && r.params.Has("InstanceProfileName"):
-		prefix, name = "instance-profile/", get("InstanceProfileName")
-	case r.service == "iam":
-		prefix, name = "role"+cmp.Or(get("Path"), "/"), get("RoleName")
-	case r.service == "sts":
-		return get("RoleArn")
-	case r.service == "logs":
-		prefix, name = "log-group:", get("logGroupName")
-	case r.service == "events":
-		prefix, name = "rule/", cmp.Or(get("Rule"), get("Name"))
-	case r.service == "sqs":
-		_, name = path.Split(cmp.Or(get("QueueUrl"), get("QueueName")))
-	}
-	if name == "" {
-		return ""
-	}
-	return r.arn(r.service, prefix+name)
-}
-
-// Unallowed holds every call so far against an IAM policy, and returns those that it does not allow, as action and resource.
-// It checks the names of roles, instance profiles, log groups, rules and queues, and no other resource and no condition.
-func (c *Client) Unallowed(ctx context.Context, policy string) ([]string, error) {
-	return jsonhttp.Post[[]string](ctx, c.control, "unallowed", policy)
-}
-
-func (n *callLog) unallowed(_ context.Context, document string) (missing []string, err error) {
-	p, err := parsePolicy(document)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for one := range n.seen {
-		if !slices.ContainsFunc(p, func(s statement) bool {
-			return s.Effect == "Allow" && s.covers(one.action) && (one.resource == "" || about(one.resource)(s))
-		}) {
-			missing = append(missing, strings.TrimSpace(one.action+" "+one.resource))
+	one := Request{Caller: r.caller.arn, Service: r.service, Action: r.action, Account: r.account, Region: r.region, Params: maps.Clone(r.params)}
+	for _, part := range []string{"cluster", "name", "policy"} {
+		if value := r.PathValue(part); value != "" {
+			one.Params.Set(part, value)
 		}
 	}
-	slices.Sort(missing)
-	return missing, err
+	if json.Valid(r.body) {
+		one.Body = r.body
+	}
+	key, _ := json.Marshal(one) // It holds only text and valid JSON.
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.seen[string(key)] {
+		l.seen[string(key)] = true
+		l.requests = append(l.requests, one)
+	}
+}
+
+func (l *callLog) list(context.Context, struct{}) ([]Request, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.requests), nil
 }

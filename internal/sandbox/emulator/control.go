@@ -12,7 +12,7 @@ func (f *Emulator) controlRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+controlPrefix+"leftovers", jsonhttp.Handler(f.leftovers))
 	mux.Handle("POST "+controlPrefix+"provide", jsonhttp.Handler(f.provide))
-	mux.Handle("POST "+controlPrefix+"unallowed", jsonhttp.Handler(f.callLog.unallowed))
+	mux.Handle("POST "+controlPrefix+"requests", jsonhttp.Handler(f.callLog.list))
 	mux.Handle("POST "+controlPrefix+"faults", jsonhttp.Handler(f.serveFaults))
 	mux.Handle("POST "+controlPrefix+"journal", jsonhttp.Handler(func(context.Context, struct{}) ([]Call, error) {
 		return f.journal.list(), nil

@@ -70,7 +70,7 @@ func New(o Options) *Emulator {
 		moto:            m,
 		identities:      newIdentities(m),
 		clusters:        map[ClusterRef]*cluster{},
-		callLog:         callLog{seen: map[permissionUse]bool{}},
+		callLog:         callLog{seen: map[string]bool{}},
 		cancelStarts:    cancel,
 		placementGroups: map[string]placementGroup{}, providedImages: map[string]system{}, providedPolicies: map[string]bool{},
 		startControlPlane: func(ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {

@@ -31,9 +31,11 @@ func (a account) credentials(pod Pod) reply {
 
 // assertNoDeployerAssumed checks that what pods did is not counted against a deployer's policy.
 func (a account) assertNoDeployerAssumed() {
-	missing, err := a.Unallowed(a.t.Context(), grant("Allow", `["iam:*","eks:*"]`, "*"))
+	requests, err := a.Requests(a.t.Context())
 	require.NoError(a.t, err)
-	assert.Empty(a.t, missing)
+	for _, r := range requests {
+		assert.Contains(a.t, []string{"iam", "eks"}, r.Service, r.Action)
+	}
 }
 
 func TestIRSANeedsTheAnnotationTheProviderAndTheTrust(t *testing.T) {

@@ -20,6 +20,9 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
+// BeforeStop, if TestMain sets it, is called with each sandbox of the package as its test ends.
+var BeforeStop func(testing.TB, *sandbox.Sandbox)
+
 // NeedTools installs the sandbox's tools. It skips the test under -short and, unless CI is true,
 // where a prerequisite is missing.
 func NeedTools(t testing.TB) {
@@ -63,6 +66,9 @@ func start(t testing.TB, dir string) *sandbox.Sandbox {
 		}
 		require.NoError(t, sandbox.Stop(s.Dir()))
 	})
+	if BeforeStop != nil {
+		t.Cleanup(func() { BeforeStop(t, s) })
+	}
 	return s
 }
 
