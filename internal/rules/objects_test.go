@@ -368,3 +368,23 @@ func TestEachOfARolesAccountsNeedsItsAnnotation(t *testing.T) {
 		units:   units(u), want: aWarning("service-account", "shop/two has no annotation"),
 	}})
 }
+
+func TestASpokesCRDsMayComeThroughItsHub(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*model.Unit)
+		want   []found
+	}{
+		"all is read":           {func(*model.Unit) {}, aWarning("missing-crd", "Widget")},
+		"a unit is unread":      {unread, nil},
+		"a destination unknown": {func(u *model.Unit) { u.Target = nil }, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var fleet model.Fleet
+			onHub := app("a")
+			deployed{units: units(onHub)}.addTo(&fleet, "hub")
+			deployed{cluster: []change{spokeOf("hub"), built(inventory.Infrastructure{})}, units: units(app("b", object("example.com/v1 Widget a", "")))}.addTo(&fleet, "spoke")
+			c.change(onHub)
+			expect(t, checked{&fleet, rules.Check(&fleet, rules.Options{})}, c.want...)
+		})
+	}
+}

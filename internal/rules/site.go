@@ -125,7 +125,9 @@ func (p *pass) unread(c *model.Cluster) (units []*model.Unit, more bool) {
 		if hub == nil {
 			return nil, true
 		}
-		all, more = slices.Concat(all, hub.Roots, hub.Deployed), more || hasGap(hub.Gaps)
+		// A destination that is none of the fleet's may be this cluster, by the address that only AWS knows.
+		stray := slices.ContainsFunc(hub.Units, func(u *model.Unit) bool { return u.Target == nil })
+		all, more = slices.Concat(all, hub.Roots, hub.Deployed), more || hasGap(hub.Gaps) || stray
 	}
 	return slices.DeleteFunc(all, (*model.Unit).Rendered), more
 }
