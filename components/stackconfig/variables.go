@@ -23,6 +23,9 @@ const (
 	clusterVariable     = "${stack.cluster}"
 )
 
+// maxVariable is above any legal name, and keeps the settings from growing with the square of their size.
+const maxVariable = 128
+
 var (
 	variableNames = []string{nameVariable, regionVariable, environmentVariable, accountVariable, clusterVariable}
 	// It also matches what was only meant as a variable, so that a slip is reported and not published.
@@ -76,12 +79,13 @@ func (n *node) checkVariables(path string, problems *bridge.Problems) {
 
 // variables fills in those that are known so far.
 type variables struct {
-	result *Result
-	known  map[string]func() (string, error)
+	result   *Result
+	known    map[string]func() (string, error)
+	reported map[bridge.Problem]bool
 }
 
 func (r *Result) newVariables(c Config) variables {
-	v := variables{r, map[string]func() (string, error){}}
+	v := variables{r, map[string]func() (string, error){}, map[bridge.Problem]bool{}}
 	v.set(nameVariable, c.Stack)
 	v.set(regionVariable, c.Values[regionKey])
 	return v
@@ -137,12 +141,14 @@ func (v variables) text(path string, l layer, text string) string {
 		if get := v.known[found]; get != nil {
 			value, err = get()
 		}
-		if err == nil {
+		if err == nil && len(value) <= maxVariable {
 			return value
+		} else if err == nil {
+			err = fmt.Errorf("it has more than %d bytes; shorten the setting that it is made from", maxVariable)
 		}
 		problem := bridge.Problem{Path: path, Layer: l.name, Message: fmt.Sprintf("%s is not known here: %v", found, err)}
-		if !slices.Contains(v.result.problems, problem) {
-			v.result.problems = append(v.result.problems, problem)
+		if !v.reported[problem] {
+			v.reported[problem], v.result.problems = true, append(v.result.problems, problem)
 		}
 		return found
 	})

@@ -2,6 +2,7 @@ package stackconfig_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,6 +102,7 @@ func TestSlipsInRegionsAndVariablesAreOneProblem(t *testing.T) {
 		{"regions", `{"us-east-1": {"list": ["${stack.zone}"]}}`, "list (regions.us-east-1): ${stack.zone} is not a variable"},
 		{"text", "${stack.account}", "set accountId"},
 		{"cluster", `{"name": "${stack.cluster}"}`, "it is made from this setting"},
+		{"defaults", `{"cluster": {"name": "` + strings.Repeat("a", 200) + `"}, "text": "${stack.cluster}${stack.cluster}"}`, "more than 128 bytes"},
 		{"environment", "${stack.cluster}", "it is made from this setting"},
 		{"regions", `{"eu-wets-1": {}}`, "is not an AWS region"},
 		{"regions", `{"eu-west-1a": {}}`, "is not an AWS region"},

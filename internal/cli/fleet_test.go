@@ -196,8 +196,8 @@ func TestAYAMLProgramsExpressionsAreWorkedOutOrHeldOpen(t *testing.T) {
       addons: {velero: {bucket: "${queue.name}"}}
       network: {existing: {vpcId: "${queue.vpc}", privateSubnetIds: "${queue.subnets}"}}
       protect: ${queue.fifoQueue}
-      gitops: {repos: {addons: {url: "`+platformURL+`"}}}
-      credentials: {repos: {addons: {token: "${gitToken}"}}}`)
+      gitops: {repos: {addons: {url: "`+platformURL+`"}, ours: {url: "${queue.cloneUrl}"}}}
+      credentials: {repos: {addons: {token: "${gitToken}"}, ours: {sshPrivateKey: "${queue.key}"}}}`)
 	p := planOf(t, dir, "dev")
 	assert.Subset(t, p.Annotations, map[string]string{"owner": "shop-dev", "queue": "unknown-queue-url", "here": "eu-west-1", "kubernetes_version": "1.35"})
 	assert.Regexp(t, `^unknown-\d+$`, p.Annotations["velero_backup_s3_bucket_name"])

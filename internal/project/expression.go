@@ -82,6 +82,9 @@ func (e *evaluator) call(function string, argument *yaml.Node, depth int) any {
 	case "tojson":
 		if value := e.evaluate(argument, depth); isPlain(value) {
 			encoded, _ := json.Marshal(value) // The file has no number that JSON lacks.
+			if e.size.bytes += len(encoded); e.size.bytes > maxBytes {
+				return e.failf(argument, "makes more than 1 MiB of text; use less")
+			}
 			return string(encoded)
 		}
 	case "join":
@@ -157,6 +160,9 @@ func (e *evaluator) concatenate(n *yaml.Node, parts []any) any {
 	}
 	if len(parts) > 1 {
 		e.size.bytes += text.Len()
+	}
+	if e.size.bytes > maxBytes {
+		return e.failf(n, "makes more than 1 MiB of text; use less")
 	}
 	var value any = text.String()
 	if isUnknown {

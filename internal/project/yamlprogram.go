@@ -167,6 +167,9 @@ func (s *Stack) settle(keys []string, value any) any {
 		if keys[0] == "credentials" && standIns[keys[len(keys)-1]] != nil {
 			return standIns[keys[len(keys)-1]]
 		}
+		if n := len(keys); n >= 4 && keys[n-4] == "gitops" && keys[n-3] == "repos" && keys[n-1] == "url" {
+			return s.placeholderURL(keys[n-2], string(value))
+		}
 		if placeholder := s.placeholder(keys, string(value)); placeholder != nil {
 			return placeholder
 		}
@@ -174,6 +177,22 @@ func (s *Stack) settle(keys []string, value any) any {
 		return nil
 	}
 	return value
+}
+
+// placeholderURL returns a URL that suits the repository's credential. It is not marked as unknown, since it goes into a
+// Secret, and Pulumi's mocks cannot take a secret that is unknown.
+func (s *Stack) placeholderURL(repo, text string) string {
+	var credentials platform.Credentials
+	_ = json.Unmarshal([]byte(s.Config.Values[s.Config.Project+":credentials"]), &credentials) // Loading reports its faults.
+	switch {
+	case strings.Contains(text, ":"): // Only a part of it is unknown.
+	case credentials.Repos[repo].SSHPrivateKey != "":
+		text = "ssh://git@example.com/" + text
+	default:
+		text = "https://example.com/" + text
+	}
+	s.Placeholders = append(s.Placeholders, text)
+	return text
 }
 
 // placeholder returns what the tag late of the setting at keys allows in place of its value, or nil.

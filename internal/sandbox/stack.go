@@ -55,8 +55,10 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := files.takeProperties(o.Dir); err != nil {
-		return nil, err
+	if o.Program == nil {
+		if err := files.takeProperties(o.Dir); err != nil {
+			return nil, err
+		}
 	}
 	// In this order a section is set before what is inside it.
 	for _, path := range slices.Sorted(maps.Keys(o.Config)) {

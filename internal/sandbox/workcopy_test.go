@@ -20,6 +20,7 @@ func copyOf(t *testing.T, files map[string]string, config map[string]any) (proje
 	}
 	w, err := readWorkCopy(from, "dev")
 	require.NoError(t, err)
+	require.NoError(t, w.takeProperties(from))
 	for path, value := range config {
 		require.NoError(t, w.set(path, value))
 	}
@@ -33,6 +34,14 @@ func parse(t *testing.T, text string) (parsed object) {
 	t.Helper()
 	require.NoError(t, yaml.Unmarshal([]byte(text), &parsed))
 	return parsed
+}
+
+func TestTheCopyOfAYAMLProgramHasItsPlatformsProperties(t *testing.T) {
+	_, stack := copyOf(t, map[string]string{
+		"Pulumi.yaml":     `{name: shop, runtime: yaml, resources: {p: {type: gitops-bridge:Platform, properties: {cluster: {version: "${version}"}}}}}`,
+		"Pulumi.dev.yaml": `config: {aws:region: eu-west-1, aws:profile: production, version: "1.35"}`,
+	}, map[string]any{"cluster.name": "other"})
+	assert.Equal(t, parse(t, `{aws:region: eu-west-1, shop:cluster: {name: other, version: "1.35"}}`), stack["config"])
 }
 
 func TestTheCopyHasNothingThatLeadsOutOfTheSandbox(t *testing.T) {
