@@ -136,6 +136,7 @@ func TestDev(t *testing.T) {
 		assert.Equal(t, kubeconfig, d.output(t, "kubeconfig"))
 		d.published(t).assertSameObjects(t, before)
 	})
+	t.Run("its nodes take the pods that check says they will", d.schedules)
 	step(t, "the other deployer's destroy leaves only the key", d.as(ci).requireCleanDestroy)
 }
 

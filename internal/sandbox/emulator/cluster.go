@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ type cluster struct {
 	// unmanagedCNI says that the cluster has a CNI that is no EKS add-on.
 	unmanagedCNI bool
 	plane        ControlPlane
+	// addresses are those that its nodes have ever had, so that a new node has a new name.
+	addresses map[netip.Addr]bool
 	// bound has the bindings that exist, each with the UID of its namespace, which takes it along when deleted.
 	bound           map[binding]string
 	nodeGroups      map[string]*nodeGroup
@@ -85,7 +88,7 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 		Version: defaultVersion, VPC: vpcConfig{PublicAccess: true}, UpgradePolicy: upgradePolicy{"EXTENDED"},
 		scope: c.scope, nodeGroups: map[string]*nodeGroup{}, addons: map[string]*addon{}, entries: map[string]*accessEntry{},
 		podIdentities: map[string]*podIdentity{}, updates: map[string]*update{}, fargateProfiles: map[string]*fargateProfile{},
-		bound: map[binding]string{},
+		bound: map[binding]string{}, addresses: map[netip.Addr]bool{},
 	}
 	// These are never reported back.
 	var once struct {
@@ -179,6 +182,7 @@ func (f *Emulator) provision(ctx context.Context, cl *cluster) (err error) {
 	}
 	cl.plane, cl.Endpoint, cl.Authority.Data = plane, plane.Admin.URL, plane.CertificateAuthority
 	cl.syncAccess(ctx)
+	cl.syncCompute(ctx)
 	return f.ensureLogGroup(ctx, cl)
 }
 

@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -125,6 +126,9 @@ func (f *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (_
 	out, err := serve(call)
 	if err != nil {
 		return nil, err
+	}
+	if cl := call.cluster; cl != nil && cl.Status == active && r.Method != http.MethodGet {
+		cl.syncCompute(context.WithoutCancel(r.Context()))
 	}
 	f.journal.record(r, strings.Trim(name+"/"+call.subject, "/"))
 	return json.Marshal(out)

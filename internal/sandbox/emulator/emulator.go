@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/dataplane"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
@@ -24,6 +25,8 @@ type ControlPlane struct {
 	// CertificateAuthority is in PEM.
 	CertificateAuthority []byte
 	Stop                 func() error
+	// SetCompute returns once the API server has these nodes.
+	SetCompute func(context.Context, dataplane.Compute) error
 }
 
 // ClusterRef names an EKS cluster.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/dataplane"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
@@ -95,7 +96,7 @@ func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "DescribeSubnets":
 		if id := r.FormValue("SubnetId.1"); id != "" {
 			_, found = fakeSubnets[id]
-			body = fmt.Sprintf("<subnetSet><item><subnetId>%s</subnetId><vpcId>vpc-1</vpcId><availabilityZone>%[2]s</availabilityZone><availabilityZoneId>%[2]s</availabilityZoneId>", id, fakeSubnets[id])
+			body = fmt.Sprintf("<subnetSet><item><subnetId>%s</subnetId><vpcId>vpc-1</vpcId><cidrBlock>10.0.0.0/20</cidrBlock><availabilityZone>%[2]s</availabilityZone><availabilityZoneId>%[2]s</availabilityZoneId>", id, fakeSubnets[id])
 			if strings.HasSuffix(id, "6") {
 				body += "<assignIpv6AddressOnCreation>true</assignIpv6AddressOnCreation><ipv6CidrBlockAssociationSet><item><ipv6CidrBlock>2001:db8::/64</ipv6CidrBlock>" +
 					"<ipv6CidrBlockState><state>{'State': 'associated'}</state></ipv6CidrBlockState></item></ipv6CidrBlockAssociationSet>"
@@ -131,6 +132,12 @@ type fakePlane struct {
 	// annotations are every service account's, and awsAuth the data of that ConfigMap.
 	annotations, awsAuth map[string]string
 	stopped              bool
+	compute              dataplane.Compute
+}
+
+func (p *fakePlane) SetCompute(_ context.Context, c dataplane.Compute) error {
+	p.compute = c
+	return nil
 }
 
 func (p *fakePlane) Stop() error {
@@ -210,7 +217,7 @@ func newAccount(t *testing.T) account {
 		p := &fakePlane{issuer: issuer, webhook: webhook, bindings: map[string]string{}}
 		p.Server, a.planes[ref] = httptest.NewTLSServer(p), p
 		p.authority = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.Certificate().Raw})
-		return ControlPlane{Admin: jsonhttp.Client{HTTP: p.Client(), URL: p.URL}, CertificateAuthority: p.authority, Stop: p.Stop}, nil
+		return ControlPlane{Admin: jsonhttp.Client{HTTP: p.Client(), URL: p.URL}, CertificateAuthority: p.authority, Stop: p.Stop, SetCompute: p.SetCompute}, nil
 	}})
 	server := httptest.NewServer(a.emulator)
 	a.Client = NewClient(server.URL)

@@ -18,8 +18,12 @@ type machines struct {
 	Template       *launchTemplate `json:"launchTemplate,omitempty"`
 
 	// data is the launch template's.
-	data    element
-	windows bool
+	data  element
+	image system
+	// shapes are those of the instance types.
+	shapes  []shape
+	kubelet kubeletSettings
+	maxPods int
 }
 
 const customAMI = "CUSTOM"
@@ -34,16 +38,15 @@ func (f *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
 	if m.data, err = f.readTemplate(c, m); err != nil {
 		return err
 	}
-	var image system
 	if id := m.data.text("imageId"); id != "" {
-		image, err = f.resolveCustomImage(c, m, id)
+		m.image, err = f.resolveCustomImage(c, m, id)
 	} else {
-		image, err = m.resolveManagedImage(c.cluster.Version)
+		m.image, err = m.resolveManagedImage(c.cluster.Version)
 	}
 	if err != nil {
 		return err
 	}
-	if m.windows = image.windows; m.windows && c.cluster.Network.IPFamily == "ipv6" {
+	if m.image.windows && c.cluster.Network.IPFamily == "ipv6" {
 		return invalid("Windows nodes cannot join an IPv6 cluster.")
 	}
 	types := m.data.texts("instanceType")
@@ -51,10 +54,16 @@ func (f *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
 		m.InstanceTypes = []string{"t3.medium"}
 	}
 	for _, name := range append(types, m.InstanceTypes...) {
-		if err := f.checkInstanceType(c, m, name, image); err != nil {
+		found, known := f.moto.try(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
+		described := found.first("instanceTypeSet/item")
+		// A type may be newer than moto's list.
+		if err := c.cluster.checkInstanceType(m, name, described); known && err != nil {
 			return err
 		}
+		m.shapes = append(m.shapes, shapeOf(name, described))
 	}
+	m.kubelet = readKubeletSettings(m.data.text("userData"))
+	m.maxPods = c.cluster.maxPods(m)
 	return c.cluster.checkUserData(m.AMIType, m.data.text("userData"))
 }
 
@@ -84,19 +93,15 @@ func (m *machines) resolveManagedImage(clusterVersion string) (system, error) {
 	return image, nil
 }
 
-func (f *Emulator) checkInstanceType(c *eksCall, m *machines, name string, image system) error {
-	found, known := f.moto.try(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
-	t := found.first("instanceTypeSet/item")
+func (c *cluster) checkInstanceType(m *machines, name string, t element) error {
 	efas := len(slices.DeleteFunc(m.data.texts("networkInterfaceSet/item/interfaceType"), func(kind string) bool { return !strings.HasPrefix(kind, "efa") }))
 	maxEFAs, _ := strconv.Atoi(t.text("networkInfo/efaInfo/maximumEfaInterfaces")) // A type without EFA has no such figure.
 	switch {
-	case !known:
-		return nil // It may be newer than moto's list.
-	case !slices.Contains(t.texts("processorInfo/supportedArchitectures/item"), image.architecture()):
+	case !slices.Contains(t.texts("processorInfo/supportedArchitectures/item"), m.image.architecture()):
 		return invalid("[%s] is not a valid instance type for requested amiType %s", name, m.AMIType)
 	case efas > maxEFAs:
 		return invalid("The instance type %s supports %d EFA interfaces, and the launch template has %d.", name, maxEFAs, efas)
-	case c.cluster.Network.IPFamily == "ipv6" && t.text("hypervisor") == "xen":
+	case c.Network.IPFamily == "ipv6" && t.text("hypervisor") == "xen":
 		return invalid("The nodes of an IPv6 cluster must be built on Nitro, and %s is not.", name)
 	}
 	return nil
@@ -124,7 +129,7 @@ func (f *Emulator) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, err
 	if g.Template != nil && next.Template.ID != g.Template.ID {
 		return nil, invalid("The launch template must be the one that the node group was created with, %s.", g.Template.ID)
 	}
-	g.machines = next
+	g.machines, g.instances = next, nil
 	g.touch()
 	return c.cluster.updated("VersionUpdate"), nil
 }

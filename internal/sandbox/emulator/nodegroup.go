@@ -31,6 +31,9 @@ type nodeGroup struct {
 	Health struct {
 		Issues []answer `json:"issues"`
 	} `json:"health"`
+
+	subnets   []routedSubnet
+	instances []instance
 }
 
 type scaling struct {
@@ -82,11 +85,11 @@ func (f *Emulator) createNodeGroup(c *eksCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes := newNodes{role, subnets, g.data, g.windows}
+	nodes := newNodes{role, subnets, g.data, g.image.windows}
 	if err := f.checkPlacement(c, nodes); err != nil {
 		return nil, err
 	}
-	g.Status, g.Health.Issues = active, []answer{}
+	g.Status, g.Health.Issues, g.subnets = active, []answer{}, subnets
 	if obstacle := f.obstacleToJoining(c, nodes); obstacle != "" && g.Scaling.Desired > 0 {
 		g.Status = "CREATE_FAILED"
 		g.Health.Issues = []answer{{"code": "NodeCreationFailure", "message": "Instances failed to join the kubernetes cluster: " + obstacle}}
@@ -123,8 +126,7 @@ func (g *nodeGroup) checkConfig() error {
 		}
 	}
 	for _, t := range g.Taints {
-		if len(t.Key) > 63 || validation.IsQualifiedName(t.Key) != nil || validation.IsValidLabelValue(t.Value) != nil ||
-			!slices.Contains([]string{"NO_SCHEDULE", "NO_EXECUTE", "PREFER_NO_SCHEDULE"}, t.Effect) {
+		if len(t.Key) > 63 || validation.IsQualifiedName(t.Key) != nil || validation.IsValidLabelValue(t.Value) != nil || taintEffects[t.Effect] == "" {
 			return invalid("The taint %s=%s:%s is not valid.", t.Key, t.Value, t.Effect)
 		}
 	}
@@ -180,5 +182,5 @@ func (c *cluster) hasNodeGroup(match func(*nodeGroup) bool) bool {
 }
 
 func (c *cluster) hasLinuxNodes() bool {
-	return c.hasNodeGroup(func(g *nodeGroup) bool { return g.Status == active && g.Scaling.Desired > 0 && !g.windows })
+	return c.hasNodeGroup(func(g *nodeGroup) bool { return g.Status == active && g.Scaling.Desired > 0 && !g.image.windows })
 }

@@ -23,7 +23,7 @@ var clusterRoles = map[string][]string{
 	"AmazonEKSEditPolicy":         {"system:aggregate-to-edit", "system:aggregate-to-view"},
 	"AmazonEKSViewPolicy":         {"system:aggregate-to-view"},
 	"AmazonEKSAdminViewPolicy":    {adminViewRole},
-	autoNodePolicy:                {}, // No node runs to use its rights.
+	autoNodePolicy:                {}, // No kubelet runs to use its rights.
 }
 
 // group is the Kubernetes group that has the rights of the entry's policies.

@@ -9,6 +9,8 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/mail"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -26,6 +28,37 @@ type joinSettings struct {
 	APIServerEndpoint    string `toml:"api-server"`
 	CertificateAuthority string `toml:"cluster-certificate"`
 	CIDR                 string `toml:"-"`
+}
+
+// kubeletSettings are those of the user data that decide which pods a node takes.
+type kubeletSettings struct {
+	MaxPods int               `toml:"max-pods"`
+	Labels  map[string]string `toml:"node-labels" json:"-"`
+}
+
+// nodeSettings are what is read of user data.
+type nodeSettings struct {
+	joinSettings
+	kubeletSettings
+}
+
+// maxPodsFlag is how a bootstrap script is given the limit.
+var maxPodsFlag = regexp.MustCompile(`--max-pods=(\d+)`)
+
+// readKubeletSettings finds nothing in user data that [cluster.checkUserData] refuses.
+func readKubeletSettings(encoded string) kubeletSettings {
+	data, _ := base64.StdEncoding.DecodeString(encoded)
+	if s, err := readBottlerocket(data); err == nil {
+		return s.kubeletSettings
+	}
+	s, err := readMultipart(data)
+	if err != nil {
+		_ = s.readNodeConfig(data)
+	}
+	if flag := maxPodsFlag.FindSubmatch(data); flag != nil {
+		s.MaxPods, _ = strconv.Atoi(string(flag[1]))
+	}
+	return s.kubeletSettings
 }
 
 // checkUserData checks that EKS can merge a template's user data with its own. For a custom image it adds none.
@@ -58,7 +91,7 @@ func (c *cluster) isJoinedBy(data []byte) bool {
 	want := joinSettings{c.Name, c.Endpoint, base64.StdEncoding.EncodeToString(c.Authority.Data), cmp.Or(c.Network.CIDR, c.Network.IPv6CIDR)}
 	if got, err := readBottlerocket(data); err == nil {
 		got.CIDR = want.CIDR
-		return got == want
+		return got.joinSettings == want
 	}
 	// The scripts of Windows and Amazon Linux 2 ask EKS for whatever else they are not told.
 	text := strings.TrimSpace(string(data))
@@ -69,23 +102,23 @@ func (c *cluster) isJoinedBy(data []byte) bool {
 	if err != nil {
 		err = got.readNodeConfig(data)
 	}
-	return err == nil && got == want
+	return err == nil && got.joinSettings == want
 }
 
 func isPowerShell(text string) bool {
 	return strings.HasPrefix(text, "<powershell>") && strings.Count(text, "</powershell>") == 1
 }
 
-func readBottlerocket(data []byte) (joinSettings, error) {
+func readBottlerocket(data []byte) (nodeSettings, error) {
 	var document struct {
-		Settings struct{ Kubernetes joinSettings }
+		Settings struct{ Kubernetes nodeSettings }
 	}
 	err := toml.Unmarshal(data, &document)
 	return document.Settings.Kubernetes, err
 }
 
 // readMultipart merges the NodeConfigs among the parts.
-func readMultipart(data []byte) (s joinSettings, err error) {
+func readMultipart(data []byte) (s nodeSettings, err error) {
 	message, err := mail.ReadMessage(bytes.NewReader(data))
 	if err != nil {
 		return s, err
@@ -111,12 +144,15 @@ func readMultipart(data []byte) (s joinSettings, err error) {
 	}
 }
 
-func (s *joinSettings) readNodeConfig(data []byte) error {
+func (s *nodeSettings) readNodeConfig(data []byte) error {
 	var config struct {
 		APIVersion, Kind string
-		Spec             struct{ Cluster *joinSettings }
+		Spec             struct {
+			Cluster *joinSettings
+			Kubelet struct{ Config *kubeletSettings }
+		}
 	}
-	config.Spec.Cluster = s
+	config.Spec.Cluster, config.Spec.Kubelet.Config = &s.joinSettings, &s.kubeletSettings
 	if err := yaml.Unmarshal(data, &config); err != nil {
 		return err
 	}

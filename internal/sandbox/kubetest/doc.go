@@ -1,5 +1,5 @@
 // Package kubetest gives a test a real Kubernetes API server, with no AWS emulator and no Pulumi.
 //
-// The garbage collector and the namespace controller run. There is no kubelet, so no pod does.
+// The scheduler and the sandbox's controllers run. There is no node, unless the test starts package dataplane.
 // A test that needs a stack uses package sandboxtest.
 package kubetest

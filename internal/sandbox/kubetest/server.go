@@ -35,8 +35,8 @@ type Server struct {
 	// Kubeconfig is the path of the administrator's kubeconfig, and KubeconfigText what it holds.
 	Kubeconfig, KubeconfigText string
 
-	kubectl string
-	env     []string
+	bin string
+	env []string
 }
 
 // Start starts a server that ends with the test. It skips the test under -short and, unless CI is true,
@@ -57,7 +57,7 @@ func Start(t testing.TB) *Server {
 	require.NoError(t, err)
 
 	dir := t.TempDir()
-	s := &Server{kubectl: filepath.Join(path[0], "kubectl"), env: []string{"PATH=" + strings.Join(path, ":"), "HOME=" + dir}}
+	s := &Server{bin: path[0], env: []string{"PATH=" + strings.Join(path, ":"), "HOME=" + dir}}
 	var stderr bytes.Buffer
 	cmd := &exec.Cmd{Path: self, Args: []string{program, filepath.Join(dir, "cluster")}, Env: s.env, Stderr: &stderr}
 	_, err = cmd.StdinPipe()
@@ -84,12 +84,17 @@ func Start(t testing.TB) *Server {
 
 // Kubectl runs kubectl, and returns its standard output. An error has its standard error.
 func (s *Server) Kubectl(ctx context.Context, args ...string) (string, error) {
-	return s.run(ctx, "", args...)
+	return s.run(ctx, "", "kubectl", args...)
+}
+
+// Helm is [Server.Kubectl] for helm.
+func (s *Server) Helm(ctx context.Context, args ...string) (string, error) {
+	return s.run(ctx, "", "helm", args...)
 }
 
 // Apply applies YAML or JSON manifests on the server's side.
 func (s *Server) Apply(ctx context.Context, manifests string) error {
-	_, err := s.run(ctx, manifests, "apply", "--server-side", "--filename=-")
+	_, err := s.run(ctx, manifests, "kubectl", "apply", "--server-side", "--filename=-")
 	return err
 }
 
@@ -102,13 +107,13 @@ func (s *Server) Get(ctx context.Context, object any, args ...string) error {
 	return json.Unmarshal([]byte(text), object)
 }
 
-func (s *Server) run(ctx context.Context, input string, args ...string) (string, error) {
+func (s *Server) run(ctx context.Context, input, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.kubectl, append([]string{"--kubeconfig", s.Kubeconfig}, args...)...)
+	cmd := exec.CommandContext(ctx, filepath.Join(s.bin, program), append([]string{"--kubeconfig", s.Kubeconfig}, args...)...)
 	cmd.Env, cmd.Stdin, cmd.Stderr = s.env, strings.NewReader(input), &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, bytes.TrimSpace(stderr.Bytes()))
+		err = fmt.Errorf("%s %s: %w: %s", program, strings.Join(args, " "), err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return string(stdout), err
 }

@@ -10,16 +10,18 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"k8s.io/client-go/util/cert"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/dataplane"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
 )
 
-// A controlPlane is etcd, an API server, and the controllers that make sense without a kubelet.
+// A controlPlane is etcd, an API server, the scheduler, and the controllers that need no cloud and no container.
 type controlPlane struct {
 	services *serviceGroup
 	// admin calls the API server as its administrator.
@@ -37,6 +39,14 @@ type controlPlane struct {
 	mu         sync.Mutex // guards the two below
 	argoCD     *serviceGroup
 	argoCDPods argoCDPods
+}
+
+// controllers leaves out those of nodes, which would want heartbeats, and the binder of volumes, which would
+// delete a hostPath's folder on this machine.
+var controllers = []string{
+	"garbage-collector", "namespace", "clusterrole-aggregation", "serviceaccount", "resourcequota",
+	"deployment", "replicaset", "statefulset", "daemonset", "job", "cronjob", "ttl-after-finished",
+	"disruption", "taint-eviction", "pod-garbage-collector", "endpoints", "endpointslice", "persistentvolumeclaim-protection",
 }
 
 func (c *controlPlane) stop() error {
@@ -59,10 +69,14 @@ func (s *supervisor) startControlPlane(ctx context.Context, ref emulator.Cluster
 	if err := c.start(ref.Name, issuer, tokenWebhook); err != nil {
 		return emulator.ControlPlane{}, errors.Join(err, c.stop())
 	}
+	nodes, err := dataplane.Start(c.services.ctx, c.kubeconfigFile)
+	if err != nil {
+		return emulator.ControlPlane{}, errors.Join(err, c.stop())
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clusters[ref] = c
-	return emulator.ControlPlane{Admin: c.admin, CertificateAuthority: c.certificate, Stop: c.stop}, nil
+	return emulator.ControlPlane{Admin: c.admin, CertificateAuthority: c.certificate, Stop: c.stop, SetCompute: nodes.Set}, nil
 }
 
 func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) error {
@@ -78,6 +92,9 @@ func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) err
 	if err := c.writeCredentials(name, webhook); err != nil {
 		return err
 	}
+	if err := c.servePodNetwork(); err != nil {
+		return err
+	}
 
 	etcd, peer := "http://"+loopbackAddress(etcdPort), "http://"+loopbackAddress(peerPort)
 	c.services.start("etcd", []string{"ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH},
@@ -88,13 +105,16 @@ func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) err
 		return err
 	}
 
-	c.services.start("kube-apiserver", nil,
+	c.services.start("kube-apiserver", []string{"SSL_CERT_FILE=" + podAuthorityFile},
 		"--etcd-servers="+etcd,
 		"--bind-address="+loopback, "--secure-port="+strconv.Itoa(apiPort),
 		"--advertise-address="+loopback, "--endpoint-reconciler-type=none",
 		"--tls-cert-file=server.crt", "--tls-private-key-file=server.key",
 		"--service-account-issuer="+issuer, "--service-account-key-file=server.key", "--service-account-signing-key-file=server.key",
-		"--service-cluster-ip-range=172.20.0.0/16", "--allow-privileged",
+		"--service-cluster-ip-range=172.20.0.0/16", "--allow-privileged", "--egress-selector-config-file="+egressFile,
+		// No pod answers a webhook, and no controller would take the taint not-ready off a new node.
+		"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition",
+		"--enable-admission-plugins=ExtendedResourceToleration",
 		"--authorization-mode=RBAC", "--token-auth-file=tokens.csv",
 		"--authentication-token-webhook-config-file=webhook.kubeconfig", "--authentication-token-webhook-version=v1",
 		"--authentication-token-webhook-cache-ttl=0s")
@@ -104,10 +124,9 @@ func (c *controlPlane) start(name, issuer string, tokenWebhook http.Handler) err
 		return err
 	}
 
-	// Deletes need the first two. The third fills the roles admin, edit and view, which access policies stand for.
-	c.services.start("kube-controller-manager", nil,
-		"--kubeconfig="+c.kubeconfigFile, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500",
-		"--controllers=garbagecollector,namespace,clusterrole-aggregation,serviceaccount")
+	client := []string{"--kubeconfig=" + c.kubeconfigFile, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500"}
+	c.services.start("kube-scheduler", nil, client...)
+	c.services.start("kube-controller-manager", nil, append(client, "--controllers="+strings.Join(controllers, "-controller,")+"-controller")...)
 	return nil
 }
 

@@ -57,8 +57,14 @@ func handleProxyConn(conn net.Conn, routes map[string]string) {
 			return
 		}
 	}
-	// The status line is all that a client shows of a failed CONNECT.
-	_, _ = fmt.Fprintf(conn, "HTTP/1.1 403 %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n", Refusal)
+	writeRefusal(conn)
+}
+
+// writeRefusal says why in the status line, which is all that a client shows of a failed CONNECT, and in the
+// body, which is all that a registry's client shows.
+func writeRefusal(conn net.Conn) {
+	const body = `{"errors": [{"code": "DENIED", "message": "` + Refusal + `"}]}`
+	_, _ = fmt.Fprintf(conn, "HTTP/1.1 403 %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s", Refusal, len(body), body)
 }
 
 // tunnel reports no error: the client sees its connection close.

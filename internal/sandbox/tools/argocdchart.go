@@ -70,7 +70,7 @@ func argoCDChartEntry() cacheEntry {
 	}
 }
 
-// chartFiles leaves out the workloads and all that serves them: with no kubelet, Helm would wait for ever.
+// chartFiles leaves out the workloads and all that serves them, which the real chart's values would place.
 func chartFiles(manifests []byte) (map[string][]byte, error) {
 	files := map[string][]byte{
 		"Chart.yaml":               []byte(chartFile),

@@ -38,7 +38,7 @@ func (c *Cache) Install(ctx context.Context) (Set, error) {
 	if err := group.Wait(); err != nil {
 		return Set{}, err
 	}
-	for _, name := range []string{"aws", "etcd", "helm", "kube-apiserver", "kube-controller-manager", "kubectl", "kustomize", "moto_server", "redis-server"} {
+	for _, name := range []string{"aws", "etcd", "helm", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "kustomize", "moto_server", "redis-server"} {
 		set.Programs[name] = filepath.Join(serversDir, "bin", name)
 	}
 	set.Programs["git"] = needGit.find()
