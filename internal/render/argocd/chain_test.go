@@ -31,6 +31,13 @@ func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
 			files: files{"apps/a.yaml": app("web", "path: web, targetrevision: main")},
 			want:  []string{"web 1"}, findings: []string{"^warning manifest apps/a.yaml:6: .*targetRevision"},
 		},
+		"a path beside a published chart": {
+			files: files{"apps/a.yaml": app("web", "repoURL: 'https://example.com', chart: web, targetRevision: 1.0.0, path: none")}, want: []string{"web"},
+		},
+		"a chart beside a path in Git": {
+			files: files{"apps/a.yaml": app("web", "chart: web, targetRevision: main, path: web")},
+			want:  []string{"web 1"}, findings: []string{"^warning source .*remove chart"},
+		},
 		"an app of apps of sets": {
 			files: with(root, files{"sets/a.yaml": app("inner", "path: inner"), "inner/a.yaml": set("web", "", "")}),
 			want:  []string{"sets > inner 1", "sets 1", "sets > inner > web-dev 1"},

@@ -85,6 +85,8 @@ func installRoot(store *source.Store, repo *source.Repository, folder, version s
 		r := newRelease(chart.Name(), "argocd", version)
 		r.Chart, r.Place, r.Uncertain = chart, place, true
 		helm.InstallNow(&u, r)
+		u.NoteUnread(model.FindRoot, model.Assumed, place,
+			"this chart is taken for a root, with its default values; to give it others, write an Application that installs it, and name that with --root")
 	}
 	m := built(repo, u.Contents)
 	m.Unread = append(m.Unread, u.Unread...)

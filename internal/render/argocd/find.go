@@ -121,12 +121,17 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 	if len(candidates) > len(surveys) {
 		surveys = f.survey(singly(slices.Compact(slices.Sorted(slices.Values(candidates)))))
 	}
-	parts := partition(outermost(surveys))
+	roots := f.withoutLeftOut(outermost(surveys))
+	if len(roots) > 1 && slices.ContainsFunc(roots, func(s *survey) bool { return s.unsound && slices.Contains(f.scan.charts, s.roots[0]) }) {
+		return nil, fmt.Errorf("the Applications are made by charts (%s), some of which need values that the repository does not give them; "+
+			"name one with --root, or a file with an Application that installs it", describe(roots))
+	}
+	parts := partition(roots)
 	if len(parts) > 1 && f.given {
 		// Those for another Argo CD make no Application for these clusters.
 		parts = slices.DeleteFunc(parts, func(p *survey) bool { return !p.makesApplications() })
 		if len(parts) != 1 {
-			return nil, fmt.Errorf("the repository has roots for more than one Argo CD (%s); name those for these Secrets with --root", describe(partition(outermost(surveys))))
+			return nil, fmt.Errorf("the repository has roots for more than one Argo CD (%s); name those for these Secrets with --root", describe(partition(roots)))
 		}
 	}
 	for _, p := range parts {
@@ -154,13 +159,32 @@ func outermost(surveys []*survey) (kept []*survey) {
 	for i, s := range surveys {
 		covered := false
 		for j, other := range surveys {
-			covered = covered || i != j && other.nested && other.covers(s) && (j < i || !s.covers(other))
+			covered = covered || i != j && other.covers(s) && (j < i || !s.covers(other))
 		}
 		if !covered {
 			kept = append(kept, s)
 		}
 	}
 	return kept
+}
+
+// withoutLeftOut drops the Applications that are turned off: those that lie among an app of apps' or an overlay's, and
+// that it does not take in.
+func (f *finder) withoutLeftOut(roots []*survey) []*survey {
+	var folders []string
+	for _, s := range roots {
+		folders = append(folders, s.parents...)
+	}
+	for folder, resources := range f.scan.resources {
+		if slices.ContainsFunc(resources, func(name string) bool { return slices.Contains(f.scan.defining, name) }) {
+			folders = append(folders, folder)
+		}
+	}
+	return slices.DeleteFunc(roots, func(s *survey) bool {
+		name := s.roots[0]
+		return !s.nested && source.IsManifest(name) && !f.scan.named[name] &&
+			slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
+	})
 }
 
 // partition joins roots into one survey for each Argo CD. The files of a folder stay together, so that a name which is

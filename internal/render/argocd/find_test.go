@@ -69,7 +69,14 @@ func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 			clusters: []string{"envs-dev [envs/dev]", "envs-prod-prod []", "envs-prod [envs/prod]"}, want: []string{"web 1", "web 1"},
 		},
 		"a chart, when there is nothing else": {
-			files: chart("root", web), clusters: []string{"in-cluster [root]"}, want: []string{"web 1"},
+			files: chart("root", web), clusters: []string{"in-cluster [root]"}, want: []string{"web 1"}, findings: []string{"^note root .*with its default values"},
+		},
+		"Applications that are turned off": {
+			files: files{
+				"root.yaml": app("root", "path: apps"), "apps/a.yaml": app("more", "path: more"), "apps/old/a.yaml": app("old", "path: none"),
+				"more/kustomization.yaml": "resources: [a.yaml] # b.yaml", "more/a.yaml": web, "more/b.yaml": app("b", "path: none"),
+			},
+			clusters: []string{"in-cluster [root.yaml]"}, want: []string{"root > more 1", "root 1", "root > more > web 1"},
 		},
 		"a template of Terraform's": {
 			files:    files{"a.yaml": web, "terraform/root.yaml": app("root", "path: '${path}'")},
@@ -155,4 +162,9 @@ func TestAFolderMayBePushedAsARepositoryThatAClusterPublishes(t *testing.T) {
 	fleet := renderFleet(t, dir, clusters...)
 	expectFindings(t, fleet, "^note root gitops/addons: this folder is taken for "+pushed)
 	assert.Equal(t, "meant", fleet.Clusters[0].Units[0].Objects[0].Name)
+}
+
+func TestChartsThatNeedValuesAreNotGuessedAt(t *testing.T) {
+	_, err := findRoots(t, write(t, t.TempDir(), with(chart("a", app("a", "path: web")), chart("b", app("b", "repoURL: 'https://example.com', chart: b")))), nil, "")
+	assert.ErrorContains(t, err, "made by charts (a, b)")
 }

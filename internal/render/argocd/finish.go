@@ -47,7 +47,7 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 		if spoke := e.spokes[c]; spoke != nil {
 			if e.fleet.Groups = append(e.fleet.Groups, spoke.group); len(spoke.group.Sets) > 0 {
 				c.NoteUnread(model.ReadManifest, model.Assumed, spoke.group.Sets[0].Place,
-					"this ApplicationSet goes to an Argo CD on the spoke, whose Secret for its own cluster was taken to have the labels and annotations of the hub's")
+					"this ApplicationSet goes to an Argo CD on the spoke, whose Secret for its own cluster was taken to be like the one on the hub")
 			}
 		}
 	}
@@ -131,6 +131,8 @@ func (e *Engine) noteNothingRead() {
 			"the ApplicationSets that select clusters by their labels (%d) made nothing, since the repository has no cluster Secret; %s", len(idle), howToGive)
 	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)
+	case len(e.root.paths) > 0 && len(e.fleet.Groups) > 1:
+		// It is one of the repository's roots, and the others may have been read.
 	case len(group.Units) > 0 && len(idle) == 0 && !e.root.Partial() && !slices.ContainsFunc(group.Units, isRead):
 		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place,
 			"nothing was read, since all that the root deploys is in other repositories; run with --fetch, or name the one to check with --repo")

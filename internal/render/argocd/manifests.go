@@ -27,7 +27,7 @@ type manifests struct {
 
 // incomplete reports whether there may be more than was read.
 func (m *manifests) incomplete() bool {
-	return slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect })
+	return slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect && u.Cause != model.Assumed })
 }
 
 func (m *manifests) add(more manifests) {
@@ -46,11 +46,10 @@ type definition struct {
 
 	name, namespace string
 	// spec tells whether two definitions of one name make the same.
-	spec unique.Handle[string]
-	text string
-	// place has a line only if the definition was read from its own file, and not made by Helm or Kustomize.
+	spec  unique.Handle[string]
+	text  string
 	place origin.Place
-	// file is the name in its repository of such a file.
+	// file is its name in its repository, unless Helm or Kustomize made the definition. Its fields then have no lines.
 	file string
 }
 

@@ -78,6 +78,9 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 				return manifests{}, fmt.Errorf("%s %s cannot be read: %s", object.GetKind(), object.GetName(), yamldoc.Fault(err))
 			}
 			c.AddObject(fields, repo.Place(object.File, 0))
+			if last := &c.Objects[len(c.Objects)-1]; isDefinition(*last) {
+				last.Origin.Line = lineOf(*last, readFile(repo, object.File).Objects)
+			}
 		}
 		if refused != nil {
 			return manifests{}, refused
@@ -89,4 +92,14 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 		c.Objects = markHooks(c.Objects)
 		return built(repo, c), err
 	})
+}
+
+// lineOf returns where a built object starts among those of its file, or 0 if it has been renamed.
+func lineOf(built model.Object, written []model.Object) int {
+	for _, o := range written {
+		if o.Kind == built.Kind && o.Name == built.Name {
+			return o.Origin.Line
+		}
+	}
+	return 0
 }

@@ -90,6 +90,12 @@ func (r *repositories) find(at address) *tree {
 	return t
 }
 
+// isGit reports a URL that is plainly a Git repository's, without opening it.
+func (r *repositories) isGit(url string) bool {
+	same := func(other string) bool { return source.SameRepository(other, url) }
+	return strings.HasSuffix(url, ".git") || strings.HasPrefix(url, "git@") || r.recognised[url] != "" || same(r.url) || slices.ContainsFunc(r.checkout.Repo.Remotes(), same)
+}
+
 // forGenerator returns what a Git generator sees.
 func (r *repositories) forGenerator(url, revision string) fs.FS {
 	t := r.open(address{url: url, revision: revision})

@@ -84,6 +84,10 @@ func (s *scan) scanFile(name string) {
 		s.scanKustomization(path.Dir(name), content)
 		return
 	}
+	// That chart makes Applications of its values.
+	if path.Base(name) == "Chart.yaml" && bytes.Contains(content, []byte("argocd-apps")) {
+		s.charts = append(s.charts, path.Dir(name))
+	}
 	if !bytes.Contains(content, []byte("argoproj.io")) || source.IsRendered(content) {
 		return
 	}

@@ -29,6 +29,11 @@ func (a *application) readSource(s *sourceSpec) model.Source {
 	switch {
 	case s.RepoURL == "":
 		a.Incomplete = true
+	case s.Chart != "" && s.Path != "" && a.engine.repos.isGit(s.RepoURL):
+		a.noteUnread(model.ReadSource, model.Suspect, a.at(s.field+".chart"),
+			"the folder %s was read, but with chart set Argo CD looks for a Helm repository at this Git URL; remove chart", s.Path)
+		s.Chart, described.Chart = "", ""
+		described.Local, described.ValueFiles = a.open(s).own, a.readFolder(s)
 	case s.Chart != "":
 		// Argo CD does not look at a path beside it.
 		described.Path, described.ValueFiles = "", a.installChart(s, nil)

@@ -19,11 +19,15 @@ type survey struct {
 	roots []string
 	// failed is set if the roots themselves could not all be read.
 	failed bool
+	// unsound is set if Argo CD could not render one of the Applications.
+	unsound bool
 	// deployed has the checkout's folders that Applications deploy, and the files of the definitions and projects that they do.
 	deployed map[string]bool
 	// names are those of the Applications and ApplicationSets, and nested is set if one deploys another.
 	names  map[[2]string]bool
 	nested bool
+	// parents are the folders of the Applications that do.
+	parents []string
 	// secrets are those that were deployed.
 	secrets []secret
 	// asked has, for the URL of each other repository, the paths named in it and whether they must exist.
@@ -53,9 +57,16 @@ func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]
 		s.noteGenerators(e.repos, l)
 		for _, a := range l.made {
 			s.names[[2]string{model.Application, a.Name}] = true
+			s.unsound = s.unsound || slices.ContainsFunc(a.Unread, func(u model.Unread) bool { return u.Cause == model.Fails }) ||
+				slices.ContainsFunc(a.Sources, func(one model.Source) bool { return one.RepoURL == "" || one.Chart != "" && one.Revision == "" })
 			for _, o := range a.Objects {
 				if isProject(o) {
 					s.deployed[s.nameOf(o.Origin)] = true
+				}
+			}
+			for _, one := range a.Sources {
+				if one.Local && one.Path != "" && len(a.definitions) > 0 {
+					s.parents = append(s.parents, path.Clean(one.Path))
 				}
 			}
 			if a.atHome {
@@ -144,7 +155,7 @@ func fillIn(url string, clusters []*model.Cluster) (urls []string) {
 // covers reports whether one candidate deploys another.
 func (s *survey) covers(other *survey) bool {
 	name := other.roots[0]
-	if _, isOverlay := s.scan.resources[name]; !isOverlay || s.deployed[name] {
+	if _, isOverlay := s.scan.resources[name]; !isOverlay || !s.nested || s.deployed[name] {
 		return s.deployed[name]
 	}
 	// It may be read as a plain folder. Files that are elsewhere may be a base that it shares.
