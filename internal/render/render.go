@@ -169,9 +169,8 @@ func (r *renderer) engines(group *model.Group) (engines []engine) {
 
 func (r *renderer) argoCDRoot(c *model.Cluster) *argocd.Root {
 	if len(c.RootPaths) > 0 {
-		root := argocd.LoadPaths(r.store, r.repo, c.RootPaths, c.Version)
-		r.fleet.GivenDir, r.fleet.RepoDir, r.fleet.Unread = r.repo.Dir, r.repo.Dir, append(r.fleet.Unread, root.Unread...)
-		return root
+		r.fleet.GivenDir, r.fleet.RepoDir = r.repo.Dir, r.repo.Dir
+		return argocd.LoadPaths(r.store, r.repo, c.RootPaths, c.Version)
 	}
 	l := r.findRoot(c)
 	if r.roots[l] == nil {

@@ -56,14 +56,14 @@ var Table = []Rule{
 	},
 	{
 		Name: finding.Root, Summary: "The folder that the root syncs is in the repository",
-		Errors:   "A Git checkout lacks the root's folder, or that has no ApplicationSet.",
+		Errors:   "A Git checkout lacks the root's folder, or nothing in it can be recognised or rendered.",
 		Warnings: "`gitops.repos.addons` is not set.",
 		fleet:    missingRoots,
 	},
 	{
 		Name: "manifest", Summary: "Each manifest can be read, and each ApplicationSet rendered",
-		Errors:   "Argo CD could not read or [render](renderer.md) a set.",
-		Warnings: "A set has an unknown field.",
+		Errors:   "Argo CD could not read or [render](renderer.md) a set or an Application.",
+		Warnings: "One has an unknown field; Applications deploy each other in a cycle.",
 		fleet:    unreadManifests, unit: blockedUnit,
 	},
 	{
@@ -113,7 +113,7 @@ var Table = []Rule{
 	{
 		Name: "source", Summary: "The folders and values that an Application names are there, and can be read",
 		Errors:   "A folder or a required value file is absent, or does not parse.",
-		Warnings: "An absent folder under `allowEmpty`; braces left in a value file's path.",
+		Warnings: "An absent folder under `allowEmpty`; braces left in a value file's path; a file that Argo CD cannot parse and passes over; `chart` at a Git URL.",
 		fleet:    unreadSources,
 	},
 	{

@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,29 +58,4 @@ func (c confined) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	entries, err := fs.ReadDir(c.ReadLinkFS, name)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }), err
-}
-
-// A subfolder shows a link to a file elsewhere in its repository as that file, since Argo CD follows it.
-type subfolder struct{ fs.ReadLinkFS }
-
-func (s subfolder) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(s.ReadLinkFS, name)
-	for i, entry := range entries {
-		if entry.Type() != fs.ModeSymlink {
-			continue
-		}
-		if info, err := s.Lstat(path.Join(name, entry.Name())); err == nil {
-			entries[i] = fs.FileInfoToDirEntry(info)
-		}
-	}
-	return entries, err
-}
-
-func (s subfolder) Lstat(name string) (fs.FileInfo, error) {
-	if target, err := s.ReadLink(name); err == nil && !fs.ValidPath(path.Join(path.Dir(name), target)) {
-		if info, err := fs.Stat(s.ReadLinkFS, name); err == nil && !info.IsDir() {
-			return info, nil
-		}
-	}
-	return s.ReadLinkFS.Lstat(name)
 }

@@ -61,13 +61,6 @@ func (l Layout) Local(name string) (string, bool) {
 	return path.Clean(rest), ok && l.Fit != Stream
 }
 
-// RootFolder returns the folder that the root syncs.
-func (l Layout) RootFolder() (fs.FS, error) {
-	folder, err := fs.Sub(l.Repo.FS, l.Root)
-	links, _ := folder.(fs.ReadLinkFS) // Only with an error is it none.
-	return subfolder{links}, err
-}
-
 // Top returns the Git repository from its top, as a Git generator or Flux sees it, or nil for a stream.
 func (l Layout) Top() fs.FS {
 	switch {

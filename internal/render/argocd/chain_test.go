@@ -1,13 +1,18 @@
 package argocd_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
@@ -168,8 +173,36 @@ func TestTheRevisionThatTheClusterReadsIsJudged(t *testing.T) {
 	}
 }
 
+func TestTheChainGoesOnInAnotherRepository(t *testing.T) {
+	other := t.TempDir()
+	server := httptest.NewServer(http.FileServer(http.Dir(other)))
+	defer server.Close()
+	url := server.URL + "/.git"
+	teams := "matrix: {generators: [{clusters: {}}, {git: {repoURL: '" + url + "', revision: main, directories: [{path: teams/*}]}}]}"
+	write(t, other, files{"sets/a.yaml": set("web", teams, "{{.path.basename}}"), "teams/shop/a.yaml": ""})
+	git(t, other, "init -q -b main", "add -A", "commit -q -m first", "update-server-info")
+	dir := write(t, t.TempDir(), with(files{"apps/a.yaml": app("sets", "repoURL: '"+url+"', targetRevision: main, path: sets")}))
+
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	store := source.NewStore(t.Context(), source.Options{Fetch: true})
+	defer func() { require.NoError(t, store.Close()) }()
+	fleet, err := render.Fleet([]*inventory.Cluster{stack("dev")}, render.Options{Repo: dir, Store: store})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"sets 1", "sets > web-dev 1"}, chains(fleet))
+	expectFindings(t, fleet)
+}
+
+func TestTheRootOfAHubThatIsNotAtHandIsKept(t *testing.T) {
+	spoke := stack("spoke")
+	spoke.Mode, spoke.Hub, spoke.Server = "spoke", "elsewhere", "https://spoke.example.com"
+	fleet := renderFleet(t, write(t, t.TempDir(), with(files{"apps/a.yaml": app("sets", "path: sets"), "sets/a.yaml": set("web", "", "")})), spoke)
+	assert.Equal(t, []string{"sets 1", "sets > web-spoke 1"}, chains(fleet))
+	require.Len(t, fleet.Clusters[0].Roots, 1)
+	assert.Nil(t, fleet.Clusters[0].Roots[0].Target)
+}
+
 func TestEncryptedValuesGetStandIns(t *testing.T) {
-	render := func(entry string) (*model.Fleet, *model.Unit) {
+	install := func(entry string) (*model.Fleet, *model.Unit) {
 		fleet := renderFleet(t, write(t, t.TempDir(), with(chart("leaf", ""), files{
 			"apps/a.yaml": app("web", "path: leaf, helm: {valueFiles: ['"+entry+"']}"), "leaf/templates/a.yaml": configMap(`{{ required "" .Values.name }}{{ .Values.port }}`),
 			"plain.yaml": "name: plain", "sops.yaml": "name: ENC[AES256_GCM,data:YQ==,type:str]\nport: ENC[AES256_GCM,data:Yg==,type:int]\nsops: {version: 3.9.0}",
@@ -177,14 +210,14 @@ func TestEncryptedValuesGetStandIns(t *testing.T) {
 		return fleet, fleet.Clusters[0].Units[0]
 	}
 	for _, entry := range []string{"secrets://../sops.yaml", "secrets+age-import:///keys/key.txt?../sops.yaml"} {
-		fleet, u := render(entry)
+		fleet, u := install(entry)
 		expectFindings(t, fleet, "^not-checked source .*SOPS")
 		assert.Regexp(t, "^encrypted-[0-9a-f]{8}1$", u.Objects[0].Name)
 	}
-	fleet, u := render("secrets://../plain.yaml")
+	fleet, u := install("secrets://../plain.yaml")
 	expectFindings(t, fleet)
 	assert.Equal(t, "plain", u.Objects[0].Name)
-	fleet, _ = render("secrets://../none.yaml")
+	fleet, _ = install("secrets://../none.yaml")
 	expectFindings(t, fleet, "^error source .*none.yaml is not in the repository")
 }
 

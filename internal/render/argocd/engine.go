@@ -62,7 +62,7 @@ func New(fleet *model.Fleet, group *model.Group, root *Root, checkout *source.Re
 		repos.url = cmp.Or(named.URL, inventory.PlaceholderRepoURL)
 	}
 	e := &Engine{
-		root: root, fleet: fleet, repos: repos, home: newInstance(group, repos, false), rootUnit: root.unit(first),
+		root: root, fleet: fleet, repos: repos, home: newInstance(group, repos, false), rootUnit: root.unit(group),
 		spokes: map[*model.Cluster]*instance{}, known: map[identity][]*link{}, unread: root.incomplete(),
 	}
 	e.namespace = e.rootUnit.Namespace

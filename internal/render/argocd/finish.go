@@ -13,9 +13,7 @@ import (
 // Finish puts what was rendered into the fleet.
 func (e *Engine) Finish(usage *valuefiles.Usage) {
 	group := e.home.group
-	if group.Hub != nil {
-		group.Hub.Roots = append(group.Hub.Roots, e.rootUnit)
-	}
+	e.rootUnit.Owner.Roots = append(e.rootUnit.Owner.Roots, e.rootUnit)
 	for _, c := range e.home.clusters {
 		c.Selection = &model.Selection{
 			Selected: map[string]bool{}, NearMisses: map[string]model.Unmatched{}, Partial: e.root.Partial(),

@@ -32,7 +32,7 @@ func (m *manifests) incomplete() bool {
 
 func (m *manifests) add(more manifests) {
 	m.Objects, m.Accounts, m.Images = append(m.Objects, more.Objects...), append(m.Accounts, more.Accounts...), append(m.Images, more.Images...)
-	m.HasPods, m.HasApplications = m.HasPods || more.HasPods, m.HasApplications || more.HasApplications
+	m.HasPods = m.HasPods || more.HasPods
 	m.Unread, m.definitions = append(m.Unread, more.Unread...), append(m.definitions, more.definitions...)
 	if more.Digest != "" {
 		m.AddToDigest(more.Digest)

@@ -103,11 +103,16 @@ func (r *Root) namespace(c *model.Cluster) string {
 	return cmp.Or(c.Annotations["argocd_namespace"], named, "argocd")
 }
 
-// unit returns the root as one of a cluster's.
-func (r *Root) unit(c *model.Cluster) *model.Unit {
-	u := &model.Unit{Kind: model.Root, Name: "(root)", Place: r.place, Namespace: r.namespace(c), Owner: c, Target: c, Incomplete: r.incomplete()}
+// unit returns the root as one of the hub's or, if that is not at hand, of the first spoke's.
+func (r *Root) unit(group *model.Group) *model.Unit {
+	c := group.Clusters[0]
+	u := &model.Unit{Kind: model.Root, Name: "(root)", Place: r.place, Namespace: r.namespace(c), Owner: c, Target: group.Hub, Incomplete: r.incomplete()}
 	for _, name := range r.paths {
 		u.Sources = append(u.Sources, model.Source{Path: name, Local: true})
+	}
+	// The gaps of a root that is synced are the repository's, since most clusters share it.
+	if len(r.paths) > 0 {
+		u.Unread = slices.Clone(r.Unread)
 	}
 	u.Add(r.Contents, r.place)
 	return u

@@ -25,8 +25,6 @@ type Contents struct {
 	// Digest changes with the manifests that are deployed from the repository. It is empty if none were built.
 	Digest  string `json:"digest,omitempty"`
 	HasPods bool   `json:"-"`
-	// HasApplications is set if Objects has Applications or ApplicationSets.
-	HasApplications bool `json:"-"`
 }
 
 // An Account is a service account that something makes or runs as. Its Name is empty if a chart chooses it.
@@ -47,7 +45,7 @@ func (u *Unit) Add(c Contents, place origin.Place) {
 		u.Accounts = append(u.Accounts, a)
 	}
 	u.Objects, u.Images = append(u.Objects, c.Objects...), append(u.Images, c.Images...)
-	u.HasPods, u.HasApplications = u.HasPods || c.HasPods, u.HasApplications || c.HasApplications
+	u.HasPods = u.HasPods || c.HasPods
 	slices.Sort(u.Images)
 	if u.Images = slices.Compact(u.Images); c.Digest != "" {
 		u.AddToDigest(c.Digest)
@@ -78,7 +76,7 @@ func (c *Contents) AddObject(object map[string]any, place origin.Place) {
 		found.ARN, _ = annotations[IRSAAnnotation].(string)
 		c.Accounts = append(c.Accounts, found)
 	case strings.HasPrefix(kind, "Application") && strings.HasPrefix(group, "argoproj.io/"):
-		c.HasApplications = true
+		// Its values may look like a pod's spec, but they are for another unit.
 	case kind != "CustomResourceDefinition" && !onlyDescribesPods(added.Group()):
 		c.scanPods(object["spec"], "spec", Account{Namespace: namespace, Place: place})
 	}

@@ -52,6 +52,7 @@ type Cluster struct {
 	// Units are those that are made for it, in order of name, and Deployed those whose destination it is.
 	Units, Deployed []*Unit
 	// Roots stand for what was first applied to a cluster where Argo CD runs, and have those manifests as their objects.
+	// A hub that is not at hand has its root here too, on its first spoke and with no Target.
 	// They are in neither Units nor Deployed. Flux's root is one of Units.
 	Roots []*Unit
 	// Unmatched are the ApplicationSets and Flux components that make nothing for it.
