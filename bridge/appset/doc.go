@@ -5,7 +5,7 @@
 //
 // The cluster, list, Git, matrix and merge generators are evaluated. Generators that ask a server, and functions
 // that depend on the clock or on chance, give a [Problem] of the kind [NotChecked]. Input is not trusted: it cannot
-// read outside its repository, and past the limits in docs/renderer.md it is refused.
+// read outside its repository, and past the limits in docs/rendering.md it is refused.
 //
 // It does not validate Applications or build their manifests.
 package appset

@@ -62,7 +62,7 @@ var Table = []Rule{
 	},
 	{
 		Name: "manifest", Summary: "Each manifest can be read, and each ApplicationSet rendered",
-		Errors:   "Argo CD could not read or [render](renderer.md) a set or an Application.",
+		Errors:   "Argo CD could not read or [render](rendering.md) a set or an Application.",
 		Warnings: "One has an unknown field; Applications deploy each other in a cycle.",
 		fleet:    unreadManifests, unit: blockedUnit,
 	},
