@@ -108,6 +108,16 @@ func TestSandboxUpShowsThePlanAndThenNamesWhatIsMissing(t *testing.T) {
 	assert.Regexp(t, `(?s)^The plan of dev has \d+ resources.*micromamba.*Get it from`, stderr)
 }
 
+func TestSandboxUpRefusesAChartFolderThatIsMissing(t *testing.T) {
+	ownMachine(t)
+	project, _ := sandboxProject(t)
+
+	_, stderr, code := runSandbox(t, project, "up", "--charts", filepath.Join(project, "chrats"))
+
+	assert.Equal(t, 2, code)
+	assert.Contains(t, stderr, "chrats\" is not a folder")
+}
+
 func TestSandboxDownAndEnvWithoutASandbox(t *testing.T) {
 	ownMachine(t)
 	project, _ := sandboxProject(t)
@@ -126,14 +136,16 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 	t.Parallel()
 	sandboxtest.NeedTools(t)
 	project, dir := sandboxProject(t)
+	noCharts := "--charts=" + t.TempDir()
 
-	stdout, stderr, code := runSandbox(t, project, "up")
+	stdout, stderr, code := runSandbox(t, project, "up", noCharts)
 	require.Equal(t, 0, code, stderr)
 	assert.Contains(t, stderr, "create aws:eks/cluster:Cluster")
 	assert.Regexp(t, `aws_account_id +123456789012`, stdout)
 	assert.Regexp(t, `cluster-addons +Synced`, stdout)
 	assert.Regexp(t, `workload-sample\S* +Synced`, stdout)
-	assert.Regexp(t, `metrics-server\S* +not synced: its source is on another host`, stdout)
+	assert.Regexp(t, `metrics-server\S* +not synced: its chart is not fetched`, stdout)
+	assert.Contains(t, stdout, "sandbox up --fetch")
 
 	script, stderr, code := runSandbox(t, project, "env")
 	require.Equal(t, 0, code, stderr)
@@ -143,7 +155,7 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 	require.NoError(t, err, string(seen))
 	assert.Equal(t, "CLUSTERS\tdev\nconfigmap/cluster-metadata\n", string(seen))
 
-	stdout, stderr, code = runSandbox(t, project, "up", "--json")
+	stdout, stderr, code = runSandbox(t, project, "up", "--json", noCharts)
 	require.Equal(t, 0, code, stderr)
 	var again struct {
 		Changes   *int

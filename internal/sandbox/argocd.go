@@ -2,12 +2,14 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // InstallsArgoCD reports whether the stack's settings put Argo CD on its cluster.
@@ -28,7 +30,11 @@ func (s *Stack) StartArgoCD(ctx context.Context) error {
 	if err := link(s.sandbox.dir, links); err != nil {
 		return err
 	}
-	return supervisor.NewClient(s.sandbox.tmp).StartArgoCD(ctx, s.Cluster.Ref, s.settings.namespace)
+	charts, err := s.sandbox.ChartCache()
+	if err != nil {
+		return err
+	}
+	return supervisor.NewClient(s.sandbox.tmp).StartArgoCD(ctx, s.Cluster.Ref, s.settings.namespace, charts)
 }
 
 // GitOps is what Argo CD has made of a cluster's repositories.
@@ -45,22 +51,32 @@ type Application struct {
 	Name string `json:"name"`
 	// Sync is Synced, OutOfSync or Unknown; or empty before Argo CD has looked.
 	Sync string `json:"sync"`
-	// Remote is set if a source is on another host, so that the Application cannot sync in a sandbox.
+	// Health is Argo CD's word for it, such as Healthy or Progressing.
+	Health string `json:"health,omitempty"`
+	// Remote is set if a source is on another host and not in the cache, so that the Application cannot sync in a sandbox.
 	Remote bool `json:"remote"`
-	// Problem is Argo CD's error, if it has one.
+	// NotFetched says that those sources are charts, which --fetch would bring.
+	NotFetched bool `json:"notFetched,omitempty"`
+	// Problem is what is remote, or else Argo CD's error, if it has one.
 	Problem string `json:"problem,omitempty"`
 }
 
 // AwaitGitOps waits until Argo CD has generated every Application and synced those that it can,
 // and returns their state. After patience it returns the state as it is.
 func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps, error) {
+	store := source.NewStore(ctx, s.sandbox.charts)
+	defer func() { _ = store.Close() }() // It has started no process.
 	var previous GitOps
+	retried := map[string]bool{}
 	for deadline := time.Now().Add(patience); ; {
 		var list struct{ Items []argoObject }
 		if err := s.Cluster.Get(ctx, &list, "applications.argoproj.io,applicationsets.argoproj.io", "--namespace", s.settings.namespace); err != nil {
 			return GitOps{}, err
 		}
-		state := summarize(list.Items)
+		state := summarize(list.Items, store)
+		if err := s.retryFailed(ctx, &state, retried); err != nil {
+			return state, err
+		}
 		// The two kinds are not read at one instant, so a state must be seen twice.
 		if state.Settled && reflect.DeepEqual(state, previous) || time.Now().After(deadline) {
 			return state, nil
@@ -74,6 +90,26 @@ func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps
 	}
 }
 
+// retryAnnotation has Argo CD read an Application's sources again, and is taken off once it has.
+const retryAnnotation = "argocd.argoproj.io/refresh"
+
+// retryFailed gives each Application that has failed one more try, since its chart may have been fetched since.
+func (s *Stack) retryFailed(ctx context.Context, state *GitOps, retried map[string]bool) error {
+	var names []string
+	for _, app := range state.Applications {
+		if app.Problem != "" && !app.Remote && !retried[app.Name] {
+			names, retried[app.Name] = append(names, app.Name), true
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	state.Settled = false
+	_, err := s.Cluster.Kubectl(ctx, slices.Concat([]string{"annotate", "--overwrite", "--namespace", s.settings.namespace, "applications.argoproj.io"},
+		names, []string{retryAnnotation + "=hard"})...)
+	return err
+}
+
 // Argo CD takes this off an ApplicationSet once it has generated from it again.
 const refreshAnnotation = "argocd.argoproj.io/application-set-refresh"
 
@@ -83,7 +119,7 @@ func (s *Stack) refreshSets(ctx context.Context) error {
 	return err
 }
 
-type argoSource struct{ RepoURL string }
+type argoSource struct{ RepoURL, Chart, TargetRevision string }
 
 // argoObject is what matters here of an Application or an ApplicationSet.
 type argoObject struct {
@@ -98,7 +134,7 @@ type argoObject struct {
 		SyncPolicy struct{ Automated *struct{ Enabled *bool } }
 	}
 	Status struct {
-		Sync           struct{ Status string }
+		Sync, Health   struct{ Status string }
 		OperationState struct {
 			Phase, Message string
 			RetryCount     int
@@ -107,7 +143,7 @@ type argoObject struct {
 	}
 }
 
-func summarize(objects []argoObject) GitOps {
+func summarize(objects []argoObject, store *source.Store) GitOps {
 	state := GitOps{Applications: []Application{}, Settled: true}
 	for _, o := range objects {
 		if o.Kind == "ApplicationSet" {
@@ -118,13 +154,19 @@ func summarize(objects []argoObject) GitOps {
 			}
 			continue
 		}
-		app := Application{Name: o.Metadata.Name, Sync: o.Status.Sync.Status, Problem: o.problem()}
-		app.Remote = slices.ContainsFunc(append(o.Spec.Sources, o.Spec.Source), func(source argoSource) bool {
-			return source.RepoURL != "" && !strings.HasPrefix(source.RepoURL, "file://")
-		})
+		app := Application{Name: o.Metadata.Name, Sync: o.Status.Sync.Status, Health: o.Status.Health.Status, Problem: o.problem()}
+		var obstacles error
+		for _, s := range append(o.Spec.Sources, o.Spec.Source) {
+			obstacles = errors.Join(obstacles, s.obstacle(store))
+		}
+		if app.Remote = obstacles != nil; app.Remote {
+			app.Problem, app.NotFetched = obstacles.Error(), errors.Is(obstacles, source.ErrNotFetched) && !errors.Is(obstacles, errOtherHost)
+		}
 		automated := o.Spec.SyncPolicy.Automated
 		manual := automated == nil || automated.Enabled != nil && !*automated.Enabled
-		state.Settled = state.Settled && (app.Remote || app.Problem != "" || app.Sync == "Synced" || manual && app.Sync != "")
+		synced := app.Sync == "Synced" && o.Status.OperationState.Phase != "Running"
+		done := app.Problem != "" || synced || manual && app.Sync != ""
+		state.Settled = state.Settled && (app.Remote || done && o.Metadata.Annotations[retryAnnotation] == "")
 		state.Applications = append(state.Applications, app)
 	}
 	return state

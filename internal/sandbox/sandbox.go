@@ -16,6 +16,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // ErrNotRunning says that a folder has no live sandbox.
@@ -29,6 +30,9 @@ type Options struct {
 	Detach bool
 	// Progress is told of slow work, and of each resource that changes.
 	Progress io.Writer
+	// Charts is a folder of charts to serve in place of the user's cache. Fetch lets this process download those that are missing.
+	Charts string
+	Fetch  bool
 }
 
 // A Sandbox is a running AWS emulator, with the clusters and stacks that were made in it.
@@ -41,6 +45,7 @@ type Sandbox struct {
 	prefix string
 	cache  *tools.Cache
 	tools  tools.Set
+	charts source.Options
 }
 
 // Start installs what is missing of the tools, and starts a sandbox unless the folder has a live one.
@@ -51,6 +56,9 @@ func Start(ctx context.Context, o Options) (*Sandbox, error) {
 		return nil, cmp.Or(err, errors.New("a sandbox needs a folder of its own"))
 	}
 	s := &Sandbox{dir: supervisor.Dir(dir), progress: cmp.Or(o.Progress, io.Discard)}
+	if s.charts, err = chartOptions(o); err != nil {
+		return nil, err
+	}
 	if s.cache, err = tools.UserCache(s.progress); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,9 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 		registrants, err = adaptHub(files, o.Dir, stack)
 		found.deployers = preferring(registrants, found.deployers)
 	case found.installsArgoCD:
-		err = files.setChart("gitops.argocd", s.tools.ArgoCDChart)
+		var chart string
+		chart, err = s.argoCDChart(ctx, gitOps.ArgoCD)
+		err = errors.Join(err, files.setChart("gitops.argocd", chart))
 	case found.flux && *gitOps.Flux.Install:
 		// Each working copy has its own, under one relative name, so that the setting never changes.
 		var chart string

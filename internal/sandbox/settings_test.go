@@ -18,7 +18,7 @@ func TestTheSandboxsRepositoryGetsAProjectsOwnAddons(t *testing.T) {
 		t.Skip("needs git")
 	}
 	// Nothing is started: adapting a stack's settings runs only git.
-	s := &Sandbox{dir: supervisor.Dir(t.TempDir()), tmp: t.TempDir()}
+	s := &Sandbox{progress: t.Output(), dir: supervisor.Dir(t.TempDir()), tmp: t.TempDir()}
 	for _, folder := range []string{binFolder, processesFolder} {
 		require.NoError(t, os.Mkdir(s.dir.Path(folder), 0o700))
 	}

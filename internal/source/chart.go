@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -120,15 +119,11 @@ func (s *Store) findChart(r chartRequest) (*Archive, error) {
 	if !chartName.MatchString(r.name) {
 		return nil, errors.New("has a name that no chart can have; correct it")
 	}
-	folder := s.options.Charts
-	if folder == "" {
-		cache, err := cacheFolder("charts")
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrNotFetched, err)
-		}
-		sum := sha256.Sum256([]byte(r.repository))
-		folder = filepath.Join(cache, fmt.Sprintf("%x", sum[:12]))
+	cache, err := s.options.ChartCache()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotFetched, err)
 	}
+	folder := cache.folder(r.repository)
 	kept, err := keptVersions(folder, r.name)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)

@@ -22,7 +22,8 @@ type application struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              json.RawMessage
 	Status            struct {
-		Sync           struct{ Status string }
+		Sync           struct{ Status, Revision string }
+		Health         struct{ Status string }
 		OperationState struct {
 			Phase, Message string
 			RetryCount     int

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -33,6 +32,7 @@ func TestArgoCDBootstrap(t *testing.T) {
 	d := newDeployment(t, "dev")
 	repository, err := d.sandbox.Repository(t.Context())
 	require.NoError(t, err)
+	chart := d.cacheArgoCDChart(t)
 	d = d.with(settings{
 		"gitops.repos.addons.url": repository.URL(), "addons.argocd": true, argoCDURLSetting: urlFromPulumi,
 		"annotations.self_heal": false, // Or Argo CD would hide whatever Pulumi undid.
@@ -54,8 +54,10 @@ func TestArgoCDBootstrap(t *testing.T) {
 		assertNoToken(t, "error", err.Error()+string(events))
 	})
 
-	chart, err := d.open(t).Pulumi.GetConfigWithOptions(t.Context(), chartSetting, &auto.ConfigOptions{Path: true})
-	require.NoError(t, err)
+	t.Run("Pulumi installs the cached chart", func(t *testing.T) {
+		assert.Equal(t, "1", d.administer(t, "get", "--namespace=argocd", "deployment/argo-cd", "--output=jsonpath={.status.availableReplicas}"))
+	})
+
 	// installed is Argo CD's URL, and the revisions of its Helm release.
 	installed := func(t *testing.T) string {
 		return d.administer(t, "get", "--namespace=argocd", "configmap/argocd-cm", "--output=jsonpath={.data.url} ") +
@@ -64,19 +66,15 @@ func TestArgoCDBootstrap(t *testing.T) {
 	require.Equal(t, urlFromPulumi+" 1", installed(t))
 
 	step(t, "Argo CD takes over its own release", func(t *testing.T) {
-		// The published chart is out of reach, so the add-on gets the sandbox's, from Git.
-		require.NoError(t, os.CopyFS(filepath.Join(repository.Dir, "charts/argo-cd"), os.DirFS(chart.Value)))
-		const set = "bootstrap/control-plane/addons/catalog/argocd.yaml"
-		text, err := os.ReadFile(filepath.Join(repository.Dir, set))
-		require.NoError(t, err)
-		writeUnder(t, repository.Dir, set, regexp.MustCompile(`repoURL: https.*\n( +)targetRevision: .*\n +chart: `).ReplaceAllString(string(text),
-			"repoURL: '{{ .metadata.annotations.addons_repo_url }}'\n${1}targetRevision: main\n${1}path: charts/"))
 		writeUnder(t, repository.Dir, "clusters/dev/addons/argo-cd/values.yaml", "configs: {cm: {url: '"+urlFromGit+"'}}")
 		require.NoError(t, repository.Commit(t.Context(), "Manage Argo CD from Git"))
 		require.NoError(t, d.open(t).StartArgoCD(t.Context()))
 		d.eventually(t, func(a argo) { a.requireSynced("argocd.dev") })
 		require.Equal(t, urlFromGit+" 1", installed(t))
 	})
+
+	t.Run("charts sync from the cache", func(t *testing.T) { d.syncsCachedCharts(t, repository) })
+	t.Run("a wave waits for the pods of the one before", func(t *testing.T) { d.syncsInWaves(t, repository) })
 
 	step(t, "refresh and up leave it alone", func(t *testing.T) {
 		_, err := d.open(t).Refresh(t.Context())
@@ -86,7 +84,7 @@ func TestArgoCDBootstrap(t *testing.T) {
 	})
 
 	newer := t.TempDir()
-	require.NoError(t, os.CopyFS(newer, os.DirFS(chart.Value)))
+	require.NoError(t, os.CopyFS(newer, os.DirFS(chart)))
 	writeUnder(t, newer, "Chart.yaml", "{apiVersion: v2, name: argo-cd, version: 99.0.0}")
 	writeUnder(t, newer, "templates/new.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: new}}")
 	upWithNewerChart := func(t *testing.T, edits settings) []string {

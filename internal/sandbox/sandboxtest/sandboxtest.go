@@ -40,6 +40,7 @@ func NeedTools(t testing.TB) {
 }
 
 // Start calls [NeedTools], and starts a sandbox that ends with the test, or with the process if that is killed.
+// Its chart cache is its own, and empty.
 func Start(t testing.TB) *sandbox.Sandbox {
 	t.Helper()
 	return start(t, filepath.Join(t.TempDir(), "sandbox"))
@@ -58,7 +59,7 @@ func StartFor(t testing.TB, project string) (s *sandbox.Sandbox, copied string) 
 func start(t testing.TB, dir string) *sandbox.Sandbox {
 	t.Helper()
 	NeedTools(t)
-	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: dir, Progress: t.Output()})
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Dir: dir, Progress: t.Output(), Charts: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/chartserver"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // ArgoCDPrograms are the names under which Argo CD's one program must be on PATH.
@@ -30,17 +33,18 @@ const applicationController, applicationSetController = "argocd-application-cont
 // argoCDPods is what Argo CD's pods would have been created with.
 type argoCDPods struct {
 	namespace string
+	charts    source.ChartCache
 	// env is by controller.
 	env map[string][]string
 }
 
-// startArgoCD runs Argo CD's controllers in place of the pods that cannot run. In their own cluster they are
+// startArgoCD runs Argo CD's controllers in place of their pods. In their own cluster they are
 // the administrator. In AWS they have what their service accounts have.
 func (s *supervisor) startArgoCD(c *controlPlane, in serviceAccountRef) error {
 	if err := c.prepareArgoCD(in.Namespace); err != nil {
 		return err
 	}
-	pods := argoCDPods{in.Namespace, map[string][]string{}}
+	pods := argoCDPods{in.Namespace, in.Charts, map[string][]string{}}
 	for _, in.ServiceAccount = range []string{applicationController, applicationSetController} {
 		env, err := s.podEnvironment(c, in)
 		if err != nil {
@@ -77,6 +81,18 @@ func (c *controlPlane) prepareArgoCD(namespace string) error {
 	return jsonhttp.Unless(http.StatusConflict, c.admin.Call(ctx, http.MethodPost, "/apis/argoproj.io/v1alpha1"+in+"/appprojects", json.RawMessage(defaultProject), nil))
 }
 
+// serveCharts returns the variables that lead a program to the cache, whichever chart repository it asks.
+func serveCharts(ctx context.Context, cache source.ChartCache, authorityFile string) ([]string, error) {
+	proxy, err := intercept(ctx, chartserver.New(cache, http.HandlerFunc(refuse)), authorityFile)
+	if err != nil {
+		return nil, err
+	}
+	address, err := serveOnLoopback(ctx, proxy)
+	return []string{
+		"SSL_CERT_FILE=" + authorityFile, "HTTP_PROXY=" + address, "http_proxy=" + address, "HTTPS_PROXY=" + address, "https_proxy=" + address,
+	}, err
+}
+
 func (c *controlPlane) runArgoCD(pods argoCDPods) error {
 	var redisPort, repoPort int
 	if err := freePorts(&redisPort, &repoPort); err != nil {
@@ -93,7 +109,7 @@ func (c *controlPlane) runArgoCD(pods argoCDPods) error {
 		"REDIS_SERVER=" + loopbackAddress(redisPort),
 		// No webhook can announce a commit to a local repository, so poll often.
 		"ARGOCD_RECONCILIATION_TIMEOUT=15s", "ARGOCD_RECONCILIATION_JITTER=0s",
-		// No pod runs, so nothing needs time between sync waves.
+		// A wave still waits for the health of the one before. The delay is for operators, and none runs.
 		"ARGOCD_SYNC_WAVE_DELAY=0",
 		// The first sync parses the cluster's OpenAPI document over and over: trade memory for time.
 		"GOGC=400",
@@ -109,8 +125,12 @@ func (c *controlPlane) runArgoCD(pods argoCDPods) error {
 	}
 
 	g := c.argoCD
+	repoEnv, err := serveCharts(g.ctx, pods.charts, filepath.Join(tmp, "charts.crt"))
+	if err != nil {
+		return err
+	}
 	g.start("redis-server", nil, "--bind", loopback, "--port", strconv.Itoa(redisPort), "--save", "")
-	g.start("argocd-repo-server", env, "--logformat=text", "--disable-tls", "--parallelismlimit=4",
+	g.start("argocd-repo-server", slices.Concat(env, repoEnv), "--logformat=text", "--disable-tls", "--parallelismlimit=4",
 		"--address="+loopback, "--port="+strconv.Itoa(repoPort), "--metrics-address="+loopback, "--metrics-port=0")
 	g.start(applicationSetController, slices.Concat(env, pods.env[applicationSetController]), "--logformat=text", "--namespace="+pods.namespace,
 		"--argocd-repo-server="+loopbackAddress(repoPort), "--repo-server-plaintext",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // Endpoints are what a supervisor serves.
@@ -39,15 +40,17 @@ func (c *Client) Endpoints(ctx context.Context) (Endpoints, error) {
 type serviceAccountRef struct {
 	Cluster                   emulator.ClusterRef
 	Namespace, ServiceAccount string
+	// Charts are for an Argo CD in the namespace.
+	Charts source.ChartCache
 }
 
 // StartArgoCD runs Argo CD for a namespace of a cluster, where its chart must have been installed.
-// If it is running, it is restarted only when its service accounts' roles have changed.
-func (c *Client) StartArgoCD(ctx context.Context, cluster emulator.ClusterRef, namespace string) error {
-	return c.control.Call(ctx, http.MethodPost, "/argocd", serviceAccountRef{Cluster: cluster, Namespace: namespace}, nil)
+// If it is running, it is restarted only when its service accounts' roles, or the charts' folder, have changed.
+func (c *Client) StartArgoCD(ctx context.Context, cluster emulator.ClusterRef, namespace string, charts source.ChartCache) error {
+	return c.control.Call(ctx, http.MethodPost, "/argocd", serviceAccountRef{Cluster: cluster, Namespace: namespace, Charts: charts}, nil)
 }
 
 // PodEnvironment returns the variables by which a new pod of a service account would get its IAM role.
 func (c *Client) PodEnvironment(ctx context.Context, cluster emulator.ClusterRef, namespace, serviceAccount string) (map[string]string, error) {
-	return jsonhttp.Post[map[string]string](ctx, c.control, "/pod", serviceAccountRef{cluster, namespace, serviceAccount})
+	return jsonhttp.Post[map[string]string](ctx, c.control, "/pod", serviceAccountRef{Cluster: cluster, Namespace: namespace, ServiceAccount: serviceAccount})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/jsonhttp"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 func TestStartingArgoCDNeedsItsClusterAndItsChart(t *testing.T) {
@@ -33,9 +34,9 @@ func TestStartingArgoCDNeedsItsClusterAndItsChart(t *testing.T) {
 	endpoints, err := client.Endpoints(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, s.endpoints, endpoints)
-	assert.EqualError(t, client.StartArgoCD(t.Context(), ref, "argocd"), "the chart of Argo CD is not installed in the namespace argocd")
+	assert.EqualError(t, client.StartArgoCD(t.Context(), ref, "argocd", source.ChartCache{}), "the chart of Argo CD is not installed in the namespace argocd")
 	ref.Name = "prod"
-	assert.EqualError(t, client.StartArgoCD(t.Context(), ref, "argocd"), "the sandbox has no cluster prod in us-west-2")
+	assert.EqualError(t, client.StartArgoCD(t.Context(), ref, "argocd", source.ChartCache{}), "the sandbox has no cluster prod in us-west-2")
 }
 
 func TestArgoCDGetsItsKeyAndKeepsAProjectThatExists(t *testing.T) {
