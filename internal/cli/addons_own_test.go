@@ -3,8 +3,6 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,31 +12,8 @@ import (
 // followOwnAddon writes the files that the manual's section shows into a new repository, and returns its commands.
 func followOwnAddon(t *testing.T, engine string) (w workTree, commands [][]string) {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/addons.md")
-	require.NoError(t, err)
-	_, section, found := strings.Cut(string(page), "\n## Your own add-on\n")
-	require.True(t, found)
-
-	w = workTree{TB: t, top: t.TempDir()}
-	w.dir = w.top
-	w.git("init")
-	require.Zero(t, invoke(t, "init", w.dir, "--engine", engine, "--addons", "metrics-server", "--repo-url", platformURL).code)
-	w.commit()
-	for _, block := range regexp.MustCompile("(?s)```(yaml|sh)\n(.*?)```").FindAllStringSubmatch(section, -1) {
-		heading, text, _ := strings.Cut(strings.TrimPrefix(block[2], "# "), "\n")
-		switch name, isPart := strings.CutSuffix(heading, ", under config"); {
-		case block[1] == "sh":
-			for line := range strings.Lines(block[2]) {
-				command, _, _ := strings.Cut(line, "#")
-				commands = append(commands, strings.Fields(command)[1:])
-			}
-		case isPart:
-			w.write(name, w.read(name)+"  "+strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")+"\n")
-		default:
-			w.write(name, text)
-		}
-	}
-	return w, commands
+	w = smallRepository(t, engine)
+	return w, followManual(w, "addons.md", "Your own add-on")
 }
 
 func TestYourOwnAddonWorksAsTheManualSays(t *testing.T) {

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,42 +23,60 @@ func readManual(t *testing.T, name string) string {
 	return string(text)
 }
 
-// readmeCommands returns the arguments of each line of the README's shell blocks that starts with prefix.
-func readmeCommands(t *testing.T, prefix string) [][]string {
-	t.Helper()
+// shellLines returns the words of each line of the shell blocks in text.
+func shellLines(text string) [][]string {
 	var commands [][]string
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readManual(t, repositoryRoot+"/README.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1) {
 		for line := range strings.Lines(block[1]) {
 			command, _, _ := strings.Cut(line, "#")
-			if args, found := strings.CutPrefix(command, prefix); found {
-				commands = append(commands, strings.Fields(args))
-			}
+			commands = append(commands, strings.Fields(command))
 		}
 	}
 	return commands
 }
 
-func TestTheReadmesCommandsWork(t *testing.T) {
-	offline := readmeCommands(t, "gitops-bridge ")
-	// The sandbox's test runs these two, and CI the third.
-	others := append(readmeCommands(t, "go run ./programs/gitops-bridge "), readmeCommands(t, "make ")...)
-	require.Equal(t, [][]string{{"sandbox", "up"}, {"sandbox", "down"}, {"test"}}, others)
-	require.Len(t, readmeCommands(t, ""), len(offline)+len(others))
-
-	platform := filepath.Join(t.TempDir(), "platform")
-	t.Chdir(repositoryRoot)
-	for _, args := range offline {
-		if _, err := os.Stat(".git"); err != nil && args[0] == "diff" {
-			t.Log("diff is not run outside a Git checkout")
-			continue
-		}
-		if i := slices.Index(args, "../platform"); i >= 0 {
-			args[i] = platform
-		}
-		var stdout, stderr strings.Builder
-		assert.Zero(t, Run(t.Context(), args, &stdout, &stderr), "%v: %s%s", args, &stdout, &stderr)
-		assert.NotEmpty(t, stdout.String(), args)
+// bareRepository is a committed Argo CD repository with no Pulumi project.
+func bareRepository(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"app.yaml": {Data: []byte(`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web, namespace: argocd}, spec: {project: default,
+  source: {repoURL: "https://example.com/apps.git", path: web}, destination: {name: in-cluster, namespace: web}}}`)},
+		"web/settings.yaml": {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}")},
+	}))
+	for _, args := range []string{"init", "remote add origin https://example.com/apps.git", "add .", "-c user.name=A -c user.email=a@example.com commit -m First"} {
+		out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput()
+		require.NoError(t, err, "%s", out)
 	}
+	return dir
+}
+
+func TestTheReadmesCommandsWork(t *testing.T) {
+	first, rest, found := strings.Cut(readManual(t, repositoryRoot+"/README.md"), "\n## Build a cluster")
+	require.True(t, found)
+	clone, err := filepath.Abs(repositoryRoot)
+	require.NoError(t, err)
+	platform := filepath.Join(t.TempDir(), "platform")
+
+	var others []string
+	for _, part := range []struct{ text, dir string }{{first, bareRepository(t)}, {rest, clone}} {
+		t.Chdir(part.dir)
+		for _, words := range shellLines(part.text) {
+			if words[0] != "gitops-bridge" {
+				others = append(others, strings.Join(words, " "))
+				continue
+			}
+			if i := slices.Index(words, "../platform"); i >= 0 {
+				words[i] = platform
+			}
+			var stdout, stderr strings.Builder
+			assert.Zero(t, Run(t.Context(), words[1:], &stdout, &stderr), "%v: %s%s", words, &stdout, &stderr)
+			assert.NotEmpty(t, stdout.String()+stderr.String(), words)
+		}
+	}
+	// The sandbox's test and CI run these.
+	const program = " ./programs/gitops-bridge"
+	assert.Equal(t, []string{"go install" + program, "go run" + program + " sandbox up", "go run" + program + " sandbox down", "make test"}, others)
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
