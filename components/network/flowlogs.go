@@ -38,8 +38,11 @@ func (b *builder) flowLogs(acct account.Account) error {
 		Role: role.Name,
 		Policy: group.Arn.ApplyT(func(arn string) string {
 			return aws.PolicyDocument(aws.Allow{
-				Action:   []string{"logs:CreateLogStream", "logs:PutLogEvents", "logs:DescribeLogGroups", "logs:DescribeLogStreams"},
+				Action:   []string{"logs:CreateLogStream", "logs:PutLogEvents", "logs:DescribeLogStreams"},
 				Resource: []string{arn + ":*"},
+			}, aws.Allow{
+				// It takes no resource.
+				Action: []string{"logs:DescribeLogGroups"}, Resource: []string{"*"},
 			})
 		}),
 	}, b.parent)

@@ -45,3 +45,8 @@
 - reason: Drains a cluster whose first update never finished. It is a component, with nothing in the cloud.
   stacks: [first/dev, first/prod, fleet/hub, fleet/spoke]
   steps: [create gitops-bridge:index:FallbackDrain platform-fallback-drain]
+
+- reason: Flow logs need logs:DescribeLogGroups, which takes no resource, so the grant on one log group gave nothing.
+  stacks: [first/prod]
+  steps: [update aws:iam/rolePolicy:RolePolicy platform-network-flow-logs]
+  properties: [policy]
