@@ -37,17 +37,22 @@ func (c *Cache) eksPluginEntry() cacheEntry {
 	return cacheEntry{
 		name: "eks", recipe: text + eksLauncher, activity: "installing the eks plugin from npm",
 		install: func(ctx context.Context, j installJob) error {
-			if err := writeFiles(j.dir, files); err != nil {
-				return err
-			}
-			bin := filepath.Join(c.path(pluginDepsEntry), "bin")
-			env := []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")}
-			if err := j.run(ctx, j.dir, env, filepath.Join(bin, "npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund"); err != nil {
+			if err := c.installPackages(ctx, j, files); err != nil {
 				return err
 			}
 			return os.WriteFile(filepath.Join(j.dir, "pulumi-resource-eks"), []byte(eksLauncher), 0o700)
 		},
 	}
+}
+
+// installPackages installs what the package-lock.json among files pins, with the npm of pluginDepsEntry.
+func (c *Cache) installPackages(ctx context.Context, j installJob, files map[string][]byte) error {
+	if err := writeFiles(j.dir, files); err != nil {
+		return err
+	}
+	bin := filepath.Join(c.path(pluginDepsEntry), "bin")
+	env := []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")}
+	return j.run(ctx, j.dir, env, filepath.Join(bin, "npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund")
 }
 
 // buildPulumi returns the Pulumi CLI and plugins as built here, without the aws plugin but with what is behind it.
