@@ -81,7 +81,7 @@ func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
 		},
 		"the same, with a generator that asks a server": {
 			files: files{"apps/a.yaml": set("web", "pullRequest: {}", ""), "settings/values.yaml": "a: 1"}, on: []string{"enable_metrics_server=true"},
-			findings: []string{"^not-checked manifest", "^not-checked unselected-addon"},
+			findings: []string{"^warning root apps: no Application was made", "^not-checked manifest", "^not-checked unselected-addon"},
 		},
 		"nothing but another repository": {
 			files: files{"apps/a.yaml": app("all", elsewhere)},

@@ -98,12 +98,13 @@ func (m *manifests) decodeFile(repo *source.Repository, name string, content []b
 	if has("argoproj.io") || has("ApplicationSet") {
 		m.readDefinitions(content, m.Objects, definition{place: repo.Place(name, 0), file: name})
 	}
+	m.isValues = errors.Is(err, errNoKind) && len(m.Objects) == 0 && !versionLine.Match(content)
 	switch {
 	case err == nil, m.incomplete():
 		// A definition's own problem says it better.
 	case len(m.Objects)+len(m.definitions) > 0, has("apiVersion:") && has("kind:") && has("metadata:"), path.Ext(name) == ".json" && !errors.Is(err, errNoKind):
 		m.noteUnreadable(repo, name, err)
-	case has("apiVersion"):
+	case versionLine.Match(content):
 		m.NoteUnread(model.ReadSource, model.Suspect, repo.Place(name, yamldoc.FaultLine(err)),
 			"cannot be read, so Argo CD takes it for no manifest and passes over it: %s", yamldoc.Fault(err))
 	}
@@ -112,6 +113,7 @@ func (m *manifests) decodeFile(repo *source.Repository, name string, content []b
 var (
 	documentStart = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?$`)
 	blankLines    = regexp.MustCompile(`^([ \t]*(#.*)?\r?\n)*`)
+	versionLine   = regexp.MustCompile(`(?m)^apiVersion:`)
 	errNoKind     = errors.New("a document has no kind")
 )
 

@@ -57,6 +57,10 @@ func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 			given:    []string{"first.yaml"},
 			clusters: []string{"in-cluster [first.yaml]"}, want: []string{"root 2", "web 1"},
 		},
+		"a folder that is given, with values and a chart in it": {
+			files: with(chart("apps/chart", app("other", "path: none")), files{"apps/a.yaml": web, "apps/web/values.yaml": "extra:\n- apiVersion: v1\n  kind: Pod\n  metadata: {}"}),
+			given: []string{"apps"}, clusters: []string{"in-cluster [apps]"}, want: []string{"web 1"},
+		},
 		"Applications with no root, of which two share a name": {
 			files:    files{"apps/a.yaml": web, "apps/b.yaml": web},
 			clusters: []string{"in-cluster [apps/a.yaml apps/b.yaml]"}, want: []string{"web 1", "web 1"}, findings: []string{"^error duplicate-name", "^error duplicate-name"},

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 // Finish puts what was rendered into the fleet.
@@ -129,10 +131,20 @@ func (e *Engine) noteNothingRead() {
 			"the ApplicationSets that select clusters by their labels (%d) made nothing, since the repository has no cluster Secret; %s", len(idle), howToGive)
 	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)
+	case len(idle) == 0 && len(group.Units) == 0 && e.unread && !e.fails() && e.root.Fit != source.Stream:
+		e.fleet.NoteUnread(model.FindRoot, model.Suspect, e.root.place, "no Application was made, since what would make them was not checked")
 	case len(e.root.paths) > 0 && len(e.fleet.Groups) > 1:
 		// It is one of the repository's roots, and the others may have been read.
 	case len(group.Units) > 0 && len(idle) == 0 && !e.root.Partial() && !slices.ContainsFunc(group.Units, isRead):
 		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place,
 			"nothing was read, since all that the root deploys is in other repositories; run with --fetch, or name the one to check with --repo")
 	}
+}
+
+// fails reports whether the root or one of its sets has a fault, which says more than that nothing came of it.
+func (e *Engine) fails() bool {
+	return slices.ContainsFunc(e.root.Unread, func(u model.Unread) bool { return u.Cause == model.Fails }) ||
+		slices.ContainsFunc(e.links, func(l *link) bool {
+			return slices.ContainsFunc(l.problems, func(p appset.Problem) bool { return p.Kind == appset.Failed })
+		})
 }

@@ -23,6 +23,8 @@ type manifests struct {
 	model.Gaps
 	// definitions are the Applications and ApplicationSets among the objects.
 	definitions []*definition
+	// isValues is set for a file that is YAML, but of something other than objects.
+	isValues bool
 }
 
 // incomplete reports whether there may be more than was read.

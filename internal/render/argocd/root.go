@@ -63,9 +63,10 @@ func LoadPaths(store *source.Store, repo *source.Repository, paths []string, ver
 	isBuilt := func(folder string) bool { return isChart(repo, folder) || kustomize.Has(repo.FS, folder) }
 	seen := map[string]bool{}
 	visit := func(name string) {
-		if !seen[name] {
+		// Nobody applied the values that lie in a root's folder.
+		if m := readFile(repo, name); !seen[name] && !m.isValues {
 			seen[name] = true
-			r.add(readFile(repo, name))
+			r.add(m)
 		}
 	}
 	for _, name := range paths {
