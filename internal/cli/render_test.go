@@ -96,3 +96,14 @@ func TestWhatRenderWroteIsNotTakenForInput(t *testing.T) {
 	assert.Equal(t, first, w.run(0, "render"))
 	w.run(0, "diff", "HEAD", "--exit-code")
 }
+
+func TestAHiddenAnnotationStaysTextWhereItIsPastedWithNoQuotes(t *testing.T) {
+	files := shopFiles()
+	files["apps/shop.yaml"] = strings.Replace(setOfShops, "releaseName: shop,", `values: "store: {{metadata.annotations.repo_secret_key}}",`, 1)
+	files["charts/shop/templates/all.yaml"] = "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}, data: {store: {{ .Values.store }} }}"
+	w := newRepository(t, files)
+	secret := putFile(t, t.TempDir(), "live.yaml", `{kind: Secret, stringData: {name: live, server: 'https://kubernetes.default.svc'},
+metadata: {name: live, labels: {argocd.argoproj.io/secret-type: cluster}, annotations: {repo_secret_key: hunter2}}}`)
+	assert.Contains(t, w.run(0, "render", "--secret", secret).stdout, "store: hidden-credential\n")
+	assert.Contains(t, w.run(0, "check", "--secret", secret).stdout, "0 errors, 0 warnings, 0 not checked")
+}

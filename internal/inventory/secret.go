@@ -14,6 +14,12 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
+// HiddenCredential stands in a cluster's metadata for what looks like a credential. Unlike redact.Hidden it is a plain
+// word, which stays text wherever a template pastes it.
+const HiddenCredential = "hidden-credential"
+
+func asWord(redacted string) string { return strings.ReplaceAll(redacted, redact.Hidden, HiddenCredential) }
+
 // secretList is a Secret, or the List that kubectl prints.
 type secretList struct {
 	Kind     string
@@ -68,16 +74,16 @@ func (s secretList) cluster(file string) (*Cluster, error) {
 		if err != nil {
 			malformed = errors.New("has data that is not base64; put plain text under stringData")
 		}
-		return redact.URLs(cmp.Or(plain, string(decoded)))
+		return asWord(redact.URLs(cmp.Or(plain, string(decoded))))
 	}
 	c := &Cluster{
-		Stack: s.Metadata.Name, File: file, Engine: ArgoCD, Mode: "standalone", FromSecret: true, Placeholders: []string{redact.Hidden},
+		Stack: s.Metadata.Name, File: file, Engine: ArgoCD, Mode: "standalone", FromSecret: true, Placeholders: []string{HiddenCredential},
 		Name: field(s.StringData.Name, s.Data.Name), Server: field(s.StringData.Server, s.Data.Server),
 		Project:  field(s.StringData.Project, s.Data.Project),
 		Metadata: bridge.Metadata{Labels: s.Metadata.Labels, Annotations: map[string]string{}},
 	}
 	for key, value := range s.Metadata.Annotations {
-		c.Annotations[key] = redact.Value(key, value)
+		c.Annotations[key] = asWord(redact.Value(key, value))
 	}
 	// kubectl keeps a copy of the whole Secret there, and so does kapp.
 	maps.DeleteFunc(c.Annotations, func(key, _ string) bool {

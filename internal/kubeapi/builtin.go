@@ -137,7 +137,7 @@ func (f *faults) walk(value any, t reflect.Type) {
 		return
 	}
 	if !fits {
-		f.add(Fault{Value: textOf(value)}, "", "must be %s, not %s", want, describe(value))
+		f.add(Fault{Value: text}, "", "must be %s, not %s", want, describe(value))
 	}
 }
 
@@ -176,7 +176,8 @@ func (f *faults) decodeAs(value any, t reflect.Type) {
 		if !known {
 			message = "cannot be read: " + err.Error()
 		}
-		f.add(Fault{Value: textOf(value)}, "", "%s", message)
+		text, _ := value.(string)
+		f.add(Fault{Value: text}, "", "%s", message)
 	}
 }
 

@@ -94,10 +94,11 @@ func (s *Schema) Validate(text string) []Fault {
 		case fault.Code() == openapierrors.RequiredFailCode:
 			f.add(Fault{Class: Missing}, name, "%s", problem)
 		default:
+			text, _ := value.(string)
 			if fault.Code() == openapierrors.InvalidTypeCode {
 				problem, _, _ = strings.Cut(problem, ": ") // What follows may be the value.
 			}
-			f.add(Fault{Value: textOf(value)}, name, "%s", problem)
+			f.add(Fault{Value: text}, name, "%s", problem)
 		}
 	}
 	for i := range f.found {

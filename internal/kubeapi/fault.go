@@ -76,13 +76,3 @@ func (f *faults) sorted() []Fault {
 	slices.SortFunc(f.found, func(a, b Fault) int { return cmp.Compare(a.Message, b.Message) })
 	return slices.Compact(f.found)
 }
-
-// textOf returns a value's text, for a Fault. Text in brackets, such as stands for a hidden credential, turns into a list
-// when a template pastes it with no quotes.
-func textOf(value any) string {
-	if items, ok := value.([]any); ok && len(items) == 1 {
-		return "[" + textOf(items[0]) + "]"
-	}
-	text, _ := value.(string)
-	return text
-}

@@ -150,10 +150,6 @@ func TestObjectsFitTheirSchemas(t *testing.T) {
 			cluster: []change{func(c *model.Cluster) { c.Placeholders = []string{"${SIZE}"} }},
 			units:   units(app("a", widget, object("example.com/v1 Widget a", "spec: {size: '${SIZE}'}"))), want: aDoubt("schema", "known only in the cluster"),
 		},
-		"a hidden one, pasted with no quotes": {
-			cluster: []change{func(c *model.Cluster) { c.Placeholders = []string{"[secret]"} }},
-			units:   units(app("a", object("v1 ConfigMap a", "data: {key: [secret]}"))), want: aDoubt("schema", "known only in the cluster"),
-		},
 		"a field that a webhook may default": {
 			units: units(app("a", widget, object("example.com/v1 Widget a", "spec: {}"),
 				object("admissionregistration.k8s.io/v1 MutatingWebhookConfiguration a", "webhooks: [{rules: [{apiGroups: [example.com]}]}]"))),

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -29,7 +29,7 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 	}
 	v := values{application: a, source: s, at: at, chart: r.Chart}
 	v.read()
-	r.Layers, r.Uncertain = v.layers, v.unknown || strings.Contains(string(s.written), redact.Hidden)
+	r.Layers, r.Uncertain = v.layers, v.unknown || strings.Contains(string(s.written), inventory.HiddenCredential)
 	switch {
 	case errors.Is(err, helm.ErrOutside) && at != nil && (at.Under != "" || at.Partial()):
 		a.Incomplete = true
