@@ -98,7 +98,7 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 		file := dir
 		if from, err := r.GetOrigin(); err == nil && from != nil {
 			// What is written in another repository has no file in this one.
-			if name, _, _ := strings.Cut(path.Join(dir, cmp.Or(from.Path, from.ConfiguredIn)), chartMark); fs.ValidPath(name) {
+			if name, _, _ := strings.Cut(path.Join(dir, cmp.Or(from.Path, from.ConfiguredIn)), generatedMark); fs.ValidPath(name) {
 				file = name
 			}
 		}
@@ -112,12 +112,18 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 	return objects, nil
 }
 
-var quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
+var (
+	quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
+	missingFile  = regexp.MustCompile(`"([^"\n]{1,300})" is not there`)
+)
 
 // brief returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret.
 func brief(message string) string {
 	const longest = 400
 	message = strings.NewReplacer(mountPoint+"/", "", mountPoint, ".").Replace(message)
+	if missing := missingFile.FindStringSubmatch(message); missing != nil {
+		return missing[1] + " is not there; add it, or take it out of the kustomization that names it"
+	}
 	if i := strings.LastIndex(message, "accumulating resources: "); i >= 0 {
 		message = message[i+len("accumulating resources: "):]
 	}

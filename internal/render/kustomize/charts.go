@@ -36,15 +36,11 @@ func (m *mount) inflate(name string, k *types.Kustomization, namespace string) e
 		if err != nil {
 			return err
 		}
-		// Named after the kustomization, which is the objects' origin.
-		file := fmt.Sprint(name, chartMark, len(m.generated))
-		m.generated[file], m.bytes, k.Resources = stream, m.bytes+len(stream), append(k.Resources, path.Base(file))
+		k.Resources = append(k.Resources, m.generate(name, stream))
 	}
 	k.HelmCharts, k.HelmGlobals = nil, nil
 	return nil
 }
-
-const chartMark = "#chart-"
 
 func (m *mount) renderChart(dir, home string, c types.HelmChart) (stream []byte, err error) {
 	if c.NameTemplate != "" || path.IsAbs(home) || slices.ContainsFunc(append([]string{c.ValuesFile}, c.AdditionalValuesFiles...), isRemote) {

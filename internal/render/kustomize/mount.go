@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,7 +40,7 @@ type mount struct {
 	ownSchema bool
 	copies    []copying
 	remotes   []*source.Repository
-	// generated has the objects of charts, by the name of a file that is not there.
+	// generated has the objects of charts and of URLs, by the name of a file that is not there.
 	generated map[string][]byte
 	// namespaces has, by folder, those that its charts inherit from the kustomizations that are about to include it.
 	namespaces map[string][]string
@@ -82,6 +83,15 @@ func (m *mount) isDefault(name string) bool {
 	return m.options.Default != nil && name == path.Join(m.top, konfig.DefaultKustomizationFileName())
 }
 
+const generatedMark = "#resource-"
+
+// generate gives a kustomization a file that is not there. It is named after that, which is its objects' origin.
+func (m *mount) generate(kustomization string, content []byte) string {
+	file := fmt.Sprint(kustomization, generatedMark, len(m.generated))
+	m.generated[file], m.bytes = content, m.bytes+len(content)
+	return path.Base(file)
+}
+
 func (m *mount) isGenerated(name string) bool {
 	_, ok := m.generated[name]
 	return ok
@@ -113,6 +123,9 @@ func (m *mount) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 		return filesys.ConfirmedDir(name), "", nil
 	case err == nil || m.isDefault(name) || m.isGenerated(name):
 		return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
+	case errors.Is(err, fs.ErrNotExist):
+		// A folder and a commit have other words for it, which a diff would take for a change.
+		err = fmt.Errorf("%q is not there", name)
 	}
 	return "", "", err
 }
@@ -144,7 +157,7 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 		}
 	}
 	if m.options.Store != nil {
-		if err := m.mountBases(path.Dir(name), &k); err != nil {
+		if err := m.mountBases(name, &k); err != nil {
 			return nil, m.refuse(fmt.Errorf("%s: %w", brief(name), err))
 		}
 	}

@@ -71,7 +71,7 @@ func TestWhatIsNotAtHandOrOutOfReachIsSaid(t *testing.T) {
 	for kustomization, want := range map[string]error{
 		"helmCharts: [{name: redis, version: 1.0.0, repo: 'https://charts.example.com'}]": source.ErrNotFetched,
 		"resources: ['https://git.example.com/org/repo//base?ref=v1']":                    source.ErrNotFetched,
-		"resources: ['https://example.com/org/repo/install.yaml']":                        kustomize.ErrUnsupported,
+		"resources: ['https://example.com/org/repo/install.yaml']":                        source.ErrNotFetched,
 		"helmCharts: [{name: app, valuesFile: 'https://example.com/values.yaml'}]":        kustomize.ErrUnsupported,
 		"helmGlobals: {chartHome: ../..}\nhelmCharts: [{name: app}]":                      kustomize.ErrOutside,
 	} {

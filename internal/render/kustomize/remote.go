@@ -24,12 +24,20 @@ type notAtHand struct{ error }
 
 func (n notAtHand) Unwrap() []error { return []error{n.error, ErrUnsupported} }
 
-// mountBases points each base that is in another Git repository at the Store's copy, for which Kustomize would run git.
-func (m *mount) mountBases(dir string, k *types.Kustomization) error {
+// mountBases points each base that is in another Git repository, and each manifest at a URL, at the Store's copy, for
+// which Kustomize would use the network. file is the kustomization's name.
+func (m *mount) mountBases(file string, k *types.Kustomization) error {
+	dir := path.Dir(file)
 	var first error // The rest are tried too, so that one run fetches all.
 	for _, names := range []*[]string{&k.Resources, &k.Components} {
 		*names = slices.Clone(*names) // They may be the caller's.
 		for i, name := range *names {
+			if manifestURL.MatchString(name) {
+				var err error
+				(*names)[i], err = m.mountManifests(file, name)
+				first = cmp.Or(first, err)
+				continue
+			}
 			base, ok := parseBase(name)
 			if !ok {
 				continue
@@ -47,6 +55,20 @@ func (m *mount) mountBases(dir string, k *types.Kustomization) error {
 		}
 	}
 	return first
+}
+
+var manifestURL = regexp.MustCompile(`^https?://[^?]+\.(ya?ml|json)(\?.*)?$`)
+
+// mountManifests returns the name by which a kustomization gets the file at a URL.
+func (m *mount) mountManifests(kustomization, address string) (string, error) {
+	content, err := m.options.Store.Manifests(address)
+	switch {
+	case err != nil:
+		return "", notAtHand{fmt.Errorf("its resource %w", err)}
+	case explodes(content) || m.bytes > maxBytes:
+		return "", fmt.Errorf("its remote resources come to more than %d MiB, or have YAML aliases that expand without bound", maxBytes>>20)
+	}
+	return m.generate(kustomization, content), nil
 }
 
 // A remoteBase is a folder of a Git repository.
