@@ -1,14 +1,18 @@
 package rules
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
@@ -124,24 +128,36 @@ func (p *pass) judgeRepos(c *model.Cluster) {
 // judgeUnits holds units' images to the rule, and those of their sources that are not the stack's own repositories.
 func (p *pass) judgeUnits(c *model.Cluster) {
 	for _, u := range c.Units {
-		var faults []string
+		report := func(place origin.Place, faults []string) {
+			for _, fault := range faults {
+				p.reportUnit(u, p.judges[c.Stack].Severity(p.rule), place, "%s", fault)
+			}
+		}
 		for _, s := range u.Sources {
 			isRepo := func(r inventory.Repo) bool { return s.Chart == "" && r.URL == s.RepoURL && r.Revision == s.Revision }
 			if p.rule.source != nil && !slices.ContainsFunc(c.Settings.Repos, isRepo) {
-				faults = append(faults, p.rule.source(s)...)
+				report(u.Place, p.rule.source(s))
 			}
 		}
 		for _, image := range u.Images {
-			if p.rule.image != nil {
-				faults = append(faults, p.rule.image(image)...)
+			if p.rule.image == nil {
+				break
+			}
+			if faults := p.rule.image(image); len(faults) > 0 {
+				report(placeOfImage(u, image), faults)
 			}
 		}
-		for _, fault := range faults {
-			f := p.judge(c, u.Name, fault)
-			f.Application, f.Place = u.Name, u.Place
-			p.findings = append(p.findings, f)
+	}
+}
+
+// placeOfImage returns the manifest that names an image. That of a chart may be in any of its unit's values.
+func placeOfImage(u *model.Unit, image string) origin.Place {
+	for _, o := range u.Objects {
+		if o.Template == "" && strings.Contains(o.JSON.Value(), `"image":`+strconv.Quote(image)) {
+			return cmp.Or(o.Origin, u.Place)
 		}
 	}
+	return u.Place
 }
 
 // judgeResources makes one finding of one missing tag, not forty.

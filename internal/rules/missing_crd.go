@@ -24,7 +24,7 @@ func missingCRDs(p *pass, s *site) {
 	var uses []use
 	seen := map[groupKind]*model.Unit{}
 	for u, o := range s.objects {
-		if kind := kindOf(o); seen[kind] != u && !isInstalled(s, kind) {
+		if kind := kindOf(o); seen[kind] != u && kind.group != kustomizeGroup && !isInstalled(s, kind) {
 			seen[kind], uses = u, append(uses, use{u, o})
 		}
 	}

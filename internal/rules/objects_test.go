@@ -175,6 +175,9 @@ func TestTheClusterServesEachAPI(t *testing.T) {
 		"not by its CRD": {
 			units: units(app("a", crd("Widget", "Cluster", ""), object("example.com/v1beta1 Widget a", ""))), want: anError("removed-api", "does not serve example.com/v1beta1, only v1"),
 		},
+		"an overlay that is read as a folder": {
+			units: units(app("a", "{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}")), want: anError("removed-api", "directory block"),
+		},
 		"a version of the future": {cluster: []change{running("1.99")}, want: aDoubt("removed-api", "what changed after")},
 		"nodes left behind": {
 			cluster: []change{running("1.37"), built(inventory.Infrastructure{NodeVersions: entries{"old": "1.33", "young": "1.34"}})},
@@ -204,6 +207,13 @@ func TestEachObjectHasOneOwner(t *testing.T) {
 		"two versions": {
 			units: units(app("a", settings("c", "x"), settings("shop/d", "x")), app("b", settings("c", "x"), settings("d", "z"))),
 			want:  anError("shared-object", "ConfigMap d, like 1 more, is also deployed by the Application a"),
+		},
+		"twice in one source": {
+			units: units(changed(app("a", settings("c", "x"), settings("c", "z")), func(u *model.Unit) { u.Sources = []model.Source{{Path: "a"}, {}} })),
+			want:  aWarning("shared-object", "in its Application twice"),
+		},
+		"replaced by a later source": {
+			units: units(changed(app("a", settings("c", "x"), settings("c", "z")), func(u *model.Unit) { u.Sources = []model.Source{{Chart: "a"}, {Path: "b"}} })),
 		},
 		"in two namespaces":     {units: units(app("a", settings("c", "x")), changed(app("b", settings("c", "z")), elsewhere))},
 		"in none":               {units: units(app("a", role), changed(app("b", role), elsewhere)), want: aWarning("shared-object", "ClusterRole a")},
@@ -383,4 +393,18 @@ func TestASpokesCRDsMayComeThroughItsHub(t *testing.T) {
 			expect(t, checked{&fleet, rules.Check(&fleet, rules.Options{})}, c.want...)
 		})
 	}
+}
+
+func TestUnitsForOneClusterThatIsNotAtHandAreJudgedTogether(t *testing.T) {
+	to := func(cluster, name string) *model.Unit {
+		return with(app(name, object("v1 ConfigMap c", "data: {a: "+name+"}")), "destination: {name: "+cluster+"}")
+	}
+	var fleet model.Fleet
+	deployed{units: units(to("east", "a"), to("west", "b"), to("east", "c"))}.addTo(&fleet, "dev")
+	c := fleet.Clusters[0]
+	c.Deployed = nil
+	for _, u := range c.Units {
+		u.Target = nil
+	}
+	expect(t, checked{&fleet, rules.Check(&fleet, rules.Options{})}, anError("shared-object", "also deployed by the Application a")...)
 }

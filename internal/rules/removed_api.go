@@ -23,7 +23,12 @@ func unservedAPIs(p *pass, s *site) {
 	}
 }
 
+const kustomizeGroup = "kustomize.config.k8s.io"
+
 func unserved(s *site, o model.Object) (finding.Severity, string) {
+	if o.Group() == kustomizeGroup {
+		return finding.Error, "it is read as a plain manifest, and no cluster takes one, so the sync fails; remove the source's directory block, or exclude the overlay"
+	}
 	if crds := s.crds[kindOf(o)]; len(crds) > 0 {
 		if slices.ContainsFunc(crds, func(crd *kubeapi.CRD) bool { _, ok := crd.Served[versionOf(o)]; return ok }) {
 			return "", ""

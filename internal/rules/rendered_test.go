@@ -84,10 +84,10 @@ func TestLatestTagIsOfPodsAndNotOfPatterns(t *testing.T) {
 	var messages []string
 	for _, f := range rules.Check(renderAndCheck(t, dir, on(built(inventory.Infrastructure{}))...).Fleet, rules.Options{Policy: true}) {
 		if f.Rule == "latest-tag" {
-			messages = append(messages, f.Message)
+			messages = append(messages, f.Where()+" "+f.Message)
 		}
 	}
 	if assert.Len(t, messages, 1) {
-		assert.Contains(t, messages[0], `"nginx:latest"`)
+		assert.Contains(t, messages[0], `web/pods.yaml:1 image "nginx:latest"`)
 	}
 }

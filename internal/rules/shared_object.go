@@ -48,7 +48,9 @@ func sharedObjects(p *pass, s *site) {
 		sameUnit := other.unit.Kind == u.Kind && other.unit.Name == u.Name && other.unit.OwnNamespace == u.OwnNamespace
 		// Argo CD neither marks a CRD as an Application's nor prunes it, so equal ones never clash.
 		harmless := kind == crdKind && u.Kind == model.Application && other.object.JSON == o.JSON
-		if sameUnit || harmless || yields.MatchString(o.JSON.Value()) || yields.MatchString(other.object.JSON.Value()) {
+		// Of several sources, a later one may be meant to replace an object.
+		repeated := other.unit == u && u.Kind == model.Application && other.object.JSON != o.JSON && deployingSources(u) == 1
+		if sameUnit && !repeated || harmless || yields.MatchString(o.JSON.Value()) || yields.MatchString(other.object.JSON.Value()) {
 			continue
 		}
 		pair := [2]*model.Unit{other.unit, u}
@@ -69,7 +71,20 @@ func sharedObjects(p *pass, s *site) {
 		if c.count > 1 {
 			what += fmt.Sprintf(", like %d more,", c.count-1)
 		}
+		if this.unit == that.unit {
+			p.reportObject(this.unit, this.object, finding.Warning, "%s is in its Application twice, in different versions, and Argo CD applies only one; remove the other", what)
+			continue
+		}
 		p.reportObject(this.unit, this.object, severity, "%s is also deployed by the %s %s, and %s; leave it to one of them",
 			what, that.unit.Kind, p.general(that.unit, that.unit.Name), effect)
 	}
+}
+
+func deployingSources(u *model.Unit) (n int) {
+	for _, s := range u.Sources {
+		if s.Chart+s.Path != "" {
+			n++
+		}
+	}
+	return n
 }

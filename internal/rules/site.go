@@ -29,21 +29,30 @@ func kindOf(o model.Object) groupKind { return groupKind{o.Group(), o.Kind} }
 
 var crdKind = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 
-// sitesOf returns a cluster's own site, and one for each of its units that deploys to no cluster at hand.
+// sitesOf returns a cluster's own site, and one for each destination of its units that is no cluster at hand.
 func (p *pass) sitesOf(c *model.Cluster) []*site {
 	own := p.newSite(c, slices.Concat(c.Roots, c.Deployed))
 	if minor, ok := kubeapi.Minor(c.Version); ok && !c.VersionAssumed {
 		own.minor, own.stated = minor, true
 	}
-	sites := []*site{own}
+	byDestination := map[any][]*model.Unit{}
 	for _, u := range c.Units {
-		if u.Target == nil {
-			elsewhere := p.newSite(nil, []*model.Unit{u})
-			if c.FromSecret { // Its version then comes from --kubernetes or the like, which speak for all clusters.
-				elsewhere.minor, elsewhere.stated = own.minor, own.stated
-			}
-			sites = append(sites, elsewhere)
+		if u.Target != nil {
+			continue
 		}
+		var key any = u
+		if spec, _ := readApplication(u); spec.Destination.Name+spec.Destination.Server != "" {
+			key = destination{Name: spec.Destination.Name, Server: spec.Destination.Server}
+		}
+		byDestination[key] = append(byDestination[key], u)
+	}
+	sites := []*site{own}
+	for _, units := range byDestination {
+		elsewhere := p.newSite(nil, units)
+		if c.FromSecret { // Its version then comes from --kubernetes or the like, which speak for all clusters.
+			elsewhere.minor, elsewhere.stated = own.minor, own.stated
+		}
+		sites = append(sites, elsewhere)
 	}
 	return sites
 }

@@ -150,7 +150,7 @@ var Table = []Rule{
 	},
 	{
 		Name: "removed-api", Summary: "The cluster serves each object's apiVersion",
-		Errors:   "The cluster's Kubernetes, or the kind's CRD, does not serve an object's `apiVersion`.",
+		Errors:   "The cluster's Kubernetes, or the kind's CRD, does not serve an object's `apiVersion`; a kustomization is deployed as a plain manifest.",
 		Warnings: "A later Kubernetes will not.",
 		site:     unservedAPIs,
 	},
@@ -163,7 +163,7 @@ var Table = []Rule{
 	{
 		Name: "shared-object", Summary: "Each object has one owner",
 		Errors:   "Two units deploy different versions of one object.",
-		Warnings: "They deploy the same.",
+		Warnings: "They deploy the same; one Application has two versions of it.",
 		site:     sharedObjects,
 	},
 	{
