@@ -58,6 +58,10 @@ type Cluster struct {
 	// RepoURLs are what its Applications call the repository under check, where no remote says so. Each has the folder
 	// that is pushed there, which is mostly ".".
 	RepoURLs map[string]string
+	// Unreached are the files and charts that have Applications, and to which none of the roots that were found leads.
+	Unreached []string
+	// InRepository is set if its Secret was found in the repository, which need not have every cluster's.
+	InRepository bool
 	// NoSecret is set for Argo CD's default cluster. The real one may well have a Secret, with labels and annotations.
 	NoSecret bool
 	// Settings are those of a valid stack, and otherwise nil.

@@ -18,7 +18,9 @@ import (
 // word, which stays text wherever a template pastes it.
 const HiddenCredential = "hidden-credential"
 
-func asWord(redacted string) string { return strings.ReplaceAll(redacted, redact.Hidden, HiddenCredential) }
+func asWord(redacted string) string {
+	return strings.ReplaceAll(redacted, redact.Hidden, HiddenCredential)
+}
 
 // secretList is a Secret, or the List that kubectl prints.
 type secretList struct {

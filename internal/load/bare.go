@@ -58,7 +58,8 @@ func findClusters(o *Options) ([]*inventory.Cluster, error) {
 			ErrNoClusters, repo.Place("", 0).File)
 	case len(clusters) == 0:
 		return nil, fmt.Errorf("%w in %s: there is no Pulumi.yaml, no Application or ApplicationSet of Argo CD, and no Kustomization or HelmRelease of Flux; "+
-			"name the GitOps repository with --repo, what was first applied to the cluster with --root, or a Pulumi project with -C", ErrNoClusters, repo.Dir)
+			"name the GitOps repository with --repo, what was first applied to the cluster with --root, or a Pulumi project with -C; "+
+			"pipe what Jsonnet or another tool makes to --repo -", ErrNoClusters, repo.Dir)
 	}
 	slices.SortStableFunc(clusters, func(a, b *inventory.Cluster) int { return cmp.Compare(a.Stack, b.Stack) })
 	settings := config.settings()

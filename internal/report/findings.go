@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +37,15 @@ func (f Findings) folded() []finding.Folded {
 
 // Text adds the findings to a page, in the form that editors and CI logs make links of.
 func (f Findings) Text(p *Page) {
+	// Hundreds of what was not checked would push the errors off the screen.
+	const most = 10
+	unchecked := map[string]int{}
 	for _, folded := range f.folded() {
+		if folded.Severity == finding.NotChecked {
+			if unchecked[folded.Rule]++; unchecked[folded.Rule] > most {
+				continue
+			}
+		}
 		heading := strings.ReplaceAll(string(folded.Severity), "-", " ")
 		if folded.File != "" {
 			heading = OneLine(folded.Where()) + ": " + heading
@@ -44,6 +53,11 @@ func (f Findings) Text(p *Page) {
 		p.Linef("%s: %s [%s]", heading, printable(folded.Message), folded.Rule)
 		if subject := subjectOf(folded); subject != "" {
 			p.Linef("    %s", OneLine(subject))
+		}
+	}
+	for _, rule := range slices.Sorted(maps.Keys(unchecked)) {
+		if more := unchecked[rule] - most; more > 0 {
+			p.Linef("not checked: %d more, which --json lists [%s]", more, rule)
 		}
 	}
 }

@@ -64,8 +64,12 @@ func (a *application) read() {
 	a.noteMissingKeys()
 	a.noteRetyped()
 	if destination := g.Destination.Name + g.Destination.Server; a.Target == nil && !a.atHome && destination != "" {
-		a.noteUnread(model.ReadSource, model.Offline, a.at("spec.destination"),
-			"the destination %q is none of the clusters at hand, so it may not be registered", destination)
+		place, advice := a.at("spec.destination"), ""
+		if a.Owner.FromSecret {
+			// Most of a repository may go there, and one Secret mends it all.
+			place, advice = origin.Place{}, "; give its Secret with --secret"
+		}
+		a.noteUnread(model.ReadSource, model.Offline, place, "the destination %q is none of the clusters at hand, so it may not be registered%s", destination, advice)
 	}
 	a.Incomplete = len(a.spec.sources) == 0
 	for _, s := range a.spec.sources {

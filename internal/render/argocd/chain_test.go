@@ -102,6 +102,18 @@ func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
 			files: with(root, files{"sets/a.yaml": set("web", selecting("a"), ""), "apps/b.yaml": set("web", "", "")}),
 			want:  []string{"sets 1", "web-dev 1"}, findings: []string{"^error duplicate-name sets/a.yaml:1: ApplicationSet web is also at"},
 		},
+		"a template in a folder of plain manifests": {
+			files: files{"apps/a.yaml": app("web", "path: web"), "web/a.yaml": configMap("a") + "---\n" + configMap("b") + "data:\n  host: {{ .host }}\n"},
+			want:  []string{"web"}, findings: []string{"^error source web/a.yaml:9: .*nothing fills in this template"},
+		},
+		"an overlay that names a file which is gone": {
+			files: files{"apps/a.yaml": app("web", "path: web"), "web/kustomization.yaml": "resources: [a.yaml, gone.yaml]"},
+			want:  []string{"web"}, findings: []string{"^error kustomize .*does not build: web/gone.yaml is not there; add it"},
+		},
+		"revisions that the clone lacks": {
+			files: files{"apps/a.yaml": app("a", "path: web, targetRevision: env/a") + "---\n" + app("b", "path: web, targetRevision: env/b")},
+			want:  []string{"a 1", "b 1"}, findings: []string{"^note source .*commit env/a or env/b, so"},
+		},
 		"a folder for a plugin that Argo CD may discover": {
 			files: files{"apps/a.yaml": app("cue", "path: cue"), "cue/a.cue": ""},
 			want:  []string{"cue"}, findings: []string{"^not-checked source .*unless a plugin renders it"},
@@ -233,4 +245,16 @@ func TestSourcesThatArgoCDAcceptsRaiseNoAlarm(t *testing.T) {
 			assert.Equal(t, "given", fleet.Clusters[0].Units[0].Objects[0].Name)
 		})
 	}
+}
+
+func TestKustomizesOwnLabelIsThatOfARelease(t *testing.T) {
+	tree := with(files{"apps/a.yaml": app("web", "path: web"), "web/kustomization.yaml": "{resources: [a.yaml], buildMetadata: [managedByLabel]}"})
+	objects := renderFleet(t, write(t, t.TempDir(), tree), stack("dev")).Clusters[0].Units[0].Objects
+	assert.Regexp(t, `"app.kubernetes.io/managed-by":"kustomize-v\d+\.\d+\.\d+"`, objects[0].JSON.Value())
+}
+
+func TestNoImageIsGuessedFromValuesThatAreTurnedOff(t *testing.T) {
+	fields := "repoURL: 'https://example.com', chart: web, targetRevision: 1.0.0, helm: {valuesObject: {image: 'web:1', metrics: {enabled: false, image: 'exporter:latest'}}}"
+	fleet := renderFleet(t, write(t, t.TempDir(), files{"apps/a.yaml": app("web", fields)}), stack("dev"))
+	assert.Equal(t, []string{"web:1"}, fleet.Clusters[0].Units[0].Images)
 }

@@ -2,7 +2,10 @@ package argocd
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -36,6 +39,9 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 		a.noteUnread(model.ReadSource, model.Offline, r.Place, "the chart in %s has a dependency outside what was given as --repo", s.Path)
 	case err != nil:
 		helm.NoteMissing(a.Unit, err, v.withDefaults(), r.Place)
+		if at != nil {
+			a.AddInput(digestOf(at.Repo, at.folder))
+		}
 	case r.Chart == nil || v.fails:
 		a.Add(helm.Scan(v.withDefaults()...), r.Place)
 	case r.MayMakeUnits() || at != nil && a.engine.survey.wants(*at):
@@ -45,6 +51,22 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 		helm.Install(a.Unit, r)
 	}
 	return v.files
+}
+
+// digestOf changes with a folder's files. It stands for a chart that cannot be loaded, as for want of a dependency.
+func digestOf(repo *source.Repository, folder string) string {
+	type digestKey string
+	digest, _ := source.Cached(repo, digestKey(folder), func() (string, error) {
+		hash := sha256.New()
+		err := fs.WalkDir(repo.FS, folder, func(name string, _ fs.DirEntry, _ error) error {
+			if content, err := fs.ReadFile(repo.FS, name); err == nil { // It may be a folder.
+				_, _ = fmt.Fprintf(hash, "%q %x", name, sha256.Sum256(content)) // A hash takes anything.
+			}
+			return nil
+		})
+		return string(hash.Sum(nil)), err
+	})
+	return digest
 }
 
 func newRelease(name, namespace, version string) helm.Release {

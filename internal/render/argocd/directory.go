@@ -113,6 +113,7 @@ func (m *manifests) decodeFile(repo *source.Repository, name string, content []b
 var (
 	documentStart = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?$`)
 	blankLines    = regexp.MustCompile(`^([ \t]*(#.*)?\r?\n)*`)
+	bareTemplate  = regexp.MustCompile(`(?m)^[^#"'\n]*[:-] +\{\{`)
 	versionLine   = regexp.MustCompile(`(?m)^apiVersion:`)
 	errNoKind     = errors.New("a document has no kind")
 )
@@ -129,6 +130,9 @@ func (m *manifests) decodeObjects(repo *source.Repository, name string, content 
 		if err != nil {
 			// Once more, for the line that the fault has in the file.
 			_, err = kubeyaml.YAMLToJSON([]byte(strings.Repeat("\n", before) + document))
+			if at := bareTemplate.FindStringIndex(document); at != nil && yamldoc.FaultLine(err) == 0 {
+				return fmt.Errorf("line %d: nothing fills in this template, as only a chart has any", before+1+strings.Count(document[:at[0]], "\n"))
+			}
 			return err
 		}
 		var value any

@@ -144,7 +144,22 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 		}
 		clusters = append(clusters, register(f.secretsOf(p, parts), name, append(p.roots, f.projectsOf(p, parts)...), f.urls)...)
 	}
+	if len(clusters) > 0 && !f.given {
+		clusters[0].Unreached = f.unreached(parts)
+	}
 	return clusters, nil
+}
+
+// unreached returns the files and charts with Applications that are no root, and to which none leads.
+func (f *finder) unreached(parts []*survey) []string {
+	inflated := slices.Concat(slices.Collect(maps.Values(f.scan.inflated))...)
+	return slices.DeleteFunc(withoutExamples(slices.Concat(f.scan.charts, f.scan.defining)), func(name string) bool {
+		// A chart may be another's dependency.
+		outer, _, _ := strings.Cut(name, "/charts/")
+		return f.scan.named[name] || slices.Contains(inflated, path.Base(name)) || slices.ContainsFunc(parts, func(p *survey) bool {
+			return p.deployed[name] || p.deployed[outer] || slices.Contains(p.roots, name) || slices.Contains(p.roots, outer)
+		})
+	})
 }
 
 func singly(names []string) (groups [][]string) {
@@ -283,6 +298,7 @@ func register(secrets []secret, name string, roots []string, urls map[string]str
 	var hub *inventory.Cluster
 	for _, one := range secrets {
 		c := *one.Cluster
+		c.InRepository = one.from != ""
 		// Of the repository's, some are other environments' variants of one Secret.
 		isVariant := func(other *inventory.Cluster) bool {
 			return other.Name == c.Name || other.Server == c.Server || other.Stack == c.Stack

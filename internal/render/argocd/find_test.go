@@ -81,6 +81,31 @@ func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 				"more/kustomization.yaml": "resources: [a.yaml] # b.yaml", "more/a.yaml": web, "more/b.yaml": app("b", "path: none"),
 			},
 			clusters: []string{"in-cluster [root.yaml]"}, want: []string{"root > more 1", "root 1", "root > more > web 1"},
+			findings: []string{"^note root : no root leads to the Applications of apps/old/a.yaml, more/b.yaml, so"},
+		},
+		"a chart of Applications that nothing installs, beside one that something does": {
+			files:    with(chart("idle", app("idle", "path: none")), chart("used", web), files{"a.yaml": app("used", "path: used")}),
+			clusters: []string{"in-cluster [a.yaml]"}, want: []string{"used 1", "used > web 1"}, findings: []string{"^note root : no root leads to the Applications of idle, so"},
+		},
+		"an overlay that inflates a chart of Applications": {
+			files:    with(chart("boot/charts/all", web), files{"boot/kustomization.yaml": "helmCharts: [{name: all}]", "stray.yaml": app("stray", "path: web")}),
+			clusters: []string{"in-cluster [boot stray.yaml]"}, want: []string{"stray 1", "web 1"},
+		},
+		"one whose chart is published, and not at hand": {
+			files:    files{"boot/kustomization.yaml": "helmCharts: [{name: argocd-apps, repo: 'https://charts.example.com', version: 1.0.0}]"},
+			clusters: []string{"in-cluster [boot]"}, findings: []string{"^error root boot: nothing was read.*--fetch", "^not-checked kustomize"},
+		},
+		"a set for other clusters than the repository has Secrets of": {
+			files:    files{"a.yaml": labelled, "b.yaml": set("db", selecting("db"), ""), "clusters/prod.yaml": prod},
+			clusters: []string{"prod []", "in-cluster [a.yaml b.yaml]"}, want: []string{"web-prod 1"}, findings: []string{"^not-checked root b.yaml:1: .*select none of the clusters.*--secret"},
+		},
+		"the same, when the Secrets are given": {
+			files: files{"a.yaml": labelled, "b.yaml": set("db", selecting("db"), "")}, secrets: prod,
+			clusters: []string{"prod []", "in-cluster [a.yaml b.yaml]"}, want: []string{"web-prod 1"},
+		},
+		"Applications for a cluster that has no Secret here": {
+			files:    files{"a.yaml": strings.ReplaceAll(web+"---\n"+app("db", "path: web"), "kubernetes.default.svc", "prod.example.com")},
+			clusters: []string{"in-cluster [a.yaml]"}, want: []string{"db 1", "web 1"}, findings: []string{"^not-checked source : .*prod.example.com.*--secret"},
 		},
 		"a template of Terraform's": {
 			files:    files{"a.yaml": web, "terraform/root.yaml": app("root", "path: '${path}'")},

@@ -2,11 +2,13 @@ package argocd
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -57,7 +59,22 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 	for url, folder := range e.repos.recognised {
 		e.fleet.NoteUnread(model.FindRoot, model.Assumed, e.root.Repo.Place(folder, 0), "this folder is taken for %s, as it has the paths that Applications name there", url)
 	}
+	e.noteUnreached()
 	e.noteNothingRead()
+}
+
+func (e *Engine) noteUnreached() {
+	const named = 5
+	for _, c := range e.home.group.Clusters {
+		if names := c.Unreached; len(names) > 0 {
+			more := ""
+			if len(names) > named {
+				names, more = names[:named], fmt.Sprintf(" and %d more", len(names)-named)
+			}
+			e.fleet.NoteUnread(model.FindRoot, model.Assumed, origin.Place{},
+				"no root leads to the Applications of %s%s, so they are taken to be turned off; name with --root what is applied by hand", strings.Join(names, ", "), more)
+		}
+	}
 }
 
 // ownNamespace returns where the definition lives. Under the root, it is empty for Argo CD's own.
@@ -118,10 +135,11 @@ func (e *Engine) noteNothingRead() {
 			idle = append(idle, l)
 		}
 	}
-	const howToGive = "give the cluster Secrets with --secret"
+	const howToGive, notMade = "give the cluster Secrets with --secret", "no Application was made, since what would make them was not checked"
 	isHere := func(s model.Source) bool { return s.Local || s.Chart != "" || strings.HasPrefix(s.RepoURL, ociScheme) }
 	isRead := func(u *model.Unit) bool { return u.Rendered() || u.Broken || slices.ContainsFunc(u.Sources, isHere) }
-	noSecrets := len(e.home.clusters) == 0
+	noSecrets, oneOfSeveral := len(e.home.clusters) == 0, len(e.root.paths) > 0 && len(e.fleet.Groups) > 1
+	madeNothing := len(idle) == 0 && len(group.Units) == 0 && e.unread && !e.fails() && e.root.Fit != source.Stream
 	switch {
 	case len(idle) > 0 && noSecrets && len(group.Units) == 0:
 		group.Hub.NoteNotGiven(model.ClusterSecrets, model.Fails, idle[0].place,
@@ -131,10 +149,17 @@ func (e *Engine) noteNothingRead() {
 			"the ApplicationSets that select clusters by their labels (%d) made nothing, since the repository has no cluster Secret; %s", len(idle), howToGive)
 	case len(idle) > 0 && len(group.Units) == 0 && len(e.root.paths) > 0:
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, idle[0].place, "no Application was made, as no ApplicationSet selects a cluster at hand; %s", howToGive)
-	case len(idle) == 0 && len(group.Units) == 0 && e.unread && !e.fails() && e.root.Fit != source.Stream:
-		e.fleet.NoteUnread(model.FindRoot, model.Suspect, e.root.place, "no Application was made, since what would make them was not checked")
-	case len(e.root.paths) > 0 && len(e.fleet.Groups) > 1:
-		// It is one of the repository's roots, and the others may have been read.
+	case len(idle) > 0 && e.home.clusters[0].InRepository:
+		group.Hub.NoteNotGiven(model.ClusterSecrets, model.Offline, idle[0].place,
+			"some ApplicationSets (%d) select none of the clusters whose Secrets are in the repository; if there are more, %s", len(idle), howToGive)
+	case oneOfSeveral && madeNothing:
+		group.Hub.NoteUnread(model.FindRoot, model.Suspect, origin.Place{}, notMade)
+	case oneOfSeveral:
+		// The others may have been read.
+	case madeNothing && slices.ContainsFunc(e.root.Unread, func(u model.Unread) bool { return u.Cause == model.NotFetched }):
+		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place, "nothing was read, since the root needs a chart or a base that is not at hand; run with --fetch")
+	case madeNothing:
+		e.fleet.NoteUnread(model.FindRoot, model.Suspect, e.root.place, notMade)
 	case len(group.Units) > 0 && len(idle) == 0 && !e.root.Partial() && !slices.ContainsFunc(group.Units, isRead):
 		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place,
 			"nothing was read, since all that the root deploys is in other repositories; run with --fetch, or name the one to check with --repo")

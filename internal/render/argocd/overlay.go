@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/provenance"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -73,6 +75,7 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 			Edit: func(k *types.Kustomization) { refused = e.apply(k) }, Store: store, Repo: repo, KubeVersion: cmp.Or(e.KubeVersion, o.version),
 		})
 		for _, object := range objects {
+			nameRelease(object)
 			fields, err := object.Map()
 			if err != nil {
 				return manifests{}, fmt.Errorf("%s %s cannot be read: %s", object.GetKind(), object.GetName(), yamldoc.Fault(err))
@@ -92,6 +95,17 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 		c.Objects = markHooks(c.Objects)
 		return built(repo, c), err
 	})
+}
+
+// kustomizeRelease is the one that Argo CD ships.
+const kustomizeRelease = "v5.7.0"
+
+// nameRelease corrects the label of buildMetadata's managedByLabel. As a library, Kustomize writes a version that no label can hold.
+func nameRelease(object kustomize.Object) {
+	if labels := object.GetLabels(); labels[konfig.ManagedbyLabelKey] == "kustomize-"+provenance.GetProvenance().Semver() {
+		labels[konfig.ManagedbyLabelKey] = "kustomize-" + kustomizeRelease
+		_ = object.SetLabels(labels) // It has labels already.
+	}
 }
 
 // lineOf returns where a built object starts among those of its file, or 0 if it has been renamed.

@@ -121,8 +121,8 @@ func (r *repositories) noteLacking(gaps *model.Gaps) {
 			revisions = append(revisions, at.(address).revision)
 		}
 	}
-	for _, revision := range slices.Compact(slices.Sorted(slices.Values(revisions))) {
-		gaps.NoteNoRevision(r.checkout.Repo.Place(".", 0), revision)
+	if len(revisions) > 0 {
+		gaps.NoteNoRevision(r.checkout.Repo.Place(".", 0), strings.Join(slices.Compact(slices.Sorted(slices.Values(revisions))), " or "))
 	}
 }
 

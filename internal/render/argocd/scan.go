@@ -32,6 +32,8 @@ type scan struct {
 	named     map[string]bool
 	// unbuildable are the components. inflating are the overlays that have charts, and the charts that may make cluster Secrets.
 	unbuildable, inflating map[string]bool
+	// inflated has the names of each overlay's charts.
+	inflated map[string][]string
 }
 
 // A secret is a cluster Secret, and the file or folder of the repository that it comes from.
@@ -40,10 +42,14 @@ type secret struct {
 	from string
 }
 
-var definitionKind = regexp.MustCompile(`(?m)^kind: *["']?Application(Set)?\b`)
+var (
+	definitionKind = regexp.MustCompile(`(?m)^kind: *["']?Application(Set)?\b`)
+	// A published chart of such a name makes Applications of its values.
+	chartOfApplications = regexp.MustCompile(`argo-?cd-app(s|lications?)\b|apps?-of-apps?|app(lication)?-?sets?\b`)
+)
 
 func scanRepository(repo *source.Repository) *scan {
-	s := &scan{repo: repo, resources: map[string][]string{}, named: map[string]bool{}, unbuildable: map[string]bool{}, inflating: map[string]bool{}}
+	s := &scan{repo: repo, resources: map[string][]string{}, named: map[string]bool{}, unbuildable: map[string]bool{}, inflating: map[string]bool{}, inflated: map[string][]string{}}
 	_ = fs.WalkDir(repo.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -74,6 +80,8 @@ func (s *scan) scanTemplates(folder string) {
 	})
 }
 
+type namedChart struct{ Name string }
+
 func (s *scan) scanFile(name string) {
 	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
 	if !isKustomization && !source.IsManifest(name) {
@@ -84,9 +92,12 @@ func (s *scan) scanFile(name string) {
 		s.scanKustomization(path.Dir(name), content)
 		return
 	}
-	// That chart makes Applications of its values.
-	if path.Base(name) == "Chart.yaml" && bytes.Contains(content, []byte("argocd-apps")) {
-		s.charts = append(s.charts, path.Dir(name))
+	if path.Base(name) == "Chart.yaml" {
+		var chart struct{ Dependencies []namedChart }
+		_ = yamldoc.First(content, &chart) // Loading it says what is wrong.
+		if slices.ContainsFunc(chart.Dependencies, func(c namedChart) bool { return chartOfApplications.MatchString(c.Name) }) {
+			s.charts = append(s.charts, path.Dir(name))
+		}
 	}
 	if !bytes.Contains(content, []byte("argoproj.io")) || source.IsRendered(content) {
 		return
@@ -123,11 +134,14 @@ func (s *scan) scanKustomization(folder string, content []byte) {
 	var k struct {
 		Kind                         string
 		Resources, Bases, Components []string
-		HelmCharts                   []any `yaml:"helmCharts"`
+		HelmCharts                   []namedChart `yaml:"helmCharts"`
 	}
 	var all any
 	_, _ = yamldoc.First(content, &k), yamldoc.First(content, &all) // Building it says what is wrong.
 	s.resources[folder], s.unbuildable[folder], s.inflating[folder] = nil, k.Kind == "Component", len(k.HelmCharts) > 0
+	for _, c := range k.HelmCharts {
+		s.inflated[folder] = append(s.inflated[folder], c.Name)
+	}
 	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components) {
 		s.resources[folder] = append(s.resources[folder], path.Join(folder, name))
 	}
@@ -168,6 +182,18 @@ func (s *scan) definingIn(folder string) []string {
 	return slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return !from[name] })
 }
 
+// inflatesApplications reports whether an overlay is built from a chart that makes Applications.
+func (s *scan) inflatesApplications(folder string) bool {
+	for from := range s.builtFrom(folder) {
+		for _, name := range s.inflated[from] {
+			if chartOfApplications.MatchString(name) || slices.ContainsFunc(s.charts, func(chart string) bool { return path.Base(chart) == name }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // matters reports whether building an overlay could tell anything of the roots or the clusters.
 func (s *scan) matters(folder string) bool {
 	from := s.builtFrom(folder)
@@ -184,7 +210,7 @@ func (s *scan) matters(folder string) bool {
 func (s *scan) candidates() []string {
 	found := slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return s.named[name] })
 	for _, folder := range slices.Sorted(maps.Keys(s.resources)) {
-		if !s.named[folder] && !s.unbuildable[folder] && len(s.definingIn(folder)) > 0 {
+		if !s.named[folder] && !s.unbuildable[folder] && (len(s.definingIn(folder)) > 0 || s.inflatesApplications(folder)) {
 			found = append(found, folder)
 		}
 	}

@@ -31,6 +31,7 @@ func scan(found *model.Contents, outer, key string, node any) {
 			scan(found, outer, key, item)
 		}
 	case Values:
+		images := len(found.Images)
 		if a := accountIn(outer, key, node); a.Name != "" || a.ARN != "" {
 			found.Accounts = append(found.Accounts, a)
 		}
@@ -39,6 +40,10 @@ func scan(found *model.Contents, outer, key string, node any) {
 				found.Images = append(found.Images, imageIn(node[inner], cmp.Or(Scalar(node["tag"]), Scalar(node[inner+"Tag"])))...)
 			}
 			scan(found, key, inner, node[inner])
+		}
+		// Not its accounts, of which that may say only that the chart does not make them.
+		if node["enabled"] == false {
+			found.Images = found.Images[:images]
 		}
 	}
 }
