@@ -72,3 +72,35 @@ func TestWhatWasNotCheckedDoesNotBuryTheErrors(t *testing.T) {
 	assert.Contains(t, shown, "not checked: 3 more, which --json lists [source]\n1 stack, 14 applications: 1 error, 0 warnings, 13 not checked")
 	assert.Len(t, verdictOf(t, 1, "check", "-C", w.dir).NotChecked, 13)
 }
+
+func TestANearMissOfAnEnginesKindIsAnError(t *testing.T) {
+	web := localApplication("web", "path: web")
+	slipped := func(from, to string) string {
+		return strings.Replace(localApplication("shop", "path: none"), from, to, 1)
+	}
+	const flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps, namespace: flux-system}, " +
+		"spec: {interval: 1m, prune: true, sourceRef: {kind: GitRepository, name: flux-system}, path: ./web}}"
+	for name, c := range map[string]struct{ beside, slip, want string }{
+		"in capitals":                {web, slipped("kind: Application", "kind: APPLICATION"), "did you mean Application?"},
+		"with a stop, alone":         {"", slipped("kind: Application", "kind: Application."), "did you mean Application?"},
+		"in its group":               {web, slipped("argoproj.io", "argoproject.io"), "did you mean argoproj.io?"},
+		"of a project":               {web, "{apiVersion: argoproj.io/v1alpha1, kind: Approject, metadata: {name: shop}}", "did you mean AppProject?"},
+		"of a set":                   {web, "{apiVersion: argoproj.io/v1alpha1, kind: Applicationset, metadata: {name: shop}, spec: {generators: []}}", "needs kind: ApplicationSet"},
+		"of Flux's":                  {flux, "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: Helmrelease, metadata: {name: shop}}", "did you mean HelmRelease?"},
+		"another of Argo's":          {web, "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: shop}}", ""},
+		"another's of the same name": {web, slipped("argoproj.io", "app.k8s.io"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newRepository(t, map[string]string{"apps/a.yaml": c.beside, "apps/b.yaml": c.slip, "web/.keep": ""})
+			if c.want == "" {
+				w.run(0, "check", "--strict")
+				return
+			}
+			for _, args := range [][]string{{"check"}, {"check", "--root", "apps"}} {
+				shown := w.run(1, args...).stdout
+				assert.Contains(t, shown, c.want)
+				assert.Contains(t, shown, ": 1 error,")
+			}
+		})
+	}
+}

@@ -43,7 +43,9 @@ func TestAFlagThatInstallsNothingIsFound(t *testing.T) {
 		},
 		"a set that cannot be rendered is not passed": {
 			set: set{generator: "matrix: {generators: [{" + selecting("enable_keda") + "}, {plugin: {configMapRef: {name: p}}}]}"}, clusters: on(keda),
-			want: []found{{finding.NotChecked, "unselected-addon", "not rendered", ""}, {finding.NotChecked, "manifest", "plugin", ""}},
+			want: []found{
+				{finding.Warning, "root", "no Application was made", ""}, {finding.NotChecked, "unselected-addon", "not rendered", ""}, {finding.NotChecked, "manifest", "plugin", ""},
+			},
 		},
 	})
 }

@@ -14,9 +14,6 @@ import (
 )
 
 func missingCRDs(p *pass, s *site) {
-	if s.cluster == nil {
-		return // Its destination is reported as not checked.
-	}
 	type use struct {
 		unit   *model.Unit
 		object model.Object
@@ -24,7 +21,10 @@ func missingCRDs(p *pass, s *site) {
 	var uses []use
 	seen := map[groupKind]*model.Unit{}
 	for u, o := range s.objects {
-		if kind := kindOf(o); seen[kind] != u && kind.group != kustomizeGroup && !isInstalled(s, kind) {
+		switch kind := kindOf(o); {
+		case s.crds[kind] != nil, kind.group == kustomizeGroup, reportSlip(p, u, o):
+		case s.cluster == nil: // Its destination is reported as not checked.
+		case seen[kind] != u && !isInstalled(s, kind):
 			seen[kind], uses = u, append(uses, use{u, o})
 		}
 	}
@@ -60,10 +60,23 @@ func missingCRDs(p *pass, s *site) {
 	}
 }
 
+// reportSlip reports a near miss of an engine's kind, which hides all that the object would deploy.
+func reportSlip(p *pass, u *model.Unit, o model.Object) bool {
+	group, kind, slip := o.Meant()
+	switch {
+	case !slip:
+	case group != o.Group():
+		p.reportObject(u, o, finding.Error, "%s is in the API group %q, so nothing comes of it; did you mean %s?", p.describe(u, o), o.Group(), group)
+	case kind != "ApplicationSet" || !u.Incomplete: // Reading a set has said so.
+		p.reportObject(u, o, finding.Error, "%s has no kind %q, so nothing comes of %s; did you mean %s?", group, o.Kind, p.general(u, o.Name), kind)
+	}
+	return slip
+}
+
 func isInstalled(s *site, kind groupKind) bool {
 	in, c := s.infrastructure(), s.cluster
 	// A spoke has no engine of its own, though Flux's units for it are listed with it.
-	return kubeapi.IsBuiltIn(kind.group) || s.crds[kind] != nil || in != nil && slices.Contains(in.APIGroups, kind.group) ||
+	return kubeapi.IsBuiltIn(kind.group) || in != nil && slices.Contains(in.APIGroups, kind.group) ||
 		c.Engine == inventory.Flux && isFluxKind(kind) || c.Engine != inventory.Flux && c.Hub == "" && isArgoCDKind(kind)
 }
 

@@ -156,7 +156,7 @@ var Table = []Rule{
 	},
 	{
 		Name: "missing-crd", Summary: "Something installs the CRD of each custom resource",
-		Errors:   "A kind is a misspelling of one whose CRD is installed.",
+		Errors:   "A kind is a misspelling of Argo CD's, of Flux's, or of one whose CRD is installed.",
 		Warnings: "[Nothing installs](policy.md#what-a-cluster-has) a kind's CRD.",
 		site:     missingCRDs,
 	},

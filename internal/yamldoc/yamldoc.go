@@ -111,3 +111,8 @@ func FaultLine(err error) (line int) {
 	_, _ = fmt.Sscanf(Fault(err), "line %d:", &line) // Not every message has one.
 	return line
 }
+
+// FaultAtLine is Fault, for a message whose place has the FaultLine already.
+func FaultAtLine(err error) string {
+	return strings.TrimPrefix(Fault(err), fmt.Sprintf("line %d: ", FaultLine(err)))
+}

@@ -69,7 +69,7 @@ func (m *manifests) noteUnreadable(repo *source.Repository, name string, err err
 	if errors.Is(err, source.ErrNotInClone) {
 		cause = model.Offline
 	}
-	m.NoteUnread(model.ReadSource, cause, repo.Place(name, yamldoc.FaultLine(err)), "cannot be read: %s", yamldoc.Fault(err))
+	m.NoteUnread(model.ReadSource, cause, repo.Place(name, yamldoc.FaultLine(err)), "cannot be read: %s", yamldoc.FaultAtLine(err))
 }
 
 // readFile returns what one file of a folder deploys.
@@ -106,7 +106,7 @@ func (m *manifests) decodeFile(repo *source.Repository, name string, content []b
 		m.noteUnreadable(repo, name, err)
 	case versionLine.Match(content):
 		m.NoteUnread(model.ReadSource, model.Suspect, repo.Place(name, yamldoc.FaultLine(err)),
-			"cannot be read, so Argo CD takes it for no manifest and passes over it: %s", yamldoc.Fault(err))
+			"cannot be read, so Argo CD takes it for no manifest and passes over it: %s", yamldoc.FaultAtLine(err))
 	}
 }
 

@@ -46,12 +46,18 @@ func Load(l source.Layout) *Root {
 // argoCDsOwn leaves out what may be some Application's to deploy, or no manifest at all.
 func (m manifests) argoCDsOwn() manifests {
 	own := manifests{definitions: m.definitions}
-	own.Objects = slices.DeleteFunc(slices.Clone(m.Objects), func(o model.Object) bool { return !isDefinition(o) && !isProject(o) })
+	own.Objects = slices.DeleteFunc(slices.Clone(m.Objects), func(o model.Object) bool { return !isDefinition(o) && !isProject(o) && !isMisspelt(o) })
 	own.Unread = slices.DeleteFunc(slices.Clone(m.Unread), func(u model.Unread) bool { return u.Step != model.ReadManifest })
 	return own
 }
 
 func isProject(o model.Object) bool { return o.Kind == "AppProject" && o.Group() == "argoproj.io" }
+
+// isMisspelt reports an object that was meant for Argo CD, which a rule then says.
+func isMisspelt(o model.Object) bool {
+	group, _, slip := o.Meant()
+	return slip && group == "argoproj.io"
+}
 
 func isChart(repo *source.Repository, folder string) bool {
 	return repo.Find(path.Join(folder, "Chart.yaml")) == nil

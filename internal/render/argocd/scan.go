@@ -99,7 +99,7 @@ func (s *scan) scanFile(name string) {
 			s.charts = append(s.charts, path.Dir(name))
 		}
 	}
-	if !bytes.Contains(content, []byte("argoproj.io")) || source.IsRendered(content) {
+	if !bytes.Contains(content, []byte("argoproj.io")) && !definitionKind.Match(content) || source.IsRendered(content) {
 		return
 	}
 	m := readFile(s.repo, name)
@@ -107,7 +107,7 @@ func (s *scan) scanFile(name string) {
 	unreadable := slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Step == model.ReadManifest })
 	switch {
 	case slices.ContainsFunc(m.Objects, isFilledInFirst):
-	case len(m.definitions) > 0 || unreadable:
+	case len(m.definitions) > 0 || unreadable || slices.ContainsFunc(m.Objects, isMisspelt):
 		s.defining = append(s.defining, name)
 	case slices.ContainsFunc(m.Objects, isProject):
 		s.projects = append(s.projects, name)

@@ -151,7 +151,11 @@ func (v *values) readFile(entry, field string) {
 			v.note(model.Offline, v.place(field), "the values that SOPS has encrypted were given stand-ins")
 		}
 		if v.layers = append(v.layers, l); err != nil {
-			v.note(model.Fails, l.Place, "Helm cannot read these values: %s", yamldoc.Fault(err))
+			fault := yamldoc.FaultAtLine(err)
+			if f.tree == nil { // The place is then the Application's.
+				fault = yamldoc.Fault(err)
+			}
+			v.note(model.Fails, l.Place, "Helm cannot read these values: %s", fault)
 		}
 	case !f.miss.absent:
 		if v.noteMiss(f, v.place(field), "the value file"); f.miss.cause != model.Fails {
