@@ -12,6 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // Limits on a source file, with its aliases written out.
@@ -64,25 +65,11 @@ func Read(r io.Reader) (*Source, error) {
 	}
 }
 
-// What the YAML parser trips over without naming it.
-var syntaxFaults = []struct {
-	pattern *regexp.Regexp
-	message string
-}{
-	{regexp.MustCompile("^ *\t"), "is indented with a tab; use spaces"},
-	{regexp.MustCompile("^[^\"'#]*\u00a0"), "has a non-breaking space; type a plain one"},
-	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
-	{regexp.MustCompile(`^[^#]*(\{\{|\{%|[\[,]\s*\$\{)`), "has a template's placeholder; " + fillIn},
-}
+var placeholderSlip = yamldoc.Slip{Pattern: regexp.MustCompile(`^[^#]*(\{\{|\{%|[\[,]\s*\$\{)`), Says: "has a template's placeholder; " + fillIn}
 
 func syntaxError(text string, err error) error {
-	lines := strings.Split(text, "\n")
-	for _, fault := range syntaxFaults {
-		for i, line := range lines {
-			if fault.pattern.MatchString(line) {
-				return fmt.Errorf("the file cannot be read: line %d %s (%w)", i+1, fault.message, err)
-			}
-		}
+	if slip := yamldoc.FindSlip(text, placeholderSlip); slip != "" {
+		return fmt.Errorf("the file cannot be read: %s (%w)", slip, err)
 	}
 	return fmt.Errorf("the file cannot be read: %w", err)
 }

@@ -6,25 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// What pasting and typing leave in a file. The YAML parser's own message names none of them, and often not their line.
-var pasteFaults = []struct {
-	pattern *regexp.Regexp
-	message string
-}{
-	{regexp.MustCompile("^ *\t"), "is indented with a tab; use spaces"},
-	{regexp.MustCompile("^[^\"'#]*\u00a0"), "has a non-breaking space; type a plain one"},
-	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
-	{regexp.MustCompile("^<<<<<<< "), "starts a merge conflict; resolve it"},
-	{regexp.MustCompile("\ufffd"), "is not UTF-8; save the file as that"},
-	{regexp.MustCompile(`^[^"'#$]*[{\[][^"'#]*\$\{`), "has ${…} inside braces or brackets; put that value in quotes"},
-	{regexp.MustCompile(`: +\*`), "has a value that starts with *; quote it, unless it is an alias"},
-	{regexp.MustCompile(`^ *[\w-]+(:[^\s:]+)+\s*$`), "needs a space after the colon that ends its key"},
+// settingSlips are those that settings invite.
+var settingSlips = []yamldoc.Slip{
+	{Pattern: regexp.MustCompile("\ufffd"), Says: "is not UTF-8; save the file as that"},
+	{Pattern: regexp.MustCompile(`^[^"'#$]*[{\[][^"'#]*\$\{`), Says: "has ${…} inside braces or brackets; put that value in quotes"},
+	{Pattern: regexp.MustCompile(`: +\*`), Says: "has a value that starts with *; quote it, unless it is an alias"},
+	{Pattern: regexp.MustCompile(`^ *[\w-]+(:[^\s:]+)+\s*$`), Says: "needs a space after the colon that ends its key"},
 }
 
 // The parser quotes the text at fault, which may be a credential.
@@ -34,11 +28,8 @@ var quotedText = regexp.MustCompile("(anchor) '.*'|(!!\\w+) `.*`")
 func unreadable(path string, err error) error {
 	said := quotedText.ReplaceAllString(err.Error(), "$1$2")
 	text, _ := os.ReadFile(path) // Without the text, the parser's message is all there is.
-	lines := strings.Split(string(text), "\n")
-	for _, fault := range pasteFaults {
-		if i := slices.IndexFunc(lines, fault.pattern.MatchString); i >= 0 {
-			return fmt.Errorf("%s cannot be read: line %d %s (%s)", filepath.Base(path), i+1, fault.message, said)
-		}
+	if slip := yamldoc.FindSlip(string(text), settingSlips...); slip != "" {
+		said = fmt.Sprintf("%s (%s)", slip, said)
 	}
 	return fmt.Errorf("%s cannot be read: %s", filepath.Base(path), said)
 }

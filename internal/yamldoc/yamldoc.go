@@ -44,6 +44,8 @@ func nodes(content []byte) iter.Seq2[*yaml.Node, error] {
 			err := decoder.Decode(&node)
 			if err == nil && !left.spend(&node, 0) {
 				err = ErrAliases
+			} else if err != nil && !errors.Is(err, io.EOF) {
+				err = withSlip(content, err)
 			}
 			if errors.Is(err, io.EOF) || !yield(&node, err) || err != nil {
 				return
@@ -98,6 +100,9 @@ func First(content []byte, into any) error {
 
 // Fault returns a parser's message without the text that it quotes, which may be a secret.
 func Fault(err error) string {
+	if known, ok := errors.AsType[slipError](err); ok {
+		return known.slip
+	}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	message, _, _ = strings.Cut(strings.TrimPrefix(message, "unmarshal errors:\n"), "\n")
 	for _, quote := range []string{" `", " '", ": map[", ": []"} {
@@ -108,7 +113,7 @@ func Fault(err error) string {
 
 // FaultLine returns the line of a parser's error, or 0. The parser gives it only as text.
 func FaultLine(err error) (line int) {
-	_, _ = fmt.Sscanf(Fault(err), "line %d:", &line) // Not every message has one.
+	_, _ = fmt.Sscanf(Fault(err), "line %d", &line) // Not every message has one.
 	return line
 }
 

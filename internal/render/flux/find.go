@@ -23,7 +23,7 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	var synced, byHand, plain []string
 	if len(given) == 0 {
 		if synced = syncedFolders(repo, "."); len(synced) == 0 {
-			var files []string
+			files := slices.Clone(surveyOf(repo, ".").mistyped)
 			for _, k := range surveyOf(repo, ".").kustomizations {
 				files = append(files, k.File)
 			}
@@ -34,7 +34,7 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 		switch folders, s := syncedFolders(repo, name), surveyOf(repo, name); {
 		case len(folders) > 0:
 			synced = append(synced, folders...)
-		case len(s.kustomizations) > 0, !s.hasArgoCD && (len(s.releaseFiles)+len(s.repositories) > 0 || kustomize.Has(repo.FS, name) && len(unitsOf(repo, name)) > 0):
+		case len(s.kustomizations)+len(s.mistyped) > 0, !s.hasArgoCD && (len(s.releaseFiles)+len(s.repositories) > 0 || kustomize.Has(repo.FS, name) && len(unitsOf(repo, name)) > 0):
 			byHand = append(byHand, name)
 		case s.hasArgoCD:
 			others = append(others, name)

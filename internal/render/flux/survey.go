@@ -28,6 +28,8 @@ type survey struct {
 	bootstrapped []string
 	// listedBy has the folders whose kustomization lists a file or a folder.
 	listedBy map[string][]string
+	// mistyped are the files that were meant to have a Kustomization, but do not parse or misspell its kind.
+	mistyped []string
 	// releaseFiles are those that have a HelmRelease.
 	releaseFiles []string
 	hasArgoCD    bool
@@ -46,7 +48,7 @@ type instance struct {
 }
 
 var (
-	fluxAPI   = regexp.MustCompile(`apiVersion"?: *["']?(kustomize|source|helm)\.(toolkit|extensions)\.fluxcd\.io/`)
+	fluxAPI   = regexp.MustCompile(`apiVersion"?:[ \x{a0}]*["']?(kustomize|source|helm)\.(toolkit|extensions)\.fluxcd\.io/`)
 	argoCDApp = regexp.MustCompile(`kind"?: *["']?Application(Set)?\b`)
 )
 
@@ -104,7 +106,7 @@ func (s *survey) read(repo *source.Repository, name string) {
 	}
 	text := string(content)
 	lines := strings.Split(text, "\n")
-	_ = yamldoc.Each(content, func(document any, line int) {
+	err := yamldoc.Each(content, func(document any, line int) {
 		fields, _ := document.(map[string]any)
 		if line > 0 && line <= len(lines) && strings.HasPrefix(lines[line-1], "---") {
 			line++
@@ -113,6 +115,8 @@ func (s *survey) read(repo *source.Repository, name string) {
 		switch {
 		case o.isUnit() && o.GetKind() == model.Kustomization:
 			s.kustomizations = append(s.kustomizations, o)
+		case o.group() == kustomizeGroup && o.GetKind() != "":
+			s.mistyped = append(s.mistyped, name)
 		case o.isFluxs() && o.GetKind() == gitRepository:
 			s.repositories = append(s.repositories, o)
 		case o.isFluxs() && o.GetKind() == artifactGenerator:
@@ -126,6 +130,9 @@ func (s *survey) read(repo *source.Repository, name string) {
 			s.addInstance(o, "instance", "sync")
 		}
 	})
+	if isTemplate := has("{{") || has("{%"); err != nil && has(kustomizeGroup+"/v") && !isTemplate {
+		s.mistyped = append(s.mistyped, name)
+	}
 }
 
 func (s *survey) addInstance(o Object, keys ...string) {

@@ -75,6 +75,11 @@ func ParseValues(text []byte) (Values, error) {
 	if errors.As(err, new(*json.UnmarshalTypeError)) {
 		return nil, errors.New("they are not a map of keys to values")
 	}
+	if err != nil {
+		if slip := yamldoc.SlipIn(text); slip != "" {
+			return nil, errors.New(slip)
+		}
+	}
 	return values, innermost(err)
 }
 

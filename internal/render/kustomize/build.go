@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 var (
@@ -92,6 +93,10 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 		// Kustomize drops or rewords the errors of its file system.
 		return nil, files.refusal
 	case err != nil:
+		// Kustomize stops at a manifest that does not parse.
+		if content, _ := files.read(files.last); source.IsManifest(files.last) && yamldoc.SlipIn(content) != "" {
+			return nil, fmt.Errorf("%s: %s", brief(files.last), yamldoc.SlipIn(content))
+		}
 		return nil, errors.New(brief(err.Error()))
 	}
 	for _, r := range built.Resources() {

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 const (
@@ -48,6 +49,8 @@ type mount struct {
 	stderr *os.File
 	// keepsOrigins is set if the overlay itself asks for the annotation that says where an object is written.
 	keepsOrigins bool
+	// last is the file that was read last.
+	last string
 	// refusal is the first reason for which the build must not count.
 	refusal error
 }
@@ -138,12 +141,13 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 	if m.isDefault(name) {
 		k = *m.options.Default
 	} else {
+		m.last = name
 		content, err := m.read(name)
 		if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
 			return content, err
 		}
 		if err := k.Unmarshal(content); err != nil {
-			return nil, m.refuse(fmt.Errorf("%s: %s", brief(name), brief(err.Error())))
+			return nil, m.refuse(fmt.Errorf("%s: %s", brief(name), cmp.Or(yamldoc.SlipIn(content), brief(err.Error()))))
 		}
 	}
 	k.FixKustomization()
