@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,9 +30,10 @@ type Compute struct {
 
 // A DataPlane is the nodes of one cluster.
 type DataPlane struct {
-	client                kubernetes.Interface
-	pods, nodes, services cache.Store
-	changed               chan struct{}
+	client                    kubernetes.Interface
+	pods, nodes, services     cache.Store
+	ingresses, ingressClasses cache.Store
+	changed                   chan struct{}
 
 	mu      sync.Mutex // guards all below
 	compute Compute
@@ -57,7 +59,12 @@ func Start(ctx context.Context, kubeconfigFile string) (*DataPlane, error) {
 	if d.client, err = kubernetes.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	d.pods, d.nodes, d.services = d.watch(ctx, "pods", &corev1.Pod{}), d.watch(ctx, "nodes", &corev1.Node{}), d.watch(ctx, "services", &corev1.Service{})
+	core, networking := d.client.CoreV1().RESTClient(), d.client.NetworkingV1().RESTClient()
+	d.pods = d.watch(ctx, core, "pods", &corev1.Pod{})
+	d.nodes = d.watch(ctx, core, "nodes", &corev1.Node{})
+	d.services = d.watch(ctx, core, "services", &corev1.Service{})
+	d.ingresses = d.watch(ctx, networking, "ingresses", &networkingv1.Ingress{})
+	d.ingressClasses = d.watch(ctx, networking, "ingressclasses", &networkingv1.IngressClass{})
 	go d.run(ctx)
 	return d, nil
 }
@@ -71,9 +78,9 @@ func (d *DataPlane) Set(ctx context.Context, c Compute) error {
 	return errors.Join(d.syncDaemonSets(ctx), d.syncNodes(ctx))
 }
 
-func (d *DataPlane) watch(ctx context.Context, resource string, example runtime.Object) cache.Store {
+func (d *DataPlane) watch(ctx context.Context, group cache.Getter, resource string, example runtime.Object) cache.Store {
 	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(d.client.CoreV1().RESTClient(), resource, "", fields.Everything()),
+		ListerWatcher: cache.NewListWatchFromClient(group, resource, "", fields.Everything()),
 		ObjectType:    example,
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc: func(any) { d.wake() }, UpdateFunc: func(_, _ any) { d.wake() }, DeleteFunc: func(any) { d.wake() },
@@ -113,6 +120,9 @@ func (d *DataPlane) reconcile(ctx context.Context) (err error) {
 	}
 	for _, service := range listOf[*corev1.Service](d.services) {
 		err = errors.Join(err, unlessStale(d.syncLoadBalancer(ctx, service)))
+	}
+	for _, ingress := range listOf[*networkingv1.Ingress](d.ingresses) {
+		err = errors.Join(err, unlessStale(d.syncIngress(ctx, ingress)))
 	}
 	return errors.Join(err, d.removeIdleNodes(ctx, pods))
 }

@@ -75,6 +75,7 @@ func TestOnAnAPIServer(t *testing.T) {
 	t.Run("a drain keeps to a disruption budget", c.drains)
 	t.Run("a node follows its group, and keeps what others gave it", c.relabels)
 	t.Run("a launched node lasts as long as its pod", c.launches)
+	t.Run("an Ingress gets an address once its class is there", c.servesIngresses)
 	t.Run("what would call a pod holds nothing up", c.callsNoPod)
 }
 
@@ -138,6 +139,14 @@ func (c cluster) launches(t *testing.T) {
 	c.await(t, "nodes", ".items[*].metadata.labels.pool", "main launched launched")
 	c.kubectl(t, "delete deployment/batch")
 	c.await(t, "nodes", ".items[*].metadata.labels.pool", "main")
+}
+
+func (c cluster) servesIngresses(t *testing.T) {
+	c.kubectl(t, "create ingress a --class=nginx --default-backend=web:80")
+	c.kubectl(t, "create ingress b --class=alb --default-backend=web:80")
+	require.NoError(t, c.Apply(t.Context(), `---
+{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: alb}, spec: {controller: ingress.k8s.aws/alb}}`))
+	c.await(t, "ingresses", "..hostname", "b.default.elb.invalid")
 }
 
 func (c cluster) callsNoPod(t *testing.T) {
