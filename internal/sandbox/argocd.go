@@ -67,6 +67,7 @@ func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps
 	store := source.NewStore(ctx, s.sandbox.charts)
 	defer func() { _ = store.Close() }() // It has started no process.
 	var previous GitOps
+	var since time.Time
 	retried := map[string]bool{}
 	for deadline := time.Now().Add(patience); ; {
 		var list struct{ Items []argoObject }
@@ -78,16 +79,28 @@ func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps
 			return state, err
 		}
 		// The two kinds are not read at one instant, so a state must be seen twice.
-		if state.Settled && reflect.DeepEqual(state, previous) || time.Now().After(deadline) {
+		if !reflect.DeepEqual(state, previous) {
+			previous, since = state, time.Now()
+		} else if state.Settled && time.Since(since) >= state.grace() {
 			return state, nil
 		}
-		previous = state
+		if time.Now().After(deadline) {
+			return state, nil
+		}
 		select {
 		case <-ctx.Done():
 			return state, ctx.Err()
 		case <-time.After(time.Second):
 		}
 	}
+}
+
+// grace is how long a settled state must last. Health follows a sync within moments, or else never: a pod may fit no node.
+func (g GitOps) grace() time.Duration {
+	if slices.ContainsFunc(g.Applications, func(app Application) bool { return app.Health == "Progressing" }) {
+		return 10 * time.Second
+	}
+	return 0
 }
 
 // retryAnnotation has Argo CD read an Application's sources again, and is taken off once it has.

@@ -4,10 +4,10 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"testing"
 	"testing/fstest"
 
@@ -18,6 +18,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/chartserver"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
 func TestAFetchedChartIsInstalledAndServedForItsRepositoryAlone(t *testing.T) {
@@ -35,7 +36,8 @@ func TestAFetchedChartIsInstalledAndServedForItsRepositoryAlone(t *testing.T) {
 		"charts/a.tgz":      {Data: archive.Bytes()},
 	}))
 	defer repository.Close()
-	s := &Sandbox{dir: supervisor.Dir(t.TempDir()), progress: io.Discard, tools: tools.Set{ArgoCDChart: "local"}}
+	var said bytes.Buffer
+	s := &Sandbox{dir: supervisor.Dir(t.TempDir()), progress: &said, tools: tools.Set{ArgoCDChart: "local"}}
 	chart := func(fetch bool, version string) string {
 		s.charts.Fetch = fetch
 		file, err := s.argoCDChart(t.Context(), argocd.Spec{Repository: repository.URL + "/charts/", Chart: "argo-cd", Version: version})
@@ -44,6 +46,7 @@ func TestAFetchedChartIsInstalledAndServedForItsRepositoryAlone(t *testing.T) {
 	}
 
 	assert.Equal(t, "local", chart(false, "1.0.0"))
+	assert.Regexp(t, "argo-cd 1.0.0 .* run with --fetch", said.String())
 	assert.Equal(t, "local", chart(true, "2.0.0"))
 	fetched := chart(true, "1.0.0")
 	assert.Equal(t, fetched, chart(false, "1.0.0"))
@@ -58,4 +61,10 @@ func TestAFetchedChartIsInstalledAndServedForItsRepositoryAlone(t *testing.T) {
 		chartserver.New(cache, http.NotFoundHandler()).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, repository.URL+path, nil))
 		assert.Equal(t, status, answer.Code, path)
 	}
+
+	// An Application's chart is fetched too, here into a folder that is not there yet.
+	wanted, folder := argoSource{repository.URL + "/charts", "argo-cd", "1.x"}, filepath.Join(t.TempDir(), "new")
+	assert.ErrorIs(t, wanted.obstacle(source.NewStore(t.Context(), source.Options{Charts: folder})), source.ErrNotFetched)
+	assert.NoError(t, wanted.obstacle(source.NewStore(t.Context(), source.Options{Charts: folder, Fetch: true})))
+	assert.FileExists(t, filepath.Join(folder, "argo-cd-1.0.0.tgz"))
 }

@@ -71,11 +71,11 @@ func (d deployment) schedules(t *testing.T) {
 		var got []string
 		for _, n := range nodes.Items {
 			got = append(got, fmt.Sprint(n.Labels[corev1.LabelInstanceTypeStable], " ", n.Labels[corev1.LabelTopologyZone], " ",
-				n.Labels[corev1.LabelOSStable], "/", n.Labels[corev1.LabelArchStable], " ", n.Status.Allocatable.Pods()))
+				n.Labels[corev1.LabelOSStable], n.Labels[corev1.LabelWindowsBuild], "/", n.Labels[corev1.LabelArchStable], " ", n.Status.Allocatable.Pods()))
 		}
 		assert.ElementsMatch(t, []string{
 			"t3.medium us-west-2a linux/amd64 17", "t3.medium us-west-2b linux/amd64 17", "t3.small us-west-2a linux/amd64 11",
-			"m7g.large us-west-2b linux/arm64 40", "g5.xlarge us-west-2a linux/amd64 58", "m6i.large us-west-2b windows/amd64 9",
+			"m7g.large us-west-2b linux/arm64 40", "g5.xlarge us-west-2a linux/amd64 58", "m6i.large us-west-2b windows10.0.20348/amd64 9",
 		}, got)
 	})
 	t.Run("check finds no node where the scheduler finds none", func(t *testing.T) { agreesWithTheScheduler(t, client, compute) })
@@ -83,7 +83,7 @@ func (d deployment) schedules(t *testing.T) {
 		room, _ := instancetype.PodAddresses("t3.small", false)
 		spec := corev1.PodSpec{NodeSelector: map[string]string{"tier": "1"}, Containers: []corev1.Container{{Name: "a", Image: "a"}}}
 		for i := range room + 1 {
-			assert.Equal(t, i < room, schedule(t, client, "default", spec).Spec.NodeName != "", "pod %d", i+1)
+			assert.Equal(t, i < room, schedule(t, client, spec).Spec.NodeName != "", "pod %d", i+1)
 		}
 	})
 	t.Run("Fargate takes the pods that it selects", func(t *testing.T) {
@@ -104,33 +104,68 @@ func agreesWithTheScheduler(t *testing.T, client kubernetes.Interface, compute s
 	project, err := stacks.Load(dir)
 	require.NoError(t, err)
 	require.Empty(t, project.Clusters[0].Problems)
-	nodes := project.Clusters[0].Settings.Infrastructure.Nodes
+	nodes, trials := project.Clusters[0].Settings.Infrastructure.Nodes, scheduleRandomPods(t, client)
+
+	pending := len(slices.DeleteFunc(slices.Clone(trials), func(tr trial) bool { return tr.node != "" }))
+	t.Logf("the scheduler found no node for %d of %d pods", pending, len(trials))
+	assert.InDelta(t, len(trials)/2, pending, float64(len(trials)/4), "both verdicts must be common")
+	for _, d := range disagreements(nodes, trials) {
+		t.Error(d)
+	}
+
+	for mistake, commit := range map[string]func(*scheduling.Pool){
+		"ignores taints":           func(p *scheduling.Pool) { p.Taints = nil },
+		"takes every node for x86": func(p *scheduling.Pool) { p.Labels[corev1.LabelArchStable] = []string{"amd64"} },
+		"does not know the zones":  func(p *scheduling.Pool) { delete(p.Labels, corev1.LabelTopologyZone) },
+		"loses a label":            func(p *scheduling.Pool) { delete(p.Labels, "tier") },
+	} {
+		mistaken := slices.Clone(nodes.Pools)
+		for i := range mistaken {
+			mistaken[i].Labels = maps.Clone(mistaken[i].Labels)
+			commit(&mistaken[i])
+		}
+		found := disagreements(scheduling.Nodes{Pools: mistaken}, trials)
+		t.Logf("a check that %s is wrong about %d", mistake, len(found))
+		assert.NotEmpty(t, found, "these pods would not expose a check that %s", mistake)
+	}
+}
+
+// A trial is a pod, and the node that the scheduler gave it, if any.
+type trial struct {
+	spec corev1.PodSpec
+	node string
+	// exact says that the settings tell all that the pod asks about.
+	exact bool
+}
+
+func scheduleRandomPods(t *testing.T, client kubernetes.Interface) (trials []trial) {
 	windows, err := client.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{LabelSelector: corev1.LabelOSStable + "=windows"})
 	require.NoError(t, err)
-
-	const pods = 400
-	random, refused := rand.New(rand.NewPCG(1, 2)), 0
-	for i := range pods {
-		exact := i%4 > 0
-		spec := randomPodSpec(random, exact)
-		text, err := yaml.Marshal(spec)
-		require.NoError(t, err)
-		obstacle := nodes.Obstacle("default", scheduling.NewPod(corev1.PodTemplateSpec{Spec: *spec.DeepCopy()}))
-		pod := schedule(t, client, "default", spec)
+	require.Len(t, windows.Items, 1)
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 400 {
+		tr := trial{exact: i%4 > 0}
+		tr.spec = randomPodSpec(random, tr.exact)
+		pod := schedule(t, client, tr.spec)
 		require.NoError(t, client.CoreV1().Pods("default").Delete(t.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
-
-		switch node := pod.Spec.NodeName; {
 		// The scheduler puts a pod for Linux on Windows, where it cannot run.
-		case node == windows.Items[0].Name && !asksForWindows(spec):
-		case obstacle != "":
-			refused++
-			assert.Empty(t, node, "check says that %s:\n%s", obstacle, text)
-		case exact:
-			assert.NotEmpty(t, node, "check finds a node, and the scheduler says %s:\n%s", pod.Status.Conditions, text)
+		if tr.node = pod.Spec.NodeName; tr.node != windows.Items[0].Name || asksForWindows(tr.spec) {
+			trials = append(trials, tr)
 		}
 	}
-	t.Logf("check refused %d of %d pods", refused, pods)
-	assert.InDelta(t, pods/2, refused, pods/4, "both verdicts must be common")
+	return trials
+}
+
+// disagreements describes the pods that check refuses and the scheduler binds, and the exact ones that it lets by in vain.
+func disagreements(nodes scheduling.Nodes, trials []trial) (found []string) {
+	for _, tr := range trials {
+		obstacle := nodes.Obstacle("default", scheduling.NewPod(corev1.PodTemplateSpec{Spec: *tr.spec.DeepCopy()}))
+		if obstacle != "" && tr.node != "" || obstacle == "" && tr.node == "" && tr.exact {
+			text, _ := yaml.Marshal(tr.spec) // The API server has taken it.
+			found = append(found, fmt.Sprintf("check's obstacle is %q, and the scheduler's node %q, for:\n%s", obstacle, tr.node, text))
+		}
+	}
+	return found
 }
 
 func asksForWindows(spec corev1.PodSpec) bool {
@@ -146,8 +181,8 @@ func asksForWindows(spec corev1.PodSpec) bool {
 }
 
 // schedule returns a new pod once the scheduler has bound it or given up.
-func schedule(t *testing.T, client kubernetes.Interface, namespace string, spec corev1.PodSpec) *corev1.Pod {
-	pods := client.CoreV1().Pods(namespace)
+func schedule(t *testing.T, client kubernetes.Interface, spec corev1.PodSpec) *corev1.Pod {
+	pods := client.CoreV1().Pods("default")
 	pod, err := pods.Create(t.Context(), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "pod-"}, Spec: spec}, metav1.CreateOptions{})
 	require.NoError(t, err)
 	require.Eventually(t, func() bool {

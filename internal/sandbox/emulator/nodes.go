@@ -20,6 +20,9 @@ var taintEffects = map[string]corev1.TaintEffect{
 	"NO_SCHEDULE": corev1.TaintEffectNoSchedule, "NO_EXECUTE": corev1.TaintEffectNoExecute, "PREFER_NO_SCHEDULE": corev1.TaintEffectPreferNoSchedule,
 }
 
+// windowsBuilds are by the year in an AMI type.
+var windowsBuilds = map[string]string{"2019": "10.0.17763", "2022": "10.0.20348", "2025": "10.0.26100"}
+
 // An instance is one of a node group's.
 type instance struct {
 	id      string
@@ -110,6 +113,11 @@ func (c *cluster) groupNode(g *nodeGroup, i instance) *corev1.Node {
 		"eks.amazonaws.com/capacityType":    g.CapacityType,
 		"eks.amazonaws.com/nodegroup-image": cmp.Or(g.data.text("imageId"), "ami-00000000000000000"),
 	})
+	for year, build := range windowsBuilds {
+		if isWindows(g.AMIType) && strings.Contains(g.AMIType, year) {
+			node.Labels[corev1.LabelWindowsBuild] = build
+		}
+	}
 	if t := g.Template; t != nil {
 		node.Labels["eks.amazonaws.com/sourceLaunchTemplateId"], node.Labels["eks.amazonaws.com/sourceLaunchTemplateVersion"] = t.ID, t.Version
 	}
