@@ -116,4 +116,5 @@ func TestDayTwo(t *testing.T) {
 	})
 	secondRegion(t, d)
 	t.Run("destroy leaves only the key", d.requireCleanDestroy)
+	assertDeployerPolicyAllows(t, d.sandbox)
 }

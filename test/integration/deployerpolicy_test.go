@@ -2,25 +2,29 @@ package integration
 
 import (
 	"context"
-	"encoding/json"
-	"net/url"
 	"os"
-	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/iamtest"
 )
 
-// checkPermissions keeps a sandbox's calls in the folder that GITOPS_BRIDGE_CALLS names.
-func checkPermissions(t testing.TB, box *sandbox.Sandbox) {
+// keepCalls lets a policy be tried on a test's calls later.
+func keepCalls(t testing.TB, box *sandbox.Sandbox) {
 	requests, err := box.Emulator().Requests(context.WithoutCancel(t.Context()))
 	require.NoError(t, err)
-	if dir := os.Getenv("GITOPS_BRIDGE_CALLS"); dir != "" {
-		text, err := json.Marshal(requests)
-		require.NoError(t, err)
-		require.NoError(t, os.MkdirAll(dir, 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, url.PathEscape(t.Name())+".json"), text, 0o600))
-	}
+	iamtest.Keep(t, requests)
+}
+
+// assertDeployerPolicyAllows evaluates the documented policy on every call that a sandbox's deployments have made.
+func assertDeployerPolicyAllows(t *testing.T, box *sandbox.Sandbox) {
+	t.Helper()
+	policy, err := os.ReadFile("../../docs/deployer-policy.json")
+	require.NoError(t, err)
+	requests, err := box.Emulator().Requests(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, iamtest.Denied(t, string(policy), requests), "docs/deployer-policy.json must allow these")
 }
