@@ -191,13 +191,18 @@ func TestExistingCluster(t *testing.T) {
 		d.eventually(t, func(a argo) { require.Equal(a, specs, a.specs()) })
 	})
 
-	step(t, "Karpenter's node role outlives a destroy, and goes by the commands in the warning", func(t *testing.T) {
-		d.administer(t, "delete", "--namespace=argocd", "configmap/cluster-metadata")
-		d.administer(t, "delete", "configmap/environment")
-		karpenter := d.with(settings{"addons.karpenter": true, "annotations.unused": nil, "gitops.adopt.accept": []any{"unused"}})
-		warnings := strings.Join(karpenter.up(t).Warnings, "\n")
+	d.administer(t, "delete", "--namespace=argocd", "configmap/cluster-metadata")
+	d.administer(t, "delete", "configmap/environment")
+	more := d.withOwnAddon(t).with(settings{"addons.karpenter": true, "annotations.unused": nil, "gitops.adopt.accept": []any{"unused"}})
+	var warnings string
+	step(t, "adopted again, with a key let go and an add-on of the team's own", func(t *testing.T) {
+		warnings = strings.Join(more.up(t).Warnings, "\n")
 		assert.NotContains(t, d.look(t, "--namespace=argocd", "secret/in-cluster").Annotations, "unused")
-		_, err := karpenter.destroy(t)
+		more.assertOwnAddonWorks(t, "in-cluster")
+	})
+
+	step(t, "Karpenter's node role outlives a destroy, and goes by the commands in the warning", func(t *testing.T) {
+		_, err := more.destroy(t)
 		require.NoError(t, err)
 		require.Contains(t, roles(), "karpenter")
 		for _, command := range regexp.MustCompile(`(?m)^ +aws ((?:eks|iam) .+)$`).FindAllStringSubmatch(warnings, -1) {

@@ -1,10 +1,13 @@
 package integration
 
 import (
+	"context"
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,6 +17,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/kubetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/sandboxtest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/status"
 )
 
 // registerOthers registers a cluster that is not on EKS with the Argo CD of d, which has fragileSet.
@@ -37,18 +41,34 @@ func registerOthers(t *testing.T, d deployment) {
 				Target: to, Name: name, Adopt: adopt, Scope: argocd.Scope{Shard: new(0)},
 				Labels: pulumi.ToStringMap(map[string]string{"environment": "legacy", "clusterType": "kind"}), Annotations: pulumi.ToStringMap(annotations),
 				Connection: argocd.Connection{Kubeconfig: pulumi.String(kubeconfig), Server: pulumi.String(server)},
-			})
+			}, pulumi.Transforms([]pulumi.ResourceTransform{editSecret}))
 			return err
 		}})
 	}
 	secret := func() liveObject { return d.look(t, "--namespace=argocd", "secret/kind") }
 
-	_, err = stack("first", "kind", server, nil).Up(t.Context())
+	registered := stack("first", "kind", server, nil)
+	_, err = registered.Up(t.Context())
 	require.NoError(t, err)
 	d.eventually(t, func(a argo) { a.requireSynced("workload-kind") })
 	_, err = other.Kubectl(t.Context(), "get", "configmap/shop")
 	require.NoError(t, err)
 	first := secret()
+
+	t.Run("what the caller's transform set is no drift, until someone changes it", func(t *testing.T) {
+		require.Subset(t, first.Labels, map[string]string{"clusterType": "transformed", "added": "too"})
+		assert.Empty(t, driftOf(t, registered))
+		d.administer(t, "label", "--namespace=argocd", "secret/kind", "--overwrite", "clusterType=edited")
+		drift := driftOf(t, registered)
+		require.Len(t, drift, 1)
+		assert.Equal(t, []string{"clusterType", "edited"}, []string{drift[0].Key, drift[0].Live})
+
+		registered.Pulumi.Workspace().SetEnvVar("PULUMI_K8S_ENABLE_PATCH_FORCE", "true")
+		_, err := registered.Up(t.Context(), optup.Refresh())
+		require.NoError(t, err)
+		assert.Empty(t, driftOf(t, registered))
+		first = secret()
+	})
 
 	_, err = stack("second", "kind", "https://elsewhere.example", nil).Up(t.Context())
 	assert.ErrorContains(t, err, "there is a Secret argocd/kind already")
@@ -62,4 +82,30 @@ func registerOthers(t *testing.T, d deployment) {
 		require.NoError(t, err)
 		assert.Equal(t, first.UID, secret().UID, "turning adoption on or off keeps the Secret")
 	}
+}
+
+// editSecret changes one label that the component sets, and adds another.
+func editSecret(_ context.Context, child *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	if !strings.HasPrefix(child.Type, "kubernetes:core/v1:Secret") {
+		return nil
+	}
+	child.Props["metadata"] = pulumi.ToOutput(child.Props["metadata"]).ApplyT(func(value any) any {
+		labels := value.(map[string]any)["labels"].(map[string]any)
+		labels["clusterType"], labels["added"] = "transformed", "too"
+		return value
+	})
+	return &pulumi.ResourceTransformResult{Props: child.Props, Opts: child.Opts}
+}
+
+// driftOf returns what status finds in the one object of a stack.
+func driftOf(t *testing.T, stack *sandbox.Stack) []status.Drift {
+	t.Helper()
+	exported, err := stack.Pulumi.Export(t.Context())
+	require.NoError(t, err)
+	state, err := json.Marshal(exported)
+	require.NoError(t, err)
+	report, err := status.Read(t.Context(), state)
+	require.NoError(t, err)
+	require.Len(t, report.Objects, 1)
+	return report.Objects[0].Drift
 }
