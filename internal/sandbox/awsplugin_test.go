@@ -53,7 +53,7 @@ func replaceable(edition string) pulumi.RunFunc {
 		if err != nil {
 			return err
 		}
-		vpc, err := ec2.NewVpc(ctx, "vpc", &ec2.VpcArgs{CidrBlock: pulumi.String("10.0.0.0/16")}, pulumi.Provider(provider))
+		vpc, err := ec2.NewVpc(ctx, "vpc", &ec2.VpcArgs{CidrBlock: pulumi.String("10.0.0.0/16"), EnableDnsHostnames: pulumi.Bool(true)}, pulumi.Provider(provider))
 		if err != nil {
 			return err
 		}
@@ -66,6 +66,8 @@ func replaceable(edition string) pulumi.RunFunc {
 		if err != nil {
 			return err
 		}
+		ctx.Export("vpc", vpc.ID())
+		ctx.Export("hostnames", vpc.EnableDnsHostnames)
 		ctx.Export("rule", group.Ingress.Index(pulumi.Int(0)).Description())
 		ctx.Export("owner", vpc.TagsAll.MapIndex(pulumi.String("Owner"))) //nolint:staticcheck // Only TagsAll shows the default tags.
 
@@ -112,6 +114,11 @@ func TestTheAWSPluginBehavesAsPulumiAWS(t *testing.T) {
 	team, err := stack.Run(ctx, "aws", "iam", "list-role-tags", "--role-name", "fixed", "--query", "Tags[?Key=='Team'].Value", "--output", "text")
 	require.NoError(t, err)
 	assert.Equal(t, "shop", strings.TrimSpace(team))
+	hostnames, err := stack.Run(ctx, "aws", "ec2", "describe-vpc-attribute", "--region=eu-west-1", "--attribute=enableDnsHostnames",
+		"--vpc-id", result.Outputs["vpc"].Value.(string), "--query=EnableDnsHostnames.Value")
+	require.NoError(t, err)
+	assert.Equal(t, "true\n", hostnames)
+	assert.Equal(t, true, result.Outputs["hostnames"].Value)
 
 	_, err = stack.Refresh(ctx)
 	require.NoError(t, err)

@@ -137,6 +137,9 @@ func (p *provider) Diff(ctx context.Context, r *pulumirpc.DiffRequest) (*pulumir
 
 func (p *provider) Create(ctx context.Context, r *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
 	token := typeOf(r.Urn)
+	if token == vpcType && !r.Preview && r.Properties.GetFields()[dnsHostnames].GetBoolValue() {
+		return p.createVPC(ctx, r)
+	}
 	differencesOf[token].toBridge(r.Properties)
 	create := func() (*pulumirpc.CreateResponse, error) {
 		response, err := forward(ctx, p, client.Create, r, &r.Urn, &r.Type)
