@@ -41,6 +41,14 @@ func runSandbox(t *testing.T, project string, args ...string) (stdout, stderr st
 	return out.String(), errOut.String(), code
 }
 
+// buildCommand returns the path of a new executable of the command.
+func buildCommand(t *testing.T) string {
+	program := filepath.Join(t.TempDir(), "gitops-bridge")
+	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, "../../programs/gitops-bridge").CombinedOutput()
+	require.NoError(t, err, string(built))
+	return program
+}
+
 // liveProcesses returns each process's command line by its ID. A zombie has ended, and is left out.
 func liveProcesses(t *testing.T) map[int]string {
 	list, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,stat=,args=").Output()
@@ -108,6 +116,16 @@ func TestSandboxUpShowsThePlanAndThenNamesWhatIsMissing(t *testing.T) {
 	assert.Regexp(t, `(?s)^The plan of dev has \d+ resources.*micromamba.*Get it from`, stderr)
 }
 
+func TestSandboxUpSaysThatItRunsTheProjectsOwnCode(t *testing.T) {
+	ownMachine(t)
+
+	for example, plan := range map[string]string{"extend": "plan of the settings alone", "minimal": "there is no plan"} {
+		_, stderr, _ := runSandbox(t, "../../examples/"+example, "up")
+		assert.Regexp(t, "(?s)"+plan+".*own code is compiled and run.*micromamba", stderr)
+		assert.NotContains(t, stderr, "left out")
+	}
+}
+
 func TestSandboxUpRefusesAChartFolderThatIsMissing(t *testing.T) {
 	ownMachine(t)
 	project, _ := sandboxProject(t)
@@ -138,8 +156,11 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 	project, dir := sandboxProject(t)
 	noCharts := "--charts=" + t.TempDir()
 
-	stdout, stderr, code := runSandbox(t, project, "up", noCharts)
-	require.Equal(t, 0, code, stderr)
+	var out, errOut strings.Builder
+	up := exec.CommandContext(t.Context(), buildCommand(t), "-C", project, "sandbox", "up", noCharts)
+	up.Stdout, up.Stderr = &out, &errOut
+	require.NoError(t, up.Run(), &errOut)
+	stdout, stderr := out.String(), errOut.String()
 	assert.Contains(t, stderr, "create aws:eks/cluster:Cluster")
 	assert.Regexp(t, `aws_account_id +123456789012`, stdout)
 	assert.Regexp(t, `cluster-addons +Synced`, stdout)
@@ -147,14 +168,23 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 	assert.Regexp(t, `metrics-server\S* +not synced: its chart is not fetched`, stdout)
 	assert.Contains(t, stdout, "sandbox up --fetch")
 
+	// So does `go run`. To the sandbox, a move is the same.
+	require.NoError(t, os.Remove(up.Path))
 	script, stderr, code := runSandbox(t, project, "env")
 	require.Equal(t, 0, code, stderr)
-	seen, err := exec.Command("sh", "-ec", script+`
+	inShell := func(commands string) string {
+		shell := exec.Command("sh", "-ec", script+commands)
+		shell.Dir = project
+		seen, err := shell.CombinedOutput()
+		require.NoError(t, err, string(seen))
+		return string(seen)
+	}
+	assert.Equal(t, "CLUSTERS\tdev\nconfigmap/cluster-metadata\n", inShell(`
 		aws eks list-clusters --output text
-		kubectl -n argocd get configmap cluster-metadata -o name`).CombinedOutput()
-	require.NoError(t, err, string(seen))
-	assert.Equal(t, "CLUSTERS\tdev\nconfigmap/cluster-metadata\n", string(seen))
+		kubectl -n argocd get configmap cluster-metadata -o name`))
+	assert.Regexp(t, `\d+ unchanged`, inShell("pulumi preview --expect-no-changes"))
 
+	// This process is another executable, as after an upgrade.
 	stdout, stderr, code = runSandbox(t, project, "up", "--json", noCharts)
 	require.Equal(t, 0, code, stderr)
 	var again struct {
@@ -167,6 +197,10 @@ func TestSandboxUpPublishesSyncsAndGoesDownWithoutATrace(t *testing.T) {
 	assert.Len(t, again.Published, 2)
 	assert.True(t, again.GitOps.Settled)
 	assert.Empty(t, again.GitOps.Problems)
+	self, err := os.Executable()
+	require.NoError(t, err)
+	inShell(`cmp "$(command -v pulumi-resource-aws)" ` + sandbox.Quote(self))
+	assert.Contains(t, inShell("pulumi stack output metadata"), "123456789012")
 
 	running := watchSandbox(t, dir)
 	for _, program := range []string{"moto_server", "etcd", "kube-apiserver", "redis-server", "argocd-application-controller"} {
@@ -182,11 +216,8 @@ func TestCtrlCDuringSandboxUpLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	sandboxtest.NeedTools(t)
 	project, dir := sandboxProject(t)
-	program := filepath.Join(t.TempDir(), "gitops-bridge")
-	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, "../../programs/gitops-bridge").CombinedOutput()
-	require.NoError(t, err, string(built))
 
-	up := exec.CommandContext(t.Context(), program, "-C", project, "sandbox", "up")
+	up := exec.CommandContext(t.Context(), buildCommand(t), "-C", project, "sandbox", "up")
 	stderr, err := up.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, up.Start())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
 )
 
@@ -43,6 +43,8 @@ type sandboxReport struct {
 
 	// isSpoke says that the Applications are on another cluster than the first stack's.
 	isSpoke bool
+	// path has the folders of the sandbox's programs.
+	path string
 }
 
 func newSandboxUpCommand(g *globals) *cobra.Command {
@@ -89,12 +91,23 @@ func checkSandboxCharts(cmd *cobra.Command, folder string, fetch bool) error {
 	return usageError{fmt.Errorf("--charts: %q is not a folder; name one, or leave it out to use the cache", folder)}
 }
 
+const runsOwnCode = "The project's own code is compiled and run, which the first time can take minutes"
+
 // planForSandbox chooses the stacks, and finds bad settings before any tool is built or started.
 func planForSandbox(cmd *cobra.Command, g *globals) (options []sandbox.StackOptions, err error) {
+	name := project.ShortName(g.stack)
+	if name == "" {
+		name, _ = sandbox.MainStack(g.dir) // Members reports the same error.
+	}
+	if name != "" && sandbox.SettingsInCode(g.dir, name) {
+		cmd.PrintErrf("The files of %s describe no cluster, so there is no plan, and Argo CD is not started. %s\n", name, runsOwnCode)
+		return []sandbox.StackOptions{{Dir: g.dir, Name: name}}, nil
+	}
 	stacks, err := sandbox.Members(g.dir, g.stack)
 	if err != nil {
 		return nil, err
 	}
+	ownCode := project.FindGoProgram(g.dir).Own
 	for _, stack := range stacks {
 		planned, err := plan.Run(stack)
 		if err != nil {
@@ -108,8 +121,14 @@ func planForSandbox(cmd *cobra.Command, g *globals) (options []sandbox.StackOpti
 		}
 		cmd.PrintErrf("The plan of %s has %d resources, and publishes %d labels and %d annotations; `gitops-bridge plan --stack %[1]s` lists them\n",
 			stack.Config.Stack, resources, len(planned.Labels), len(planned.Annotations))
+		if ownCode {
+			planned.NotChecked = slices.DeleteFunc(planned.NotChecked, func(what string) bool { return what == project.OwnCodeNotRun })
+		}
 		note(cmd, "left out of the sandbox", planned.NotChecked)
 		options = append(options, sandbox.StackOptions{Dir: g.dir, Name: stack.Config.Stack})
+	}
+	if ownCode {
+		cmd.PrintErrln("That is the plan of the settings alone.", runsOwnCode)
 	}
 	return options, nil
 }
@@ -148,12 +167,16 @@ func sandboxUp(ctx context.Context, cmd *cobra.Command, o sandbox.Options, optio
 	}
 	stacks := make([]sandboxStack, len(fleet))
 	for i, stack := range fleet {
-		stacks[i] = sandboxStack{Stack: options[i].Name, Changes: len(results[i].Changes), Kubeconfig: stack.Cluster.Kubeconfig}
+		stacks[i] = sandboxStack{Stack: options[i].Name, Changes: len(results[i].Changes)}
+		if stack.Cluster.Exists() {
+			stacks[i].Kubeconfig = stack.Cluster.Kubeconfig
+		}
 		if stacks[i].Published, err = stack.Published(ctx); err != nil {
 			return nil, err
 		}
 	}
 	report = &sandboxReport{sandboxStack: stacks[0], Others: stacks[1:], Kubectl: box.Program("kubectl"), Dir: o.Dir, isSpoke: fleet.Hub() != fleet[0]}
+	report.path = box.ShellPath()
 	if fleet.Hub().UsesFlux() {
 		cmd.PrintErrln("Flux's controllers do not run in the sandbox: its objects are published, and nothing is synced")
 	}
@@ -175,8 +198,15 @@ func printSandboxReport(p *page, r *sandboxReport) {
 		printGitOps(p, r.GitOps)
 	}
 
+	if r.Kubeconfig != "" {
+		printKubectl(p, r)
+	}
+	p.linef("`gitops-bridge sandbox env` points aws and pulumi at the sandbox too. `gitops-bridge sandbox down` stops it.")
+}
+
+func printKubectl(p *page, r *sandboxReport) {
 	p.linef("\nTo reach the cluster of %s:", r.Stack)
-	p.linef("  export KUBECONFIG=%s PATH=%s:\"$PATH\"", sandbox.Quote(r.Kubeconfig), sandbox.Quote(filepath.Dir(r.Kubectl)))
+	p.linef("  export KUBECONFIG=%s PATH=%s:\"$PATH\"", sandbox.Quote(r.Kubeconfig), sandbox.Quote(r.path))
 	kinds := "configmaps,secrets"
 	if r.GitOps != nil && !r.isSpoke {
 		kinds += ",applications"
@@ -185,7 +215,6 @@ func printSandboxReport(p *page, r *sandboxReport) {
 	for _, stack := range r.Others {
 		p.linef("And that of %s:\n  export KUBECONFIG=%s", stack.Stack, sandbox.Quote(stack.Kubeconfig))
 	}
-	p.linef("`gitops-bridge sandbox env` points aws and pulumi at the sandbox too. `gitops-bridge sandbox down` stops it.")
 }
 
 func printSandboxStack(p *page, s sandboxStack) {

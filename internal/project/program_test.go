@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,6 +30,7 @@ func TestOnlyTheBuiltInProgramIsNotAProjectsOwnCode(t *testing.T) {
 		"after another statement":     {[]string{head + "func main() { prepare(); pulumi.Run(platform.Program) }"}, true},
 		"beside an init":              {[]string{head + run + "func init() {}"}, true},
 		"beside a variable":           {[]string{head + run + "var _ = prepare()"}, true},
+		"beside a blank import":       {[]string{head + run, "package main\nimport _ \"example.com/hooks\""}, true},
 		"another package of its name": {[]string{imports("", "example.com/platform") + run}, true},
 		"what does not parse":         {[]string{head + run + "}"}, true},
 	} {
@@ -40,5 +42,34 @@ func TestOnlyTheBuiltInProgramIsNotAProjectsOwnCode(t *testing.T) {
 		p, err := Open(dir)
 		require.NoError(t, err)
 		assert.Equal(t, c.own, p.hasOwnCode(), name)
+	}
+}
+
+func TestTheGoProgramIsTheOneThatPulumiWouldRun(t *testing.T) {
+	dir, tools := t.TempDir(), t.TempDir()
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"infra/main.go":     {Data: []byte("package main\nfunc main() {}")},
+		"plain/main.go":     {Data: fmt.Appendf(nil, "package main\nimport (%q; %q)\nfunc main() { pulumi.Run(platform.Program) }", pulumiPackage, platformPackage)},
+		"tests/one_test.go": {},
+		"built":             {Mode: 0o700},
+	}))
+	require.NoError(t, os.CopyFS(tools, fstest.MapFS{"built": {Mode: 0o700}, "installed": {Mode: 0o700}}))
+	t.Setenv("PATH", tools)
+	infra := GoProgram{Dir: filepath.Join(dir, "infra"), Own: true}
+	binary := func(name string) string { return "runtime: {name: go, options: {binary: " + name + "}}" }
+	for settings, want := range map[string]GoProgram{
+		"runtime: go":                      {},
+		"runtime: go, main: tests":         {},
+		"runtime: nodejs, main: infra":     {},
+		"runtime: go, main: plain":         {Dir: filepath.Join(dir, "plain")},
+		"runtime: go, main: infra":         infra,
+		"runtime: go, main: infra/main.go": infra,
+		"runtime: go, main: " + infra.Dir:  infra,
+		binary("built"):                    {Binary: filepath.Join(dir, "built"), Own: true},
+		binary("installed"):                {Binary: filepath.Join(tools, "installed"), Own: true},
+		binary("bin/missing"):              {Binary: filepath.Join(dir, "bin", "missing"), Own: true},
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "Pulumi.yaml"), []byte("{name: a, "+settings+"}"), 0o600))
+		assert.Equal(t, want, FindGoProgram(dir), settings)
 	}
 }

@@ -200,7 +200,7 @@ func (p *Project) Load(stack string) (*Stack, error) {
 	if s.HasOwnCode && s.UsesPlugin() {
 		s.NotChecked = append(s.NotChecked, "the program's other resources; their outputs are placeholders")
 	} else if s.HasOwnCode {
-		s.NotChecked = append(s.NotChecked, "the project's own code; this is the built-in program with the project's settings, and the keys under fromCode")
+		s.NotChecked = append(s.NotChecked, OwnCodeNotRun)
 	}
 
 	config := s.Config

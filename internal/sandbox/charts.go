@@ -40,7 +40,7 @@ func (s *Sandbox) argoCDChart(ctx context.Context, spec argocd.Spec) (string, er
 		s.sayf("Going on with a local chart of Argo CD, which has no pods: %v", err)
 		return s.tools.ArgoCDChart, ctx.Err()
 	}
-	file := s.dir.Path("charts", chart.Name+"-"+chart.Version+".tgz")
+	file := s.dir.Path(chartsFolder, chart.Name+"-"+chart.Version+".tgz")
 	return file, atomicfile.Write(file, chart.Data, 0o600)
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
+	"os"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
@@ -20,6 +21,12 @@ type Cluster struct {
 func (s *Sandbox) Cluster(ref emulator.ClusterRef) Cluster {
 	kubeconfig := s.dir.AdminKubeconfig(ref)
 	return Cluster{ref, kubeconfig, s.runner()}
+}
+
+// Exists reports whether the cluster has been made, and not deleted.
+func (c Cluster) Exists() bool {
+	_, err := os.Stat(c.Kubeconfig)
+	return err == nil
 }
 
 // Kubectl runs kubectl, and returns its standard output.
@@ -46,6 +53,11 @@ func (c Cluster) RunInPod(ctx context.Context, namespace, serviceAccount, progra
 		return "", err
 	}
 	return s.runner(c.byHand(), env).output(ctx, program, args...)
+}
+
+// ambient is what a shell that works on the cluster has.
+func (c Cluster) ambient() variables {
+	return variables{"AWS_REGION": c.Ref.Region, "KUBECONFIG": c.Kubeconfig}
 }
 
 // byHand is for a program that a caller runs beside the cluster, which is no part of a deployment.

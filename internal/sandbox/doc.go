@@ -4,8 +4,8 @@
 //
 // A sandbox is a folder and a background process. It holds any number of stacks, accounts and
 // clusters, and any number of sandboxes can run side by side. Every program that it starts gets an
-// environment built from nothing. The Pulumi program alone runs in the caller's process: it must
-// reach AWS and Kubernetes only through providers.
+// environment built from nothing. A Pulumi program that is given as a function, or is the platform's,
+// runs in the caller's process: it must reach AWS and Kubernetes only through providers.
 //
 // An executable that uses this package must call [Main] first.
 package sandbox

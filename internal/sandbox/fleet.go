@@ -67,7 +67,7 @@ func (f Fleet) up(ctx context.Context, startEarly bool) ([]Result, error) {
 		s := f[i]
 		results[i], errs[i] = s.up(ctx, func(step apitype.StepEventMetadata) {
 			s.show(step)
-			if startEarly && step.Type == "kubernetes:helm.sh/v3:Release" {
+			if startEarly && step.Type == helmRelease {
 				early.Go(func() { _ = s.StartArgoCD(ctx) }) // The later call reports any failure.
 			}
 		})

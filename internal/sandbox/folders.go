@@ -15,8 +15,16 @@ import (
 // What a sandbox's folder holds, besides the supervisor's files.
 const (
 	// binFolder has a link to each program, and leads PATH.
-	binFolder  = "bin"
-	homeFolder = "home"
+	binFolder = "bin"
+	// shellFolder has the pulumi of a user's shell, where it comes before binFolder.
+	shellFolder = "shell"
+	// selfFile is the copy of the executable that started the sandbox.
+	selfFile = "executable"
+	// setupFile is what a later process must know of how it was started.
+	setupFile = "setup.json"
+	// chartsFolder has the charts that stacks install.
+	chartsFolder = "charts"
+	homeFolder   = "home"
 	// stateFolder is Pulumi's backend.
 	stateFolder = "state"
 	// processesFolder records what must be killed.
@@ -58,6 +66,23 @@ func createFolders(dir supervisor.Dir) (tmp string, err error) {
 func removeFolders(dir supervisor.Dir) error {
 	tmp, _ := os.Readlink(dir.Path(tmpLink)) // Empty if there is none, and RemoveAll ignores that.
 	return errors.Join(os.RemoveAll(tmp), os.RemoveAll(string(dir)))
+}
+
+// keepExecutable copies an executable into the sandbox's folder, unless it is there, and returns the copy's path.
+func keepExecutable(dir supervisor.Dir, executable string) (string, error) {
+	original, err := os.Stat(executable)
+	if err != nil {
+		return "", err
+	}
+	file := dir.Path(selfFile)
+	if kept, err := os.Stat(file); err == nil && kept.Size() == original.Size() && kept.ModTime().Equal(original.ModTime()) {
+		return file, nil
+	}
+	content, err := os.ReadFile(executable)
+	if err != nil {
+		return "", err
+	}
+	return file, errors.Join(writeExecutable(file, content), os.Chtimes(file, original.ModTime(), original.ModTime()))
 }
 
 // link puts programs on the sandbox's PATH. One that is there is replaced without a gap.

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -26,6 +27,9 @@ type Result struct {
 	Warnings, Errors []string
 	// Outputs are the stack's, after [Stack.Up].
 	Outputs auto.OutputMap
+
+	// stderr is what the program and the plugins wrote there: a compiler's errors, or a panic.
+	stderr string
 }
 
 // Up is pulumi up.
@@ -40,6 +44,9 @@ func (s *Stack) up(ctx context.Context, changed func(apitype.StepEventMetadata),
 		return err
 	})
 	result.Outputs = up.Outputs
+	if s.inCode {
+		err = errors.Join(err, s.findCluster(result))
+	}
 	return result, err
 }
 
@@ -96,6 +103,9 @@ func (s *Stack) operate(ctx context.Context, changed func(apitype.StepEventMetad
 			case err != nil && len(result.Errors) > 0:
 				// The Automation API's own error is the CLI's whole output.
 				err = errors.New(strings.Join(result.Errors, "\n"))
+				if s.hosted {
+					err = fmt.Errorf("%s%w", result.stderr, err)
+				}
 			}
 			return result, err
 		}
@@ -119,6 +129,8 @@ func (r *Result) add(event apitype.EngineEvent, changed func(apitype.StepEventMe
 	switch d.Severity {
 	case "error":
 		r.Errors = append(r.Errors, message)
+	case "info#err":
+		r.stderr += message + "\n"
 	case "warning":
 		r.Warnings = append(r.Warnings, message)
 	}

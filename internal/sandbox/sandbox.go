@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/process"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
@@ -72,7 +74,7 @@ func Start(ctx context.Context, o Options) (*Sandbox, error) {
 	}
 	defer unlock()
 	if s.connect(ctx) == nil {
-		return s, s.linkPrograms()
+		return s, s.provide(o.Detach)
 	}
 	if err := Stop(dir); err != nil {
 		return nil, err
@@ -110,9 +112,35 @@ func (s *Sandbox) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// linkPrograms links the tools, and this executable for each of its modes that no tool fills.
-func (s *Sandbox) linkPrograms() error {
+// setup is the content of setupFile.
+type setup struct {
+	Tools  tools.Set
+	Charts string
+}
+
+// attach returns the live sandbox in dir, as it was last started. It installs nothing.
+func attach(ctx context.Context, dir string) (*Sandbox, error) {
+	s := &Sandbox{dir: supervisor.Dir(dir), progress: io.Discard}
+	if s.connect(ctx) != nil {
+		return nil, ErrNotRunning
+	}
+	text, err := os.ReadFile(s.dir.Path(setupFile))
+	if err != nil {
+		return nil, fmt.Errorf("%w; run `gitops-bridge sandbox up` again", err)
+	}
+	var saved setup
+	err = json.Unmarshal(text, &saved)
+	s.tools, s.charts.Charts = saved.Tools, saved.Charts
+	return s, err
+}
+
+// provide links the tools, and this executable for each of its modes that no tool fills.
+// A sandbox that outlives this process gets a copy of it: `go run` deletes the original, and an upgrade moves it.
+func (s *Sandbox) provide(detach bool) error {
 	self, err := os.Executable()
+	if err == nil && detach {
+		self, err = keepExecutable(s.dir, self)
+	}
 	if err != nil {
 		return err
 	}
@@ -120,15 +148,26 @@ func (s *Sandbox) linkPrograms() error {
 	for name := range modes {
 		programs[name] = self
 	}
-	return link(s.dir, programs.with(s.tools.Programs))
+	saved, err := json.Marshal(setup{Tools: s.tools, Charts: s.charts.Charts})
+	return errors.Join(err,
+		link(s.dir, programs.with(s.tools.Programs)),
+		// A shell gives a program only its name, and the wrapper finds the sandbox by its path.
+		writeScript(s.dir.Path(shellFolder, "pulumi"), "exec "+Quote(s.Program(pulumiWrapper))+` "$@"`),
+		atomicfile.Write(s.dir.Path(shellFolder, tools.OwnFolderMark), nil, 0o600),
+		atomicfile.Write(s.dir.Path(binFolder, tools.OwnFolderMark), nil, 0o600),
+		atomicfile.Write(s.dir.Path(setupFile), saved, 0o600),
+		tools.WriteFluxChart(s.fluxChart()))
 }
+
+// fluxChart has one path for all working copies, so that the setting never changes.
+func (s *Sandbox) fluxChart() string { return s.dir.Path(chartsFolder, "flux2") }
 
 // launch starts the supervisor, and waits until it is ready.
 func (s *Sandbox) launch(ctx context.Context, detach bool) (err error) {
 	if s.tmp, err = createFolders(s.dir); err != nil {
 		return err
 	}
-	if err := s.linkPrograms(); err != nil {
+	if err := s.provide(detach); err != nil {
 		return err
 	}
 	log, err := os.Create(s.dir.Log("supervisor"))

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
 // settings is what the sandbox must know of a stack's.
@@ -58,10 +56,7 @@ func (s *Sandbox) adapt(ctx context.Context, files *workCopy, dir string, o Stac
 		chart, err = s.argoCDChart(ctx, gitOps.ArgoCD)
 		err = errors.Join(err, files.setChart("gitops.argocd", chart))
 	case found.flux && *gitOps.Flux.Install:
-		// Each working copy has its own, under one relative name, so that the setting never changes.
-		var chart string
-		chart, err = tools.FluxChart(dir)
-		err = errors.Join(err, files.setChart("gitops.flux", "./"+filepath.Base(chart)))
+		err = files.setChart("gitops.flux", s.fluxChart())
 	}
 	switch _, named := gitOps.Repos[bridge.AddonsRepo]; {
 	case named || o.NoRepository:

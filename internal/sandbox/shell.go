@@ -25,21 +25,22 @@ func shellFile(dir supervisor.Dir, stack string) string { return dir.Path(stacks
 
 // saveShell keeps a stack's variables for [ShellFor], which runs in a later process.
 func (s *Stack) saveShell(name string) error {
-	text, err := json.Marshal(s.sandbox.redirection().with(s.sandbox.actingAs(s.Identity), variables{
-		"AWS_REGION": s.Cluster.Ref.Region,
-		"KUBECONFIG": s.Cluster.Kubeconfig,
-	}))
+	text, err := json.Marshal(s.sandbox.redirection().with(s.sandbox.actingAs(s.Identity), s.Cluster.ambient(),
+		variables{stackVariable: name, runProgramVariable: "true"}))
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(shellFile(s.sandbox.dir, name), text, 0o600)
 }
 
+// ShellPath returns the folders that go at the front of a user's PATH.
+func (s *Sandbox) ShellPath() string { return s.dir.Path(shellFolder) + ":" + s.dir.Path(binFolder) }
+
 // ShellFor returns the changes to environ for a stack of the sandbox in dir, as it was last opened.
 func ShellFor(ctx context.Context, dir, stack string, environ []string) (Shell, error) {
-	s := &Sandbox{dir: supervisor.Dir(dir)}
-	if s.connect(ctx) != nil {
-		return Shell{}, ErrNotRunning
+	s, err := attach(ctx, dir)
+	if err != nil {
+		return Shell{}, err
 	}
 	text, err := os.ReadFile(shellFile(s.dir, stack))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,7 +52,7 @@ func ShellFor(ctx context.Context, dir, stack string, environ []string) (Shell, 
 	if err := json.Unmarshal(text, &shell.Set); err != nil {
 		return Shell{}, err
 	}
-	bin := s.dir.Path(binFolder)
+	bin := s.ShellPath()
 	shell.Set["PATH"] = bin
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")

@@ -12,6 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 )
 
@@ -21,7 +22,8 @@ type StackOptions struct {
 	Dir string
 	// Name is the stack's. It need not have a file.
 	Name string
-	// Program defaults to the platform's.
+	// Program runs in this process. It defaults to the project's Go code if that is its own, which is built and run
+	// apart; and else to the platform's.
 	Program pulumi.RunFunc
 	// Config sets values over the stack file's, by path: cluster.version, labels["a.b/c"], aws:region.
 	// A value is anything that YAML can hold. It may be, or be an object or []any that holds, a [Secret].
@@ -44,6 +46,15 @@ type Stack struct {
 
 	sandbox  *Sandbox
 	settings settings
+	workDir  string
+	// keys are the config keys that are set.
+	keys []string
+	// path is the engine's PATH.
+	path variables
+	// hosted is set if the Go language host runs the program.
+	hosted bool
+	// inCode is [SettingsInCode].
+	inCode bool
 	// hub is set in a [Fleet].
 	hub *Stack
 }
@@ -51,6 +62,31 @@ type Stack struct {
 // Stack opens a stack, and creates it if the sandbox has none of that project and name.
 // Problems with its settings are left for the program to report.
 func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
+	stack, err := s.prepare(ctx, o, false)
+	if err != nil {
+		return nil, err
+	}
+	cli, err := newPulumiCommand(ctx, stack.runner())
+	if err != nil {
+		return nil, err
+	}
+	options := []auto.LocalWorkspaceOption{auto.WorkDir(stack.workDir), auto.Pulumi(cli)}
+	if !stack.hosted {
+		options = append(options, auto.Program(stack.inline(o.Program, o.Dir)))
+	}
+	workspace, err := auto.NewLocalWorkspace(ctx, options...)
+	if err != nil {
+		return nil, err
+	}
+	if stack.Pulumi, err = auto.UpsertStack(ctx, o.Name, workspace); err != nil {
+		return nil, err
+	}
+	return stack, stack.saveShell(o.Name)
+}
+
+// prepare writes a stack's working copy, and makes what its settings take to exist.
+// With hosted, even the platform's program is left to the language host.
+func (s *Sandbox) prepare(ctx context.Context, o StackOptions, hosted bool) (*Stack, error) {
 	files, err := readWorkCopy(o.Dir, o.Name)
 	if err != nil {
 		return nil, err
@@ -71,7 +107,17 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 		return nil, err
 	}
 
-	stack := &Stack{sandbox: s}
+	program := project.FindGoProgram(o.Dir)
+	stack := &Stack{sandbox: s, workDir: workDir, hosted: hosted || o.Program == nil && program.Own}
+	if stack.hosted {
+		stack.inCode = program.Own && !files.hasSettings()
+		if files.program, err = stack.hostProgram(program, o.Dir, o.Name); err != nil {
+			return nil, err
+		}
+	}
+	if stack.path, err = s.lendGo(workDir); err != nil {
+		return nil, err
+	}
 	if stack.settings, err = s.adapt(ctx, files, workDir, o); err != nil {
 		return nil, err
 	}
@@ -82,30 +128,22 @@ func (s *Sandbox) Stack(ctx context.Context, o StackOptions) (*Stack, error) {
 	if o.Identity != nil {
 		stack.Identity = *o.Identity
 	}
-
-	cli, err := newPulumiCommand(ctx, s.runner(s.actingAs(stack.Identity)))
-	if err != nil {
-		return nil, err
-	}
-	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir(workDir), auto.Pulumi(cli), auto.Program(stack.inline(o.Program, o.Dir, files.keys())))
-	if err != nil {
-		return nil, err
-	}
-	if stack.Pulumi, err = auto.UpsertStack(ctx, o.Name, workspace); err != nil {
-		return nil, err
-	}
-	return stack, stack.saveShell(o.Name)
+	stack.keys = files.keys()
+	return stack, nil
 }
+
+// runner returns the engine's.
+func (s *Stack) runner() runner { return s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.path) }
 
 // inline gives a program what it would get from its environment under `pulumi up`: the project's folder, the config
 // keys that are set, and the CLI's variables. This process's own are the user's, and may lead to a real account.
-func (s *Stack) inline(program pulumi.RunFunc, dir string, keys []string) pulumi.RunFunc {
+func (s *Stack) inline(program pulumi.RunFunc, dir string) pulumi.RunFunc {
 	if program == nil {
 		program = plan.Program
 	}
 	return func(ctx *pulumi.Context) error {
 		env := s.sandbox.runner(s.sandbox.actingAs(s.Identity), s.Pulumi.Workspace().GetEnvVars()).env
-		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(stackconfig.WithDir(ctx, dir), keys), env.list()))
+		return program(bridgetest.WithEnvironment(stackconfig.WithKeys(stackconfig.WithDir(ctx, dir), s.keys), env.list()))
 	}
 }
 

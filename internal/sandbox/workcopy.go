@@ -28,6 +28,8 @@ type workCopy struct {
 	projectName, stackName string
 	// The two files' config sections, by full keys.
 	projectConfig, stackConfig object
+	// program has the keys of the project's file that say what to run. An inline program needs none.
+	program object
 }
 
 // keptProviderKeys are all that is kept of the providers' settings. The others choose credentials, endpoints or clusters.
@@ -175,8 +177,10 @@ func (w *workCopy) write(ctx context.Context, dir string, standIns map[string]st
 	if err != nil {
 		return err
 	}
+	projectFile := object{"name": w.projectName, "runtime": "go", "config": w.projectConfig}
+	maps.Copy(projectFile, w.program)
 	for name, content := range map[string]object{
-		"Pulumi.yaml":                     {"name": w.projectName, "runtime": "go", "config": w.projectConfig},
+		"Pulumi.yaml":                     projectFile,
 		"Pulumi." + w.stackName + ".yaml": {"encryptionsalt": salt, "config": stackConfig},
 	} {
 		text, err := yaml.Marshal(content)

@@ -49,7 +49,9 @@ func openProject(t *testing.T, box *sandbox.Sandbox, dir string) (stacks []oldSt
 		loaded, err := project.Load(dir, name)
 		require.NoError(t, err)
 		options := sandbox.StackOptions{Dir: dir, Name: name}
-		stack := oldStack{sandboxtest.Open(t, box, options), options, map[string]string{"${SANDBOX}": box.Dir(), "${CHART}": set.ArgoCDChart}}
+		stack := oldStack{sandboxtest.Open(t, box, options), options, map[string]string{
+			"${SANDBOX}": box.Dir(), "${CHART}": set.ArgoCDChart, "./flux2": filepath.Join(box.Dir(), "charts", "flux2"),
+		}}
 		if loaded.Spec.Cluster.Existing {
 			maps.Copy(stack.placeholders, makeExistingCluster(t, stack.Stack))
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/sandboxtest"
 )
 
 // buildProgram builds one of the module's programs onto the sandbox's PATH.
@@ -37,8 +38,6 @@ func TestPolicyAndStatus(t *testing.T) {
 		"tags.Owner":               "platform",
 		"policy":                   settings{"requiredTags": []any{"Owner"}, "severity": settings{"open-endpoint": "warning", "supported-version": "ignore"}},
 	})
-	// With no Go language host to compile the pack, the engine starts the analyzer of this name.
-	buildProgram(t, d.sandbox, "policy", "pulumi-analyzer-policy-go")
 	pack, err := filepath.Abs("../../programs/policy")
 	require.NoError(t, err)
 
@@ -47,6 +46,17 @@ func TestPolicyAndStatus(t *testing.T) {
 		require.Error(t, err)
 		require.Len(t, violations(result)["mandatory admin-role"], 1, err)
 		assert.Contains(t, violations(result)["mandatory admin-role"][0], "::platform-role-default-attach-")
+	})
+	// The shell's pulumi has the files' own settings, and builds programs/platform.
+	pulumi := func(t *testing.T, args ...string) (int, string) {
+		return sandboxtest.InShell(t, d.sandbox, d.name, "../..", `pulumi "$@"`, args...)
+	}
+	step(t, "pulumi up in the project's folder builds the stack, under the pack", func(t *testing.T) {
+		code, out := pulumi(t, "up", "--yes", "--skip-preview", "--policy-pack", "programs/policy", "--config", `policy={"severity": {"open-endpoint": "warning", "supported-version": "ignore"}}`)
+		require.Zero(t, code)
+		assert.Regexp(t, `\[advisory\] +open-endpoint`, out)
+		assert.NotContains(t, out, "$PATH")
+		d.assertPublishesWhatAWSHas(t)
 	})
 	step(t, "an exception lets it through, and a warning stops nothing", func(t *testing.T) {
 		d = d.with(settings{
@@ -62,4 +72,9 @@ func TestPolicyAndStatus(t *testing.T) {
 		assert.Contains(t, found["advisory open-endpoint"][0], "$aws:eks/cluster:Cluster::")
 	})
 	t.Run("status", d.reportsDrift)
+	t.Run("pulumi destroy there leaves only the key", func(t *testing.T) {
+		code, _ := pulumi(t, "destroy", "--yes", "--skip-preview")
+		require.Zero(t, code)
+		assert.Len(t, d.leftovers(t, region), 1)
+	})
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 )
 
@@ -29,9 +28,9 @@ metadata:
   annotations: {{ dig "%[1]sController" "serviceAccount" "annotations" dict .Values.AsMap | toJson }}
 `
 
-// FluxChart writes into dir a chart that stands in for Flux's, and returns its path. It has Flux's kinds, without
-// their schemas, and the service accounts that hold a hub's role. No controller runs.
-func FluxChart(dir string) (string, error) {
+// WriteFluxChart makes dir a chart that stands in for Flux's. It has Flux's kinds, without their schemas, and the
+// service accounts that hold a hub's role. No controller runs.
+func WriteFluxChart(dir string) error {
 	files := map[string][]byte{
 		"Chart.yaml": []byte("apiVersion: v2\nname: flux2\nversion: 0.0.0\ndescription: Flux without its controllers, for the sandbox\n"),
 	}
@@ -47,6 +46,5 @@ func FluxChart(dir string) (string, error) {
 	for _, controller := range []string{"helm", "kustomize"} {
 		files["templates/"+controller+".yaml"] = fmt.Appendf(nil, fluxServiceAccount, controller)
 	}
-	chart := filepath.Join(dir, "flux2")
-	return chart, writeFiles(chart, files)
+	return writeFiles(dir, files)
 }

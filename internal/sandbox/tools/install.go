@@ -11,7 +11,7 @@ import (
 // A Set says where the tools are.
 type Set struct {
 	// Programs maps a name to a path. Links of these names belong together in one folder on PATH.
-	// Without pulumi-resource-aws, it has [TerraformBridge] and [TerraformProvider].
+	// Without pulumi-resource-aws, it has [TerraformBridge] and [TerraformProvider]. It has [GoHost] if the CLI came with one.
 	Programs map[string]string
 	// ArgoCDChart is a Helm chart with Argo CD's definitions and settings, and none of its workloads.
 	ArgoCDChart string
@@ -40,6 +40,9 @@ func (c *Cache) Install(ctx context.Context) (Set, error) {
 	}
 	for _, name := range []string{"aws", "etcd", "helm", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "kustomize", "moto_server", "redis-server"} {
 		set.Programs[name] = filepath.Join(serversDir, "bin", name)
+	}
+	if host := bundled(set.Programs["pulumi"], GoHost); host != "" {
+		set.Programs[GoHost] = host
 	}
 	set.Programs["git"] = needGit.find()
 	if useSystemEtcd {

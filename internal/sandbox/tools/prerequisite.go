@@ -2,7 +2,6 @@ package tools
 
 import (
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -29,7 +28,7 @@ var (
 // find returns the program's path, or "".
 func (p prerequisite) find() string {
 	for _, name := range p.names {
-		if path, err := exec.LookPath(name); err == nil {
+		if path := LookPath(name); path != "" {
 			return path
 		}
 	}

@@ -45,7 +45,7 @@ func (r release) accepts(v semver.Version) bool {
 // findInstalled returns the path of the user's own copy, or "".
 func (r release) findInstalled(ctx context.Context) string {
 	if r.plugin == "" {
-		if path, err := exec.LookPath("pulumi"); err == nil && r.accepts(cliVersionOf(ctx, path)) {
+		if path := LookPath("pulumi"); path != "" && r.accepts(cliVersionOf(ctx, path)) {
 			return path
 		}
 		return ""

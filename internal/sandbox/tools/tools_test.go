@@ -70,6 +70,7 @@ func TestInstalledToolsNeedNoInstaller(t *testing.T) {
 	assert.Equal(t, filepath.Join(c.path(serversEntry), "bin", "kubectl"), set.Programs["kubectl"])
 	assert.Equal(t, filepath.Join(c.path(pulumiEntry()), "pulumi"), set.Programs["pulumi"])
 	assert.NotContains(t, set.Programs, "pulumi-resource-aws")
+	assert.NotContains(t, set.Programs, GoHost)
 }
 
 func TestTheUsersOwnPulumiIsUsedOnlyIfItFits(t *testing.T) {
@@ -97,6 +98,28 @@ func TestTheUsersOwnPulumiIsUsedOnlyIfItFits(t *testing.T) {
 			assert.Equal(t, c.ownAWS, programs["pulumi-resource-aws"] == aws)
 		})
 	}
+}
+
+func TestTheGoHostThatCameWithTheUsersPulumiIsUsed(t *testing.T) {
+	bin, release := bareMachine(t), t.TempDir()
+	require.NoError(t, os.Symlink(writeScript(t, filepath.Join(release, "pulumi"), "echo v3.230.1"), filepath.Join(bin, "pulumi")))
+	host, err := filepath.EvalSymlinks(writeScript(t, filepath.Join(release, GoHost), ""))
+	require.NoError(t, err)
+	// After `sandbox env`, a sandbox's own programs lead PATH.
+	own := t.TempDir()
+	for _, name := range []string{OwnFolderMark, "git", "pulumi"} {
+		writeScript(t, filepath.Join(own, name), "echo v3.230.1")
+	}
+	t.Setenv("PATH", own+":"+bin)
+	c := NewCache(t.TempDir(), io.Discard)
+	markFilled(t, c, serversEntry, pluginDepsEntry, argoCDChartEntry(), pulumiEntry(), c.eksPluginEntry())
+
+	set, err := c.Install(t.Context())
+
+	require.NoError(t, err)
+	assert.Equal(t, host, set.Programs[GoHost])
+	assert.Equal(t, filepath.Join(bin, "pulumi"), set.Programs["pulumi"])
+	assert.Equal(t, filepath.Join(bin, "git"), set.Programs["git"])
 }
 
 func TestMissingPluginsAreDownloadedByTheCLI(t *testing.T) {
