@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func fluxKustomization(name string) string {
+func fluxRoot(name string) string {
 	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: " + name + "\n  namespace: flux-system\n" +
 		"spec: {interval: 10m, path: ./flux, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}\n"
 }
@@ -18,7 +18,7 @@ func TestASlipOfTypingIsNamedInWhateverFileItIs(t *testing.T) {
 		"apps/plain.yaml": localApplication("plain", "path: plain"), "plain/map.yaml": configMap,
 		"apps/chart.yaml":  localApplication("chart", "path: chart, helm: {valueFiles: [prod.yaml]}"),
 		"chart/Chart.yaml": "{apiVersion: v2, name: chart, version: 1.0.0}", "chart/prod.yaml": "size: 1\nimage:\n  name: a\n  tag: b\n",
-		"clusters/a/apps.yaml": fluxKustomization("a"), "clusters/b/apps.yaml": fluxKustomization("b"),
+		"clusters/a/apps.yaml": fluxRoot("a"), "clusters/b/apps.yaml": fluxRoot("b"),
 		"flux/map.yaml": configMap, "flux/kustomization.yaml": "namespace: web\nresources:\n  - map.yaml\n",
 	}
 	w := newRepository(t, files)
