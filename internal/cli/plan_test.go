@@ -199,7 +199,7 @@ func TestExitCodes(t *testing.T) {
 		{"plna", 2, "Did you mean this?"},
 		{"sandbox", 2, "needs one of"},
 		{"plan -C ../.. --stack prd", 1, "did you mean prod?"},
-		{"plan --stack dev", 1, "there is no Pulumi.yaml"},
+		{"plan --stack dev -C " + t.TempDir(), 1, "there is no Pulumi.yaml"},
 	} {
 		got := invoke(t, strings.Fields(tc.args)...)
 		assert.Equal(t, tc.code, got.code, tc.args)

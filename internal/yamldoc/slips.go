@@ -59,7 +59,8 @@ func SlipIn(content []byte) string {
 	return ""
 }
 
-func withSlip(content []byte, err error) error {
+// WithSlip adds to a parser's error the slip that is near its line, for [Fault] to tell.
+func WithSlip(content []byte, err error) error {
 	if slip := slipNear(content, FaultLine(err)); slip != "" {
 		return slipError{err, slip}
 	}

@@ -45,7 +45,7 @@ func nodes(content []byte) iter.Seq2[*yaml.Node, error] {
 			if err == nil && !left.spend(&node, 0) {
 				err = ErrAliases
 			} else if err != nil && !errors.Is(err, io.EOF) {
-				err = withSlip(content, err)
+				err = WithSlip(content, err)
 			}
 			if errors.Is(err, io.EOF) || !yield(&node, err) || err != nil {
 				return

@@ -133,7 +133,7 @@ func (m *manifests) decodeObjects(repo *source.Repository, name string, content 
 			if at := bareTemplate.FindStringIndex(document); at != nil && yamldoc.FaultLine(err) == 0 {
 				return fmt.Errorf("line %d: nothing fills in this template, as only a chart has any", before+1+strings.Count(document[:at[0]], "\n"))
 			}
-			return err
+			return yamldoc.WithSlip(content, err)
 		}
 		var value any
 		if err := kubejson.Unmarshal(data, &value); err != nil {
