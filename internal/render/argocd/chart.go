@@ -13,6 +13,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // installChart gives the Application a source's chart, and returns its value files. at is nil for a published chart, and
@@ -97,18 +98,25 @@ func (a *application) loadChart(s *sourceSpec, at *location) (*helm.Chart, error
 	return helm.LoadRemote(store, s.RepoURL, s.Chart, s.TargetRevision)
 }
 
-// installRoot renders a chart that was installed by hand, with its default values.
-func installRoot(store *source.Store, repo *source.Repository, folder, version string) manifests {
+// installRoot renders a chart that was installed by hand, with a file of values unless that is empty.
+func installRoot(store *source.Store, repo *source.Repository, folder, valueFile, version string) manifests {
 	var u model.Unit
-	place := repo.Place(path.Join(folder, "Chart.yaml"), 0)
+	place, layers, with := repo.Place(path.Join(folder, "Chart.yaml"), 0), []helm.Layer{}, "its default values"
+	if valueFile != "" {
+		l, err := helm.ReadFile(repo, valueFile)
+		if layers, with = append(layers, l), "one of its value files"; err != nil {
+			u.NoteUnread(model.ReadSource, model.Fails, l.Place, "Helm cannot read these values: %s", yamldoc.FaultAtLine(err))
+			return manifests{Gaps: u.Gaps}
+		}
+	}
 	if chart, err := helm.LoadFolder(store, repo, folder); err != nil {
 		helm.NoteMissing(&u, err, nil, place)
 	} else {
 		r := newRelease(chart.Name(), "argocd", version)
-		r.Chart, r.Place, r.Uncertain = chart, place, true
+		r.Chart, r.Layers, r.Place, r.Uncertain = chart, layers, place, true
 		helm.InstallNow(&u, r)
 		u.NoteUnread(model.FindRoot, model.Assumed, place,
-			"this chart is taken for a root, with its default values; to give it others, write an Application that installs it, and name that with --root")
+			"this chart is taken for a root, with %s; to give it others, name with --root a value file in its folder, or an Application that installs it", with)
 	}
 	m := built(repo, u.Contents)
 	m.Unread = append(m.Unread, u.Unread...)

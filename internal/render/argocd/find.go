@@ -121,10 +121,10 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 	if len(candidates) > len(surveys) {
 		surveys = f.survey(singly(slices.Compact(slices.Sorted(slices.Values(candidates)))))
 	}
-	roots := f.withoutLeftOut(outermost(surveys))
+	roots := f.withoutLeftOut(outermost(f.withValueFiles(surveys)))
 	if len(roots) > 1 && slices.ContainsFunc(roots, func(s *survey) bool { return s.unsound && slices.Contains(f.scan.charts, s.roots[0]) }) {
 		return nil, fmt.Errorf("the Applications are made by charts (%s), some of which need values that the repository does not give them; "+
-			"name one with --root, or a file with an Application that installs it", describe(roots))
+			"name with --root one of them, a value file in its folder, or a file with an Application that installs it", describe(roots))
 	}
 	parts := partition(roots)
 	if len(parts) > 1 && f.given {
@@ -150,6 +150,31 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 	return clusters, nil
 }
 
+// withValueFiles replaces the charts that do not work with their default values by their value files, such as
+// values-prod.yaml, if any has some.
+func (f *finder) withValueFiles(surveys []*survey) []*survey {
+	var working []*survey
+	var charts, files []string
+	for _, s := range surveys {
+		if slices.Contains(f.scan.charts, s.roots[0]) && (s.failed || s.unsound || len(s.names) == 0) {
+			charts = append(charts, s.roots[0])
+		} else {
+			working = append(working, s)
+		}
+	}
+	for _, chart := range charts {
+		if !slices.ContainsFunc(working, func(s *survey) bool { return s.deployed[chart] }) {
+			files = append(files, f.scan.valueFiles(chart)...)
+		}
+	}
+	// One that makes nothing is a layer for the others, or its chart is not at hand.
+	found := slices.DeleteFunc(f.survey(singly(files)), func(s *survey) bool { return len(s.names) == 0 })
+	if len(found) == 0 {
+		return surveys
+	}
+	return append(working, found...)
+}
+
 // unreached returns the files and charts with Applications that are no root, and to which none leads.
 func (f *finder) unreached(parts []*survey) []string {
 	inflated := slices.Concat(slices.Collect(maps.Values(f.scan.inflated))...)
@@ -157,7 +182,8 @@ func (f *finder) unreached(parts []*survey) []string {
 		// A chart may be another's dependency.
 		outer, _, _ := strings.Cut(name, "/charts/")
 		return f.scan.named[name] || slices.Contains(inflated, path.Base(name)) || slices.ContainsFunc(parts, func(p *survey) bool {
-			return p.deployed[name] || p.deployed[outer] || slices.Contains(p.roots, name) || slices.Contains(p.roots, outer)
+			return p.deployed[name] || p.deployed[outer] || slices.Contains(p.roots, name) || slices.Contains(p.roots, outer) ||
+				slices.ContainsFunc(p.roots, func(root string) bool { return path.Dir(root) == outer })
 		})
 	})
 }
@@ -190,8 +216,8 @@ func (f *finder) withoutLeftOut(roots []*survey) []*survey {
 	for _, s := range roots {
 		folders = append(folders, s.parents...)
 	}
-	for folder, resources := range f.scan.resources {
-		if slices.ContainsFunc(resources, func(name string) bool { return slices.Contains(f.scan.defining, name) }) {
+	for folder := range f.scan.resources {
+		if len(f.scan.definingIn(folder)) > 0 {
 			folders = append(folders, folder)
 		}
 	}
@@ -209,7 +235,7 @@ func partition(roots []*survey) (parts []*survey) {
 	for _, s := range roots {
 		i := slices.IndexFunc(folders, func(folder *survey) bool {
 			return source.IsManifest(s.roots[0]) && source.IsManifest(folder.roots[0]) && path.Dir(folder.roots[0]) == path.Dir(s.roots[0]) &&
-				(!s.nested || !folder.clashes(s))
+				(!s.nested && !isValueFile(s.scan.repo, s.roots[0]) || !folder.clashes(s))
 		})
 		if i < 0 {
 			folders = append(folders, s.join(nil))
@@ -260,6 +286,7 @@ func (s *survey) name(all []*survey) string {
 			first = path.Dir(first)
 		}
 	}
+	first = strings.TrimPrefix(strings.Replace("/"+first, "/values-", "/", 1), "/")
 	return cmp.Or(strings.Trim(strings.ReplaceAll(first, "/", "-"), "."), defaultCluster)
 }
 

@@ -37,6 +37,7 @@ func findRoots(t *testing.T, dir string, given []string, secrets string) ([]*inv
 func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 	const project = "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: shop}\n"
 	web, labelled, prod := app("web", "path: web"), set("web", selecting("web"), ""), clusterSecret("prod", "https://prod.example.com")
+	needy := with(chart("root", ""), files{"root/templates/a.yaml": app("web", `path: {{ required "a folder" .Values.folder }}`)})
 	for name, c := range map[string]struct {
 		files   files
 		given   []string
@@ -74,6 +75,26 @@ func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 		},
 		"a chart, when there is nothing else": {
 			files: chart("root", web), clusters: []string{"in-cluster [root]"}, want: []string{"web 1"}, findings: []string{"^note root .*with its default values"},
+		},
+		"a chart that needs values, with a file of them for each Argo CD": {
+			files:    with(needy, files{"root/values-dev.yaml": "folder: web", "root/values-prod.yaml": "folder: wbe", "root/values-labels.yaml": "a: b", "tests/a.yaml": web}),
+			clusters: []string{"root-dev [root/values-dev.yaml]", "root-prod [root/values-prod.yaml]"}, want: []string{"web 1", "web"},
+			findings: []string{"^error source .*the folder wbe", "^note root root/Chart.yaml: .*with one of its value files"},
+		},
+		"a value file that is given": {
+			files: with(needy, files{"root/east.yaml": "folder: web"}), given: []string{"root/east.yaml"},
+			clusters: []string{"in-cluster [root/east.yaml]"}, want: []string{"web 1"}, findings: []string{"^note root"},
+		},
+		"one that does not parse": {
+			files: with(needy, files{"root/east.yaml": "folder: web\na: b: c"}), given: []string{"root/east.yaml"},
+			clusters: []string{"in-cluster [root/east.yaml]"}, findings: []string{"^error source root/east.yaml:2: Helm cannot read these values: mapping"},
+		},
+		"a patch that its overlay no longer names": {
+			files: files{
+				"base/a.yaml": web, "base/kustomization.yaml": "resources: [a.yaml]", "dev/kustomization.yaml": "resources: [../base]",
+				"dev/patches/old.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: old}, spec: {goTemplate: true}}",
+			},
+			clusters: []string{"in-cluster [dev]"}, want: []string{"web 1"}, findings: []string{"^note root : no root leads to the Applications of dev/patches/old.yaml"},
 		},
 		"Applications that are turned off": {
 			files: files{

@@ -63,6 +63,15 @@ func isChart(repo *source.Repository, folder string) bool {
 	return repo.Find(path.Join(folder, "Chart.yaml")) == nil
 }
 
+// isValueFile reports whether a root is one in a chart's folder. It stands for the chart, installed with those values.
+func isValueFile(repo *source.Repository, name string) bool {
+	if !source.IsManifest(name) || !isChart(repo, path.Dir(name)) {
+		return false
+	}
+	m := readFile(repo, name)
+	return len(m.Objects)+len(m.definitions) == 0
+}
+
 // LoadPaths reads the files, folders, overlays and charts that were applied to a cluster of some Kubernetes version.
 func LoadPaths(store *source.Store, repo *source.Repository, paths []string, version string) *Root {
 	r := &Root{Layout: source.Layout{Repo: repo, Root: "."}, paths: paths, place: repo.Place(paths[0], 0)}
@@ -76,10 +85,12 @@ func LoadPaths(store *source.Store, repo *source.Repository, paths []string, ver
 		}
 	}
 	for _, name := range paths {
-		if kustomize.Has(repo.FS, path.Dir(name)) && strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") {
+		if kustomize.Has(repo.FS, path.Dir(name)) && strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") || path.Base(name) == "Chart.yaml" {
 			name = path.Dir(name)
 		}
 		switch {
+		case isValueFile(repo, name):
+			r.add(installRoot(store, repo, path.Dir(name), name, version))
 		case !repo.HasFolder(name):
 			visit(name)
 		case kustomize.Has(repo.FS, name):
@@ -89,7 +100,7 @@ func LoadPaths(store *source.Store, repo *source.Repository, paths []string, ver
 				r.NoteUnread(model.BuildOverlay, cause, repo.Place(name, 0), "the overlay %s%s", name, reason)
 			}
 		case isChart(repo, name):
-			r.add(installRoot(store, repo, name, version))
+			r.add(installRoot(store, repo, name, "", version))
 		default:
 			skip := func(folder string) bool { return strings.HasPrefix(path.Base(folder), ".") || isBuilt(folder) }
 			directory{Recurse: true}.walk(repo, name, &r.manifests, skip, visit)

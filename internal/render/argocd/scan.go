@@ -222,9 +222,22 @@ func (s *scan) candidates() []string {
 	return s.charts
 }
 
+var valueFileName = regexp.MustCompile(`^values[-._].+\.ya?ml$|^.+[-._]values\.ya?ml$`)
+
+// valueFiles returns those in a chart's folder, other than its defaults.
+func (s *scan) valueFiles(chart string) (names []string) {
+	entries, _ := fs.ReadDir(s.repo.FS, chart) // Loading it says what is wrong.
+	for _, entry := range entries {
+		if valueFileName.MatchString(entry.Name()) {
+			names = append(names, path.Join(chart, entry.Name()))
+		}
+	}
+	return names
+}
+
 func isExample(name string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
-		return slices.Contains([]string{"doc", "docs", "example", "examples", "sample", "samples"}, folder)
+		return slices.Contains([]string{"doc", "docs", "example", "examples", "fixtures", "sample", "samples", "tests"}, folder)
 	})
 }
 
