@@ -137,6 +137,9 @@ func TestObjectsFitTheirSchemas(t *testing.T) {
 		"a misspelt field":      {units: units(app("a", workload("a", "volume: []"))), want: anError("schema", "Deployment a: spec.template.spec.volume is no field")},
 		"in a published chart":  {units: units(changed(app("a", workload("a", "volume: []")), published)), want: aWarning("schema", "has no effect")},
 		"applied by the server": {units: units(with(changed(app("a", workload("a", "volume: []")), published), serverSide)), want: anError("schema", "volume")},
+		"a block in the wrong place": {
+			units: units(app("a", workload("a", "cpu: 1, memory: 1Gi, storage: 1Gi"))), want: anError("schema", "spec.cpu is no field of its schema, like 2 more beside it"),
+		},
 		"a field too new": {
 			cluster: []change{running("1.33")}, units: units(app("a", workload("a", "hostnameOverride: a"))), want: anError("schema", "only from Kubernetes 1.34"),
 		},

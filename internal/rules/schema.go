@@ -2,6 +2,8 @@ package rules
 
 import (
 	"bytes"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,11 +16,9 @@ import (
 
 func invalidObjects(p *pass, s *site) {
 	for u, o := range s.objects {
-		for _, fault := range p.faultsOf(s, o) {
-			// With no version stated, a field that any version has will do.
-			if !fault.AppliesTo(s.minor) || !s.stated && fault.Since+fault.Until > 0 {
-				continue
-			}
+		// With no version stated, a field that any version has will do.
+		faults := slices.DeleteFunc(slices.Clone(p.faultsOf(s, o)), func(f kubeapi.Fault) bool { return !f.AppliesTo(s.minor) || !s.stated && f.Since+f.Until > 0 })
+		for _, fault := range foldUnknown(faults) {
 			severity, remark := weigh(s, u, o, fault)
 			p.reportObject(u, o, severity, "%s: %s%s", p.describe(u, o), fault.Message, remark)
 		}
@@ -32,6 +32,28 @@ func invalidObjects(p *pass, s *site) {
 				p.describe(u, o), serverSideApply)
 		}
 	}
+}
+
+// foldUnknown makes one fault of many unknown fields side by side, as when a whole block is in the wrong place.
+func foldUnknown(faults []kubeapi.Fault) (folded []kubeapi.Fault) {
+	const many = 3
+	parent := func(f kubeapi.Fault) string {
+		field, _, _ := strings.Cut(f.Message, " ")
+		return field[:strings.LastIndex(field, ".")+1]
+	}
+	for len(faults) > 0 {
+		first, n := faults[0], 0
+		for n < len(faults) && faults[n].Class == kubeapi.Unknown && parent(faults[n]) == parent(first) {
+			n++
+		}
+		if n < many {
+			n = 1
+		} else {
+			first.Message += fmt.Sprintf(", like %d more beside it", n-1)
+		}
+		folded, faults = append(folded, first), faults[n:]
+	}
+	return folded
 }
 
 func (p *pass) faultsOf(s *site, o model.Object) []kubeapi.Fault {
