@@ -57,7 +57,14 @@ func (s *side) catalog(folder string) string {
 // resources fills in what changes in the cloud, and what `pulumi up` would refuse of it.
 func (c *comparison) resources(d *Cluster) {
 	before, failedThen := c.then.plan(d.Stack)
-	after, failedNow := c.now.plan(d.Stack)
+	var after []plan.Resource
+	var refusal, failedNow error
+	if before != nil && c.now.stacks[d.Stack] != nil {
+		after, refusal = plan.Update(c.now.stacks[d.Stack], before)
+	}
+	if after == nil {
+		after, failedNow = c.now.plan(d.Stack)
+	}
 	if d.invalidNow = failedNow != nil; cmp.Or(failedNow, failedThen) != nil {
 		d.Notes = append(d.Notes, fmt.Sprint("Its resources are not compared, since the program fails: ", cmp.Or(failedNow, failedThen)))
 		return
@@ -76,44 +83,24 @@ func (c *comparison) resources(d *Cluster) {
 		}
 	}
 	sortItems(d.Resources)
-	if before != nil && after != nil && !reflect.DeepEqual(guarded(before), guarded(after)) {
-		if err := plan.Update(c.now.stacks[d.Stack], before, after); err != nil {
-			d.Refused = strings.Split(err.Error(), "\n")
-			return
-		}
+	if refusal != nil {
+		d.Refused = strings.Split(refusal.Error(), "\n")
+	} else {
+		d.Notes = append(d.Notes, nodeNotes(d.Resources, c.now.stacks[d.Stack])...)
 	}
-	d.Notes = append(d.Notes, nodeNotes(d.Resources, c.now.stacks[d.Stack])...)
-}
-
-// guarded returns what an update is judged by: the decisions that are pinned in the state, the network, and what EKS
-// has. While those stay, nothing is refused, and the program need not run a third time.
-func guarded(planned *plan.Plan) map[identity]map[string]any {
-	all := map[identity]map[string]any{}
-	for _, r := range planned.Resources {
-		if slices.ContainsFunc([]string{"pulumi:index:Stash", "aws:ec2/", "aws:eks/cluster:", "aws:eks/nodeGroup:", "aws:eks/fargateProfile:", "aws:eks/addon:"},
-			func(prefix string) bool { return strings.HasPrefix(r.Type, prefix) }) {
-			inputs := maps.Clone(r.Inputs)
-			delete(inputs, "tags")
-			all[identity{r.Type, r.Name}] = inputs
-		}
-	}
-	return all
 }
 
 // plan returns nil for a stack that this side lacks.
-func (s *side) plan(stack string) (*plan.Plan, error) {
+func (s *side) plan(stack string) ([]plan.Resource, error) {
 	if s.stacks[stack] == nil {
 		return nil, nil
 	}
-	return plan.Run(s.stacks[stack])
+	return plan.Resources(s.stacks[stack])
 }
 
-func resourcesOf(planned *plan.Plan) map[identity]map[string]any {
+func resourcesOf(planned []plan.Resource) map[identity]map[string]any {
 	all := map[identity]map[string]any{}
-	if planned == nil {
-		return all
-	}
-	for _, r := range planned.Resources {
+	for _, r := range planned {
 		if r.Type == "gitops-bridge:index:Protection" {
 			all[identity{r.Type, r.Name}] = map[string]any{"protect": r.Protect}
 		} else if r.Custom && !strings.HasPrefix(r.Type, "pulumi:") {

@@ -56,7 +56,7 @@ func Run(stack *project.Stack) (*Plan, error) {
 		}
 	}
 	for _, r := range result.Resources {
-		p.Resources = append(p.Resources, Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect})
+		p.Resources = append(p.Resources, resourceOf(r))
 		switch metadata, _ := r.Inputs["metadata"].(map[string]any); {
 		case isChildOf(r, "ClusterSecret"):
 			p.SecretPlace = fmt.Sprintf("%s/%s", metadata["namespace"], metadata["name"])
@@ -118,6 +118,10 @@ func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (*bridgetest
 	}
 	result, err := cloud.Run(Program)
 	return result, notChecked, err
+}
+
+func resourceOf(r bridgetest.Resource) Resource {
+	return Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect}
 }
 
 func isChildOf(r bridgetest.Resource, component string) bool {

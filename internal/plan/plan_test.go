@@ -61,6 +61,11 @@ func TestEachKindOfStackIsDescribedAsItIsPlanned(t *testing.T) {
 				}
 			}
 			assert.Equal(t, data["server"], described.Server)
+
+			// diff compares the one with the other, so any difference would show as a change.
+			again, err := Update(stack, planned.Resources)
+			require.NoError(t, err)
+			assert.Equal(t, planned.Resources, again)
 		})
 	}
 }

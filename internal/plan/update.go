@@ -11,21 +11,39 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
-// Update runs a stack's program in an account where an earlier plan of it is deployed; planned is its own. It
-// returns the error with which `pulumi up` would refuse the edit, which so comes from the very guards that protect the cluster.
-func Update(stack *project.Stack, deployed, planned *Plan) error {
-	resources := slices.Clone(deployed.Resources)
-	// The zones of an existing VPC's subnets are made up, so no change among them can be judged.
-	if stack.Spec.Network.Existing != nil {
-		resources = slices.DeleteFunc(resources, func(r Resource) bool { return r.Type == stashType && strings.Contains(r.Name, "-zone-") })
-		was, is := slices.IndexFunc(resources, isCluster), slices.IndexFunc(planned.Resources, isCluster)
-		if was >= 0 && is >= 0 {
-			resources[was].Inputs = maps.Clone(resources[was].Inputs)
-			resources[was].Inputs["vpcConfig"] = planned.Resources[is].Inputs["vpcConfig"]
-		}
+// Resources returns those of Run, and spends no time on the rest.
+func Resources(stack *project.Stack) ([]Resource, error) { return resources(stack, nil) }
+
+func resources(stack *project.Stack, deployed pulumi.MockResourceMonitor) ([]Resource, error) {
+	result, _, err := run(stack, deployed)
+	if err != nil {
+		return nil, err
 	}
-	_, _, err := run(stack, deployment{resources})
-	return err
+	all := make([]Resource, len(result.Resources))
+	for i, r := range result.Resources {
+		all[i] = resourceOf(r)
+	}
+	return all, nil
+}
+
+// Update is Resources in an account where earlier ones of the stack are deployed. The error is the one with which
+// `pulumi up` would refuse the edit, and so comes from the very guards that protect the cluster.
+func Update(stack *project.Stack, deployed []Resource) ([]Resource, error) {
+	if stack.Spec.Network.Existing == nil {
+		return resources(stack, deployment{deployed})
+	}
+	// The zones of an existing VPC's subnets are made up, so no change among them can be judged.
+	planned, err := Resources(stack)
+	if err != nil {
+		return nil, err
+	}
+	deployed = slices.DeleteFunc(slices.Clone(deployed), func(r Resource) bool { return r.Type == stashType && strings.Contains(r.Name, "-zone-") })
+	if was, is := slices.IndexFunc(deployed, isCluster), slices.IndexFunc(planned, isCluster); was >= 0 && is >= 0 {
+		deployed[was].Inputs = maps.Clone(deployed[was].Inputs)
+		deployed[was].Inputs["vpcConfig"] = planned[is].Inputs["vpcConfig"]
+	}
+	_, _, err = run(stack, deployment{deployed})
+	return planned, err
 }
 
 func isCluster(r Resource) bool { return r.Type == clusterType }
