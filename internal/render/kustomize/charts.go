@@ -138,6 +138,9 @@ func (m *mount) chartValues(dir string, c types.HelmChart, chart *helm.Chart) (l
 }
 
 func withInline(file []byte, c types.HelmChart) ([]byte, error) {
+	for range yamldoc.WiderThan(file, maxKeys) {
+		return nil, fmt.Errorf("the file under valuesInline %w, so it %w", errWide, ErrUnsupported)
+	}
 	over, err := kyaml.FromMap(c.ValuesInline)
 	if err != nil {
 		return nil, err

@@ -135,7 +135,8 @@ func (m *mount) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 
 func (m *mount) ReadFile(name string) ([]byte, error) {
 	if m.isGenerated(name) {
-		return m.generated[name], nil
+		kustomization, _, _ := strings.Cut(name, generatedMark)
+		return m.unlessWide(kustomization, m.generated[name])
 	}
 	var k types.Kustomization
 	if m.isDefault(name) {
@@ -143,6 +144,9 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 	} else {
 		m.last = name
 		content, err := m.read(name)
+		if err == nil {
+			content, err = m.unlessWide(name, content)
+		}
 		if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
 			return content, err
 		}

@@ -134,3 +134,23 @@ func TestAValueThatIsCopiedIntoItselfIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapTooWideForKustomizeIsRefused(t *testing.T) {
+	var keys strings.Builder
+	for i := range 20_001 {
+		fmt.Fprintf(&keys, "k%d: v, ", i)
+	}
+	data := "data: {" + keys.String() + "}"
+	for name, files := range map[string]map[string]string{
+		"a manifest":      {"web/kustomization.yaml": "resources: [a.yaml]", "web/a.yaml": configMap + data},
+		"an inline patch": {"web/kustomization.yaml": fmt.Sprintf("patches: [{patch: %q}]", configMap+data)},
+		"a chart's":       {"web/kustomization.yaml": "helmCharts: [{name: app}]", "web/charts/app/templates/wide.yaml": configMap + data},
+		"merged values":   {"web/kustomization.yaml": "helmCharts: [{name: app, valuesFile: a.yaml, valuesInline: {a: b}}]", "web/a.yaml": data},
+	} {
+		_, err := buildWithCharts(t, files)
+		assert.ErrorIs(t, err, kustomize.ErrUnsupported, name)
+		assert.ErrorContains(t, err, "more than 20000 keys", name)
+	}
+	_, err := buildWithCharts(t, map[string]string{"web/kustomization.yaml": "configMapGenerator: [{name: a, files: [a.yaml]}]", "web/a.yaml": data})
+	assert.NoError(t, err, "a generator's file is only text")
+}

@@ -56,6 +56,9 @@ func (m *mount) screen(dir string, k *types.Kustomization) error {
 	if slices.ContainsFunc(inline, func(text string) bool { return explodes([]byte(text)) }) {
 		return errors.New("has a patch whose YAML aliases expand without bound")
 	}
+	if slices.ContainsFunc(inline, func(text string) bool { return isWide([]byte(text)) }) {
+		return errWide
+	}
 	var plugins []byte
 	for _, plugin := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
 		text, ok := m.localBuiltin(dir, plugin)
