@@ -30,6 +30,7 @@ func Main() int {
 		signal.Stop(signals)
 		cancel(signalError{number})
 	}()
+	go limitMemory(ctx, memoryBudget)
 	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -121,6 +122,27 @@ func TestAnInterruptedCommandPrintsNoResult(t *testing.T) {
 	var stdout strings.Builder
 	assert.Equal(t, 130, Run(ctx, []string{"version"}, &stdout, io.Discard))
 	assert.Empty(t, stdout.String())
+}
+
+func TestTheMemoryLimitYieldsToWhatIsLiveAndToTheUser(t *testing.T) {
+	const users, held = 1 << 50, 32 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(users))
+	ended, end := context.WithCancel(t.Context())
+	end()
+	limitWith := func(budget int64) int64 {
+		limitMemory(ended, budget)
+		return debug.SetMemoryLimit(users)
+	}
+	t.Setenv("GOGC", "")
+	t.Setenv("GOMEMLIMIT", "1TiB")
+	assert.EqualValues(t, users, limitWith(1))
+
+	t.Setenv("GOMEMLIMIT", "")
+	assert.EqualValues(t, 1<<40, limitWith(1<<40))
+	live := make([]byte, held)
+	runtime.GC()
+	assert.Greater(t, limitWith(1), int64(held*3/2))
+	runtime.KeepAlive(live)
 }
 
 func TestVersionNamesTheBuildAndEachSDK(t *testing.T) {

@@ -69,7 +69,8 @@ func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 		named.Objects = nil
 		all.Add(named, origin.Place{})
 	}
-	all.Objects = slices.Clone(objects) // It is kept, so it should have no room to spare.
+	// They are kept, so they should have no room to spare.
+	all.Objects, all.Accounts = slices.Clone(objects), slices.Clone(all.Accounts)
 	return all.Contents, nil
 }
 

@@ -40,6 +40,7 @@ type Account struct {
 
 // Add notes some of what a unit deploys. place is for an account that has none.
 func (u *Unit) Add(c Contents, place origin.Place) {
+	u.Accounts = slices.Grow(u.Accounts, len(c.Accounts))
 	for _, a := range c.Accounts {
 		a.Namespace, a.Place = cmp.Or(a.Namespace, u.Namespace), cmp.Or(a.Place, place)
 		u.Accounts = append(u.Accounts, a)
