@@ -1,14 +1,20 @@
 package cli_test
 
 import (
+	"context"
+	"crypto/sha1"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/cli"
 )
 
 // newRepository returns a work tree with one commit of some files, and no project unless they are one.
@@ -345,9 +351,63 @@ func TestDiffOfACleanCheckoutIsEmpty(t *testing.T) {
 	})
 }
 
+// utf16 returns ASCII text as PowerShell's > writes it.
+func utf16(text string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+}
+
+var longAliased = "a: &a " + strings.Repeat("x", 500_000) + "\nb: [" + strings.Repeat("*a, ", 10_000) + "]\n"
+
+func TestValueFilesAsPeopleSaveThem(t *testing.T) {
+	w := newRepository(t, shopFiles())
+	w.write("charts/shop/values.yaml", utf16(w.read("charts/shop/values.yaml")))
+	w.write("values/in-cluster.yaml", utf16("size: 2\r\n"))
+	assert.Contains(t, w.run(0, "render").stdout, `size: "2"`)
+	changes := w.run(0, "diff", "HEAD").stdout
+	assert.Contains(t, changes, "data.size: 1 -> 2")
+	assert.NotContains(t, changes, "data.host")
+
+	w.write("values/in-cluster.yaml", longAliased)
+	for _, command := range [][]string{{"check"}, {"diff", "HEAD"}, {"render"}} {
+		got := invoke(t, append(command, "-C", w.dir)...)
+		assert.Contains(t, got.stdout+got.stderr, "aliases that expand to more than 20 MiB", command)
+	}
+}
+
+func TestDiffReadsNoFileThatFeedsNothing(t *testing.T) {
+	files := shopFiles()
+	files["unrelated/notes.txt"] = "notes"
+	w := newRepository(t, files)
+	w.addProject("argocd", "apps", "dev")
+	id := fmt.Sprintf("%x", sha1.Sum([]byte("blob 5\x00notes")))
+	require.NoError(t, os.Remove(filepath.Join(w.top, ".git", "objects", id[:2], id[2:])))
+	w.write("values/dev.yaml", "size: 2")
+	assert.Contains(t, w.run(0, "diff", "HEAD").stdout, "data.size: 1 -> 2")
+}
+
+func TestAnInterruptedDiffLeavesNoFolderBehind(t *testing.T) {
+	w, scratch, pipe := newRepository(t, shopFiles()), t.TempDir(), filepath.Join(t.TempDir(), "secrets.yaml")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	t.Setenv("TMPDIR", scratch)
+	ctx, interrupt := context.WithCancel(t.Context())
+	code := make(chan int)
+	go func() {
+		code <- cli.Run(ctx, []string{"diff", "HEAD", "--secret", pipe, "-C", w.dir}, io.Discard, io.Discard)
+	}()
+	// This returns once the command has opened the other end.
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	require.NoError(t, err)
+	during, _ := os.ReadDir(scratch)
+	interrupt()
+	assert.Equal(t, 130, <-code)
+	after, _ := os.ReadDir(scratch)
+	assert.Len(t, during, 1)
+	assert.Empty(t, after)
+	assert.NoError(t, writer.Close())
+}
+
 func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: web, namespace: web}\nspec: {containers: [{name: web, image: 'nginx:latest'}]}\n"
-	utf16 := func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
 	for engine, root := range map[string]string{"argocd": "apps", "flux": "web"} {
 		w := newRepository(t, map[string]string{"apps/web.yaml": localApplication("web", "path: web"), "web/pod.yaml": pod, "elsewhere/.keep": ""})
 		w.addProject(engine, root, "dev")
@@ -359,7 +419,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		require.NoError(t, os.Symlink("../elsewhere", filepath.Join(w.dir, "apps/link")))
 		assert.Equal(t, clean, invoke(t, "check", "--resources=false", "-C", w.dir), engine)
 
-		w.write("web/large.yaml", "a: &a "+strings.Repeat("x", 500_000)+"\nb: ["+strings.Repeat("*a, ", 10_000)+"]\n"+pod)
+		w.write("web/large.yaml", longAliased+pod)
 		for _, command := range [][]string{{"check", "--resources=false"}, {"diff", "HEAD"}, {"render"}} {
 			got := invoke(t, append(command, "-C", w.dir)...)
 			assert.Contains(t, got.stdout+got.stderr, "aliases that expand to more than 20 MiB", engine, command)

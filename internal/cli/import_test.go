@@ -40,6 +40,31 @@ func TestImportWritesAProjectThatPlansAndChecks(t *testing.T) {
 	}
 }
 
+func TestImportTakesUTF16AndRefusesEndlessAliases(t *testing.T) {
+	eksctl, err := os.ReadFile(eksctlFile(t))
+	require.NoError(t, err)
+	for format, text := range map[string]string{"eksctl": string(eksctl), "secret": terraformSecret(t)} {
+		run := func(text string) (got outcome, written string) {
+			dir := t.TempDir()
+			feedStdin(t, text)
+			got = invoke(t, "import", format, "-", "--stack", "shop", "-C", dir)
+			stack, _ := os.ReadFile(filepath.Join(dir, "Pulumi.shop.yaml"))
+			return got, string(stack)
+		}
+		got, clean := run(text)
+		require.Zero(t, got.code, got.stderr)
+		_, wide := run(utf16(text))
+		assert.Equal(t, clean, wide, format)
+
+		got, written := run(text + longAliased)
+		assert.Contains(t, got.stderr, "with its aliases written out", format)
+		assert.Empty(t, written, format)
+
+		got, _ = run(text + `"\n::error title=x::boom ##[error]": a`)
+		assert.NotRegexp(t, `(^|[\r\n])\s*::|##\[`, got.stdout+got.stderr, format)
+	}
+}
+
 func TestImportOverwritesNothing(t *testing.T) {
 	dir := withStack(t, "# mine\n")
 	got := invoke(t, "import", "eksctl", eksctlFile(t), "--stack", "dev", "-C", dir)

@@ -137,6 +137,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestYesAndNoInAStackFileAreSwitches(t *testing.T) {
+	assert.Equal(t, planOf(t, withStack(t, stackHead+"  addons: {keda: true, karpenter: {tagSubnets: false}}"), "dev"),
+		planOf(t, withStack(t, stackHead+"  addons: {keda: yes, karpenter: {tagSubnets: no}}"), "dev"))
+}
+
 func TestWhatYAMLWouldSilentlyChangeIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"  cluster: {version: 1.30}":       `cluster.version (Pulumi.dev.yaml): was read as the number 1.3, so it may have been 1.30; quote it: "1.30"`,
