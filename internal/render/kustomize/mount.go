@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -126,7 +125,7 @@ func (m *mount) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 		return filesys.ConfirmedDir(name), "", nil
 	case err == nil || m.isDefault(name) || m.isGenerated(name):
 		return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
-	case errors.Is(err, fs.ErrNotExist):
+	case os.IsNotExist(err): // Unlike errors.Is, it leaves alone an error that says why.
 		// A folder and a commit have other words for it, which a diff would take for a change.
 		err = fmt.Errorf("%q is not there", name)
 	}
