@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -71,6 +72,10 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 		b.given = []Object{newObject(sourceAPI, from, sourceSpec{URL: i.URL, Ref: reference{Name: i.Ref}}, i.place)}
 		return b
 	default:
+		if own, given := builtOwn(repo, name); own != nil {
+			b.top, b.lost, b.home, b.root, b.given = ".", false, []ref{targetOf(*own).SourceRef}, root{Object: *own, appliesItself: true}, given
+			return b
+		}
 		b.root = byHand(repo, name)
 		b.guessHome(repo, s)
 	}
@@ -80,6 +85,24 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 		}
 	}
 	return b
+}
+
+// builtOwn returns the Kustomization by which an overlay syncs itself, if it builds one, and that one's source.
+func builtOwn(repo *source.Repository, folder string) (own *Object, from []Object) {
+	if folder == "." || !kustomize.Has(repo.FS, folder) {
+		return nil, nil
+	}
+	built, _ := wholeArtifact(repo).build(overlay{Path: folder, MayBeFile: true}, nil) // Rendering it says why.
+	var sources []Object
+	for _, item := range built.items {
+		switch item.defaultNamespace = bootstrapName; {
+		case item.isFluxs() && item.GetKind() == gitRepository:
+			sources = append(sources, item.Object)
+		case item.isUnit() && item.GetKind() == model.Kustomization && targetOf(item.Object).Path == folder:
+			own = &item.Object
+		}
+	}
+	return own, slices.DeleteFunc(sources, func(o Object) bool { return own == nil || o.ref() != targetOf(*own).SourceRef })
 }
 
 // instanceOf returns the FluxInstance that syncs a folder. Looking takes a survey of the whole repository.

@@ -22,7 +22,7 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	}
 	var synced, byHand, plain []string
 	if len(given) == 0 {
-		if synced = syncedFolders(repo, "."); len(synced) == 0 {
+		if synced = withOverlays(repo, syncedFolders(repo, ".")); len(synced) == 0 {
 			files := slices.Clone(surveyOf(repo, ".").mistyped)
 			for _, k := range surveyOf(repo, ".").kustomizations {
 				files = append(files, k.File)
@@ -84,6 +84,31 @@ func syncedFolders(repo *source.Repository, under string) (folders []string) {
 	return folders
 }
 
+// withOverlays adds the overlays that take Flux's own Kustomization from a base and point it at themselves. That base is
+// then no cluster.
+func withOverlays(repo *source.Repository, synced []string) []string {
+	s := surveyOf(repo, ".")
+	for _, k := range s.kustomizations {
+		if k.GetName() != bootstrapName {
+			continue
+		}
+		for ahead, seen := []string{k.File}, map[string]bool{}; len(ahead) > 0; ahead = ahead[1:] {
+			name := ahead[0]
+			if seen[name] {
+				continue
+			}
+			seen[name], ahead = true, append(ahead, s.listedBy[name]...)
+			if len(s.listedBy[name]) > 0 || isUnder(k.File, name) {
+				continue
+			}
+			if own, _ := builtOwn(repo, name); own != nil {
+				synced = append(slices.DeleteFunc(synced, func(base string) bool { return isUnder(k.File, base) && targetOf(k).Path != base }), name)
+			}
+		}
+	}
+	return synced
+}
+
 // FindReleases returns the roots of a repository that has only HelmReleases, such as a tenant's.
 func FindReleases(repo *source.Repository) []string {
 	if repo.Dir == "" {
@@ -104,7 +129,7 @@ func outermostFolders(repo *source.Repository, files []string) []string {
 	found, seen := map[string]bool{}, map[string]bool{}
 	var climb func(name string)
 	climb = func(name string) {
-		if seen[name] {
+		if seen[name] || s.patches[name] && len(s.listedBy[name]) == 0 {
 			return
 		}
 		seen[name] = true

@@ -18,6 +18,12 @@ func fluxInstance(path string) string {
 	return manifest("fluxcd.controlplane.io/v1", "FluxInstance", "flux", "spec: {sync: {kind: GitRepository, url: '"+repoURL+"', ref: refs/heads/main, path: "+path+"}}")
 }
 
+// pointedAt returns an overlay, two folders deep, that gives the base's flux-system its path and a variable.
+func pointedAt(folder string) string {
+	return `{resources: [../../base], patches: [{target: {kind: Kustomization, name: flux-system}, patch: "- {op: replace, path: /spec/path, value: ./` + folder +
+		`}\n- {op: add, path: /spec/postBuild, value: {substitute: {FOLDER: apps}}}"}]}`
+}
+
 func TestClustersAreFoundOrGiven(t *testing.T) {
 	apps := kustomization("apps", ours+"path: ./apps")
 	two := files{syncFile: gotkSync("clusters/dev"), "clusters/prod/flux-system/gotk-sync.yaml": "# For flux bootstrap to fill in.", "vars.yaml": configMap("a", ""), "argo.yaml": application}
@@ -38,6 +44,13 @@ func TestClustersAreFoundOrGiven(t *testing.T) {
 			"clusters/a/apps.yaml": apps, "clusters/a/more/b.yaml": kustomization("b", ours), "clusters/b/kustomization.yaml": "resources: [../../base]",
 			"base/kustomization.yaml": "resources: [apps.yaml]", "base/apps.yaml": apps, "apps/inner.yaml": kustomization("inner", ours+"path: inner"),
 			".old/a.yaml": apps, "chart/Chart.yaml": "", "chart/templates/a.yaml": apps,
+		}},
+		"by the overlays that point a shared base at themselves": {want: "dev=envs/dev prod=envs/prod", files: files{
+			"base/flux-system/gotk-sync.yaml": gotkSync("./set-by-each"), "base/kustomization.yaml": "resources: [flux-system/gotk-sync.yaml]",
+			"envs/dev/kustomization.yaml": pointedAt("envs/dev"), "envs/prod/kustomization.yaml": pointedAt("envs/prod"),
+		}},
+		"not by a patch": {want: "dev=dev", files: files{
+			"dev/a.yaml": apps, "dev/kustomization.yaml": "{resources: [a.yaml], patches: [{path: ../patches/a.yaml}]}", "patches/a.yaml": apps,
 		}},
 		"by a given overlay":            {files: files{"b/kustomization.yaml": "resources: [../base/a.yaml]", "base/a.yaml": apps}, given: "b", want: "b=b"},
 		"as one, if no name is shared":  {files: files{"a.yaml": apps, "b.yaml": kustomization("b", ours)}, given: "a.yaml b.yaml", want: "a=a.yaml,b.yaml"},
@@ -74,6 +87,10 @@ func TestEachKindOfRootLeadsToTheObjects(t *testing.T) {
 		}},
 		"a source that something else makes": {gaps: []string{"^assumed: .*flux-system/mine"}, files: files{
 			"dev/a.yaml": kustomization("apps", "sourceRef: {kind: GitRepository, name: mine}, path: apps"), "apps/a.yaml": out,
+		}},
+		"an overlay that syncs itself, with its variables": {files: files{
+			"base/sync.yaml": gotkSync("./set-by-each"), "base/a.yaml": kustomization("apps", ours+"path: './${FOLDER}'"), "apps/a.yaml": out,
+			"base/kustomization.yaml": "resources: [sync.yaml, a.yaml]", "envs/dev/kustomization.yaml": pointedAt("envs/dev"),
 		}},
 		"a repository within the repository": {gaps: []string{"^assumed: .*start from repos/system"}, files: files{
 			"repos/system/" + syncFile: gotkSync("./clusters/dev"), "repos/system/clusters/dev/a.yaml": apps, "repos/system/apps/a.yaml": out,

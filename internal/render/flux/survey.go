@@ -28,6 +28,8 @@ type survey struct {
 	bootstrapped []string
 	// listedBy has the folders whose kustomization lists a file or a folder.
 	listedBy map[string][]string
+	// patches are the files that a kustomization takes for such.
+	patches map[string]bool
 	// mistyped are the files that were meant to have a Kustomization, but do not parse or misspell its kind.
 	mistyped []string
 	// releaseFiles are those that have a HelmRelease.
@@ -60,7 +62,7 @@ func isKustomizationFile(name string) bool {
 func surveyOf(repo *source.Repository, top string) *survey {
 	type surveyKey string
 	s, _ := source.Cached(repo, surveyKey(top), func() (*survey, error) {
-		s := &survey{listedBy: map[string][]string{}}
+		s := &survey{listedBy: map[string][]string{}, patches: map[string]bool{}}
 		return s, fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
@@ -88,8 +90,20 @@ func (s *survey) read(repo *source.Repository, name string) {
 		s.bootstrapped = append(s.bootstrapped, name)
 	}
 	if isKustomizationFile(name) {
-		var k struct{ Resources, Bases, Components []string }
+		var k struct {
+			Resources, Bases, Components []string
+			Patches                      []struct{ Path string }
+			PatchesStrategicMerge        []string `yaml:"patchesStrategicMerge"`
+		}
 		_ = yamldoc.First(content, &k)
+		for _, patch := range k.Patches {
+			if patch.Path != "" {
+				k.PatchesStrategicMerge = append(k.PatchesStrategicMerge, patch.Path)
+			}
+		}
+		for _, patch := range k.PatchesStrategicMerge {
+			s.patches[path.Join(path.Dir(name), patch)] = true
+		}
 		for _, listed := range slices.Concat(k.Resources, k.Bases, k.Components) {
 			listed = path.Join(path.Dir(name), listed)
 			s.listedBy[listed] = append(s.listedBy[listed], path.Dir(name))
