@@ -127,6 +127,8 @@ func judge(t *testing.T, cases map[string]deployed) {
 	}
 }
 
+func onFlux(c *model.Cluster) { c.Engine = inventory.Flux }
+
 func TestObjectsFitTheirSchemas(t *testing.T) {
 	widget := crd("Widget", "Namespaced", "required: [size], properties: {size: {type: integer}}")
 	large := object("v1 ConfigMap a", "data: {a: "+strings.Repeat("x", 1<<18)+"}")
@@ -139,6 +141,10 @@ func TestObjectsFitTheirSchemas(t *testing.T) {
 		"applied by the server": {units: units(with(changed(app("a", workload("a", "volume: []")), published), serverSide)), want: anError("schema", "volume")},
 		"a block in the wrong place": {
 			units: units(app("a", workload("a", "cpu: 1, memory: 1Gi, storage: 1Gi"))), want: anError("schema", "spec.cpu is no field of its schema, like 2 more beside it"),
+		},
+		"a slip in a unit of Flux's, with no CRD": {
+			cluster: []change{onFlux}, units: units(app("a", object("helm.toolkit.fluxcd.io/v2 HelmRelease a", "spec: {value: {}, interval: 1m, ofALaterFlux: 1}"))),
+			want: anError("schema", "spec.value is no field of its schema (did you mean values?)"),
 		},
 		"a field too new": {
 			cluster: []change{running("1.33")}, units: units(app("a", workload("a", "hostnameOverride: a"))), want: anError("schema", "only from Kubernetes 1.34"),
@@ -180,6 +186,9 @@ func TestTheClusterServesEachAPI(t *testing.T) {
 		},
 		"an overlay that is read as a folder": {
 			units: units(app("a", "{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}")), want: anError("removed-api", "directory block"),
+		},
+		"nor by any Flux": {
+			cluster: []change{onFlux}, units: units(app("a", object("helm.toolkit.fluxcd.io/v1 HelmRelease a", ""))), want: aWarning("removed-api", "use v2"),
 		},
 		"a version of the future": {cluster: []change{running("1.99")}, want: aDoubt("removed-api", "what changed after")},
 		"nodes left behind": {

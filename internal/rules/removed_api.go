@@ -35,6 +35,9 @@ func unserved(s *site, o model.Object) (finding.Severity, string) {
 		}
 		return finding.Error, fmt.Sprintf("its CRD does not serve %s, only %s", o.APIVersion, strings.Join(slices.Sorted(maps.Keys(crds[0].Served)), ", "))
 	}
+	if unit, ok := fluxUnits[kindOf(o)]; ok && !slices.Contains(unit.versions, versionOf(o)) {
+		return finding.Warning, fmt.Sprintf("no Flux up to 2.9 serves %s; use %s", o.APIVersion, unit.versions[0])
+	}
 	kind, known := kubeapi.Lookup(o.APIVersion, o.Kind)
 	if known && kind.Removed == 0 && kind.ServedBy(s.minor) || !kubeapi.IsBuiltIn(o.Group()) {
 		return "", ""

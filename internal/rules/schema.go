@@ -63,6 +63,9 @@ func (p *pass) faultsOf(s *site, o model.Object) []kubeapi.Fault {
 		}
 		return p.memos.faults.get([2]text{o.JSON}, func() []kubeapi.Fault { return kind.Validate(o.JSON.Value()) })
 	}
+	if unit, ok := fluxUnits[kindOf(o)]; ok && s.crds[kindOf(o)] == nil {
+		return p.memos.faults.get([2]text{o.JSON}, func() []kubeapi.Fault { return misspeltFluxFields(o, unit.fields) })
+	}
 	var written text
 	for i, crd := range s.crds[kindOf(o)] {
 		served, ok := crd.Served[versionOf(o)]

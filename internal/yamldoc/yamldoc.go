@@ -119,5 +119,6 @@ func FaultLine(err error) (line int) {
 
 // FaultAtLine is Fault, for a message whose place has the FaultLine already.
 func FaultAtLine(err error) string {
-	return strings.TrimPrefix(Fault(err), fmt.Sprintf("line %d: ", FaultLine(err)))
+	line := fmt.Sprint("line ", FaultLine(err))
+	return strings.Replace(strings.TrimPrefix(Fault(err), line+": "), line+" ", "this line ", 1)
 }

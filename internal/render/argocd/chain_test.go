@@ -109,10 +109,10 @@ func TestTheChainIsFollowedToPlainObjects(t *testing.T) {
 		"a manifest and a value file that do not parse": {
 			files: with(chart("leaf", configMap("leaf")), files{
 				"apps/a.yaml": app("web", "path: web") + "---\n" + app("leaf", "path: leaf, helm: {valueFiles: [a.yaml]}"),
-				"web/a.yaml":  configMap("a") + "data: a: b", "leaf/a.yaml": "a: 1\nb: c: d",
+				"web/a.yaml":  configMap("a") + "data: a: b", "leaf/a.yaml": "a:\n\tb: c",
 			}),
 			want:     []string{"leaf", "web"},
-			findings: []string{"^error source leaf/a.yaml:2: Helm cannot read these values: mapping", "^error source web/a.yaml:4: cannot be read: mapping"},
+			findings: []string{"^error source leaf/a.yaml:2: Helm cannot read these values: this line is indented with a tab", "^error source web/a.yaml:4: cannot be read: mapping"},
 		},
 		"an overlay that names a file which is gone": {
 			files: files{"apps/a.yaml": app("web", "path: web"), "web/kustomization.yaml": "resources: [a.yaml, gone.yaml]"},

@@ -128,6 +128,10 @@ func TestRootsAndClustersAreFoundInABareRepository(t *testing.T) {
 			files:    files{"a.yaml": strings.ReplaceAll(web+"---\n"+app("db", "path: web"), "kubernetes.default.svc", "prod.example.com")},
 			clusters: []string{"in-cluster [a.yaml]"}, want: []string{"db 1", "web 1"}, findings: []string{"^not-checked source : .*prod.example.com.*--secret"},
 		},
+		"a Git generator that matches nothing": {
+			files:    files{"a.yaml": web, "b.yaml": set("teams", "git: {repoURL: '"+repoURL+"', revision: HEAD, directories: [{path: taems/*}]}", "")},
+			clusters: []string{"in-cluster [a.yaml b.yaml]"}, want: []string{"web 1"}, findings: []string{"^note manifest b.yaml:1: ApplicationSet teams makes no Application"},
+		},
 		"a template of Terraform's": {
 			files:    files{"a.yaml": web, "terraform/root.yaml": app("root", "path: '${path}'")},
 			clusters: []string{"in-cluster [a.yaml]"}, want: []string{"web 1"},

@@ -60,6 +60,7 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 		e.fleet.NoteUnread(model.FindRoot, model.Assumed, e.root.Repo.Place(folder, 0), "this folder is taken for %s, as it has the paths that Applications name there", url)
 	}
 	e.noteUnreached()
+	e.noteNoMatch()
 	e.noteNothingRead()
 }
 
@@ -73,6 +74,17 @@ func (e *Engine) noteUnreached() {
 			}
 			e.fleet.NoteUnread(model.FindRoot, model.Assumed, origin.Place{},
 				"no root leads to the Applications of %s%s, so they are taken to be turned off; name with --root what is applied by hand", strings.Join(names, ", "), more)
+		}
+	}
+}
+
+// noteNoMatch notes the sets of a bare repository that make nothing, though they depend on no cluster. A pattern may be
+// misspelt, or its folder still empty.
+func (e *Engine) noteNoMatch() {
+	for _, l := range e.links {
+		if len(e.root.paths) > 0 && l.set != nil && !l.replaced && !l.unsure && len(l.made)+len(l.problems) == 0 &&
+			gitGenerator.MatchString(l.text) && !clusterGenerator.MatchString(l.text) {
+			e.fleet.NoteUnread(model.ReadManifest, model.Assumed, l.place, "ApplicationSet %s makes no Application; if it should, check the paths of its Git generator", l.name)
 		}
 	}
 }
@@ -124,7 +136,10 @@ func (l *link) noteSelections() {
 	}
 }
 
-var clusterGenerator = regexp.MustCompile(`(?m)^[^#\n]*\bclusters["']?\s*:`)
+var (
+	clusterGenerator = regexp.MustCompile(`(?m)^[^#\n]*\bclusters["']?\s*:`)
+	gitGenerator     = regexp.MustCompile(`(?m)^[^#\n]*\bgit["']?\s*:`)
+)
 
 // noteNothingRead keeps a run from passing that has seen next to nothing of what the clusters get.
 func (e *Engine) noteNothingRead() {
