@@ -62,6 +62,7 @@ func (c Cloud) Run(program pulumi.RunFunc) (*Result, error) {
 		// All of it, so that nothing comes from the environment.
 		*info = pulumi.RunInfo{Project: c.Project, Stack: c.Stack, RootDirectory: c.Dir, Config: values, ConfigSecretKeys: c.Secret, Mocks: m}
 	})
+	stopCallbacks(m.ctx)
 	result := m.result()
 	result.Outputs = outputs
 	return result, cmp.Or(programErr, err)

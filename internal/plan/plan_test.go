@@ -1,14 +1,20 @@
 package plan
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
+	"time"
+	"weak"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/bridgetest"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
@@ -68,4 +74,18 @@ func TestEachKindOfStackIsDescribedAsItIsPlanned(t *testing.T) {
 			assert.Equal(t, planned.Resources, again)
 		})
 	}
+}
+
+func TestARunKeepsNothingOnceItEnds(t *testing.T) {
+	stack, err := project.Load("../..", "dev")
+	require.NoError(t, err)
+	var run weak.Pointer[pulumi.Context]
+	_, err = bridgetest.Cloud{Config: stack.Config}.Run(func(ctx *pulumi.Context) error {
+		run = weak.Make(ctx)
+		// A hook is what starts Pulumi's server, which then holds it.
+		_, err := ctx.RegisterResourceHook("hook", func(*pulumi.ResourceHookArgs) error { return ctx.Context().Err() }, nil)
+		return errors.Join(err, Program(ctx))
+	})
+	require.NoError(t, err)
+	assert.Eventually(t, func() bool { runtime.GC(); return run.Value() == nil }, time.Minute, 10*time.Millisecond)
 }
