@@ -147,7 +147,7 @@ func valueFile(dir, cluster string, c chart) string {
 	return filepath.Join(dir, "values", cluster, c.name+".yaml")
 }
 
-// writeFleet commits a hub and its spokes, with a value file for each cluster and chart.
+// writeFleet commits a hub and its spokes, with a value file for each cluster and chart. It packs them, as in a clone.
 func writeFleet(b *testing.B, charts []chart, clusters int) (dir string) {
 	dir = b.TempDir()
 	writeFile(b, filepath.Join(dir, "Pulumi.yaml"), fmt.Appendf(nil, `name: gitops-bridge
@@ -172,7 +172,7 @@ config:
 			writeFile(b, valueFile(dir, cluster, c), clusterValues(cluster, c.name))
 		}
 	}
-	for _, arguments := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 -c maintenance.auto=false commit -qm fleet"} {
+	for _, arguments := range []string{"init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 -c maintenance.auto=false commit -qm fleet", "repack -adq"} {
 		output, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(arguments)...)...).CombinedOutput()
 		require.NoError(b, err, "%s", output)
 	}
