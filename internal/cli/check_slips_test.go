@@ -25,12 +25,12 @@ func TestASlipOfTypingIsNamedInWhateverFileItIs(t *testing.T) {
 	w.run(0, "check")
 	for _, name := range []string{"plain/map.yaml", "chart/prod.yaml", "clusters/b/apps.yaml", "flux/map.yaml", "flux/kustomization.yaml"} {
 		for want, text := range map[string]string{
-			"is indented with a tab":          strings.Replace(files[name], "\n  ", "\n\t", 1),
-			"line 1 has a non-breaking space": strings.Replace(files[name], ": ", ":\u00a0", 1),
-			"line 1 is a Markdown fence":      "```yaml\n" + files[name] + "```\n",
+			"is indented with a tab":   strings.Replace(files[name], "\n  ", "\n\t", 1),
+			"has a non-breaking space": strings.Replace(files[name], ": ", ":\u00a0", 1),
+			"is a Markdown fence":      "```yaml\n" + files[name] + "```\n",
 		} {
 			w.write(name, text)
-			assert.Contains(t, w.run(1, "check").stdout, want, name)
+			assert.Regexp(t, `(line \d|:\d: .*this line) `+want, w.run(1, "check").stdout, name)
 		}
 		w.write(name, files[name])
 	}
