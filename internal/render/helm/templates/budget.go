@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 )
 
 // The limits on one release.
@@ -96,21 +95,23 @@ func (b *budget) weigh(bytes int, value any, levels int) int {
 	return bytes
 }
 
-// A writer takes the output of one template.
+// A writer adds the output of one template to a buffer, where it begins at start.
 type writer struct {
 	*budget
-	text strings.Builder
+	buffer *[]byte
+	start  int
 }
 
 func (w *writer) Write(text []byte) (int, error) {
 	work := len(text)
 	if work == 0 {
 		work = step
-	} else if work+w.text.Len() > maxOutput {
+	} else if work+len(*w.buffer)-w.start > maxOutput {
 		w.refusal = cmp.Or(w.refusal, errOutput)
 	}
 	if err := w.spend(work); err != nil {
 		return 0, err
 	}
-	return w.text.Write(text)
+	*w.buffer = append(*w.buffer, text...)
+	return len(text), nil
 }

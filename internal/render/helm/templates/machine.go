@@ -21,13 +21,15 @@ type machine struct {
 	// Releases mostly give tpl and toYaml the same arguments.
 	inline memo[parsed]
 	yaml   memo[string]
+	// written has the output so far of each template that is running, the innermost last.
+	written []byte
 }
 
 // state is that of one release.
 type state struct {
 	budget
 	// set has the templates that include sees.
-	set   *template.Template
+	set   map[string]*template.Template
 	depth int
 	asked []string
 	// file is the template being rendered, and draws counts its calls of each random function.
@@ -58,13 +60,19 @@ func newMachine() *machine {
 	return m
 }
 
-func (m *machine) define(trees parsed) error {
+// define does what AddParseTree would, without a copy of all the functions for each release. Only include looks a template up.
+func (m *machine) define(trees parsed) {
 	for _, tree := range trees {
-		if _, err := m.set.AddParseTree(tree.Name, tree); err != nil {
-			return err
+		if m.set[tree.Name] == nil || !parse.IsEmptyTree(tree.Root) {
+			m.set[tree.Name] = m.template(tree)
 		}
 	}
-	return nil
+}
+
+func (m *machine) template(tree *parse.Tree) *template.Template {
+	t := m.base.New(tree.Name)
+	t.Tree = tree
+	return t
 }
 
 func (m *machine) runFile(name string, scope any) (string, error) {
@@ -84,17 +92,18 @@ func (m *machine) run(t *template.Template, data any) (string, error) {
 		m.refusal = cmp.Or(m.refusal, errIncludes)
 		return "", errInner
 	}
-	out := writer{budget: &m.budget}
+	out := writer{&m.budget, &m.written, len(m.written)}
+	defer func() { m.written = m.written[:out.start] }()
 	err := t.Execute(&out, data)
 	if m.depth--; err != nil {
 		m.cause = cmp.Or(m.cause, err)
 		return "", errInner
 	}
-	return out.text.String(), nil
+	return string(m.written[out.start:]), nil
 }
 
 func (m *machine) include(name string, data any) (string, error) {
-	t := m.set.Lookup(name)
+	t := m.set[name]
 	if t == nil {
 		return "", fmt.Errorf("no template is named %q", name)
 	}
@@ -123,19 +132,11 @@ func (m *machine) runText(text string, data any) (string, error) {
 		// What the text defines is seen only from inside it.
 		outer := m.set
 		defer func() { m.set = outer }()
-		m.must(m.spend(len(outer.Templates()) * step))
-		inner, err := outer.Clone()
-		if err != nil {
-			return "", err
-		}
-		m.set = inner
-		if err := m.define(trees); err != nil {
-			return "", err
-		}
+		m.must(m.spend(len(outer) * step))
+		m.set = maps.Clone(outer)
+		m.define(trees)
 	}
-	t := m.set.New(name)
-	t.Tree = trees[slices.IndexFunc(trees, func(tree *parse.Tree) bool { return tree.Name == name })]
-	return m.run(t, data)
+	return m.run(m.template(trees[slices.IndexFunc(trees, func(tree *parse.Tree) bool { return tree.Name == name })]), data)
 }
 
 func (m *machine) required(message string, value any) (any, error) {

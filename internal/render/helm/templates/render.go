@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -55,21 +56,19 @@ func (e *Engine) Render(c *chart.Chart, values common.Values) (files []File, ask
 	})
 	m := machines.Get().(*machine)
 	defer func() {
-		m.state = state{}
+		if m.state = (state{}); cap(m.written) > maxOutput {
+			m.written = nil
+		}
 		machines.Put(m)
 	}()
-	if m.set, err = m.base.Clone(); err != nil {
-		return nil, nil, err
-	}
+	m.set = map[string]*template.Template{}
 	for i, j := range jobs {
 		trees, err := once(&e.parsed, j.File, func() (parsed, error) { return m.parse(j.Name, string(j.Source.Data)) })
-		if err == nil {
-			jobs[i].Name = trees[0].ParseName // The same text, which every release's objects can then share.
-			err = m.define(trees)
-		}
 		if err != nil {
 			return nil, nil, &Failure{j.File, err}
 		}
+		jobs[i].Name = trees[0].ParseName // The same text, which every release's objects can then share.
+		m.define(trees)
 	}
 	for _, j := range jobs {
 		if strings.HasPrefix(path.Base(j.Name), "_") {
