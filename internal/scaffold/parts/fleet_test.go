@@ -33,7 +33,7 @@ func TestNoSetDeletesAWorkloadWhenAClusterGoes(t *testing.T) {
 	}
 	// A Stack that goes would otherwise take its whole cluster along.
 	for _, stack := range r.Objects(t, cluster).OfKind("Stack") {
-		assert.False(t, partstest.Field[bool](t, stack, "spec.destroyOnFinalize"), stack.GetName())
+		assert.NotContains(t, partstest.Field[object](t, stack, "spec"), "destroyOnFinalize", stack.GetName())
 		assert.True(t, partstest.Field[bool](t, stack, "spec.runProgram"), "a destroy of %s would be refused", stack.GetName())
 	}
 }

@@ -2,8 +2,11 @@ package parts_test
 
 import (
 	"encoding/json"
+	"os"
 	"path"
+	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,11 +33,12 @@ func TestATwinPreviewsWhatItsStackWouldApply(t *testing.T) {
 			stack := partstest.Field[object](t, stacks.Get(t, "Stack", "pulumi-stacks", name), "spec")
 			twin := partstest.Field[object](t, stacks.Get(t, "Stack", "pulumi-stacks", name+"-preview"), "spec")
 			assert.Subset(t, stack, object{
-				"stack": name, "refresh": true, "continueResyncOnCommitMatch": true, "destroyOnFinalize": false,
+				"stack": name, "refresh": true, "continueResyncOnCommitMatch": true,
 				"backend":         cluster.Annotations["pulumi_backend"],
 				"secretsProvider": cluster.Annotations["pulumi_secrets_provider"],
 			})
 			assert.NotContains(t, stack, "preview")
+			assert.NotContains(t, twin, "continueResyncOnCommitMatch")
 			assert.Equal(t, true, twin["preview"])
 			assert.NotContains(t, twin, "prerequisites", "it would wait for itself")
 			assert.NotEqual(t, stack["programRef"] == nil, stack["projectRepo"] == nil, "one source")
@@ -43,6 +47,32 @@ func TestATwinPreviewsWhatItsStackWouldApply(t *testing.T) {
 				delete(twin, pacing)
 			}
 			assert.Equal(t, stack, twin, folder)
+		}
+	}
+}
+
+// To add its finalizer, the operator writes a Stack back from its Go type. Argo CD shows what that changes as drift,
+// and to heal it starts another run.
+func TestAStackIsWrittenAsTheOperatorWritesItBack(t *testing.T) {
+	r, cluster := management(t, atRoot, "")
+	for _, folder := range []string{"program", "repository", "kargo"} {
+		cluster.Labels["pulumi_stacks"] = folder
+		stacks := r.Objects(t, cluster).OfKind("Stack")
+		require.NotEmpty(t, stacks)
+		for _, stack := range stacks {
+			for key, value := range partstest.Field[object](t, stack, "spec") {
+				assert.NotEmpty(t, value, "%s/%s: the operator drops %s", folder, stack.GetName(), key)
+			}
+			spec := partstest.Field[struct {
+				Prerequisites []struct{ Requirement map[string]string }
+			}](t, stack, "spec")
+			for _, prerequisite := range spec.Prerequisites {
+				for _, text := range prerequisite.Requirement {
+					duration, err := time.ParseDuration(text)
+					require.NoError(t, err)
+					assert.Equal(t, duration.String(), text, "%s/%s", folder, stack.GetName())
+				}
+			}
 		}
 	}
 }
@@ -89,6 +119,18 @@ func TestTheProgramFormHasValidSettingsAndAStateOfItsOwn(t *testing.T) {
 		assert.Equal(t, name == "prod", spec.Protect)
 		assert.Equal(t, map[string]string{"Owner": "platform"}, spec.Tags)
 		assert.Equal(t, awkward.WithDefaults("addons"), spec.GitOps.Repos["addons"])
+	}
+}
+
+// The image's Go language host passes -trimpath, which is part of every key of the build cache.
+func TestTheImageWarmsTheCacheThatPulumiReads(t *testing.T) {
+	r, _ := management(t, atRoot, "repository")
+	dockerfile, err := os.ReadFile(path.Join(r.Dir, "operator", "Dockerfile"))
+	require.NoError(t, err)
+	builds := regexp.MustCompile(`(?m)^RUN go build .*`).FindAllString(string(dockerfile), -1)
+	require.NotEmpty(t, builds)
+	for _, build := range builds {
+		assert.Contains(t, build, " -trimpath ")
 	}
 }
 

@@ -13,7 +13,7 @@ patches:
         preview: true
         prerequisites: null
         # It runs for each new commit or edit, and when its Stack asks for a fresh preview.
-        continueResyncOnCommitMatch: false
+        continueResyncOnCommitMatch: null
         resyncFrequencySeconds: 60
         # The pod's log holds the preview.
         workspaceReclaimPolicy: Retain

@@ -4,7 +4,7 @@ metadata:
   name: dev
 spec:
   # Kargo writes this line. Until it has, the Stack is stalled and runs nothing.
-  commit: ""
+  commit: null
   branch: null
   # Kargo gives the order. A newer commit that fails upstream must not hold this Stack up.
   prerequisites: null

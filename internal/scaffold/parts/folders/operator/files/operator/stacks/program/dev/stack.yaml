@@ -18,16 +18,15 @@ spec:
   configRef:
     tags: {name: tags, key: tags.json, json: true}
   prerequisites:
-    # An older preview is run again first.
+    # An older preview is run again first. Write durations as the operator does, or Argo CD sees drift.
     - name: dev-preview
-      requirement: {succeededWithinDuration: 10m}
+      requirement: {succeededWithinDuration: 10m0s}
   # Every hour, undo drift.
   refresh: true
   continueResyncOnCommitMatch: true
   resyncFrequencySeconds: 3600
-  # Deleting this object leaves the cluster standing.
-  destroyOnFinalize: false
-  # If you turn that on: a destroy has to run the program, which first removes the load balancers.
+  # Deleting this object leaves the cluster standing, unless you add destroyOnFinalize: true.
+  # Then the destroy has to run the program, which first removes the load balancers.
   runProgram: true
   workspaceReclaimPolicy: Delete
   workspaceTemplate:
