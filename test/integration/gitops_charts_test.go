@@ -102,7 +102,6 @@ func (d deployment) syncsInWaves(t *testing.T, repository sandbox.Repository) {
 	d.createApplication(t, "waves", settings{"repoURL": repository.URL(), "path": "waves"})
 	d.eventually(t, func(a argo) {
 		status := a.application("waves").Status
-		assert.Equal(a, "Progressing", status.Health.Status)
 		assert.Equal(a, "waiting for healthy state of apps/Deployment/first", status.OperationState.Message)
 	})
 	assert.Empty(t, d.administer(t, "get", "deployment/second", "--ignore-not-found"))

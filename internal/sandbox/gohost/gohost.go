@@ -34,20 +34,9 @@ func FileFor(tmp, dir string) string {
 	return filepath.Join(tmp, fmt.Sprintf("program-%.8x", sha256.Sum256([]byte(dir))))
 }
 
-// Serve runs the host, with the arguments that Pulumi gave it, until Pulumi ends it.
-func Serve(args []string) error {
-	if len(args) == 0 {
-		return errors.New("this is a Pulumi plugin: only Pulumi can start it")
-	}
-	server, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{Init: func(s *grpc.Server) error {
-		pulumirpc.RegisterLanguageRuntimeServer(s, host{engine: args[len(args)-1]})
-		return nil
-	}})
-	if err != nil {
-		return err
-	}
-	fmt.Println(server.Port)
-	return <-server.Done
+// Register has a server be the host of the engine at an address.
+func Register(s *grpc.Server, engine string) {
+	pulumirpc.RegisterLanguageRuntimeServer(s, host{engine: engine})
 }
 
 type host struct {
