@@ -153,7 +153,7 @@ func (f *fleet) comesUp(t *testing.T) {
 	assert.Empty(t, report.GitOps.Problems)
 	// One root Application, whatever the number of clusters.
 	require.Equal(t, []sandbox.Application{
-		{Name: rootApplication, Sync: "Synced"}, {Name: "workload-sample.prod", Sync: "Synced"}, {Name: "workload-sample.staging", Sync: "Synced"},
+		{Name: rootApplication, Sync: "Synced", Health: "Healthy"}, {Name: "workload-sample.prod", Sync: "Synced", Health: "Healthy"}, {Name: "workload-sample.staging", Sync: "Synced", Health: "Healthy"},
 	}, report.GitOps.Applications)
 
 	f.hub, f.staging, f.prod = f.open(t, "hub", nil), f.open(t, "staging", nil), f.open(t, "prod", nil)
