@@ -116,5 +116,4 @@ func TestDayTwo(t *testing.T) {
 	})
 	secondRegion(t, d)
 	t.Run("destroy leaves only the key", d.requireCleanDestroy)
-	assertDeployerPolicyAllows(t, d.sandbox)
 }

@@ -12,19 +12,15 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/iamtest"
 )
 
-// keepCalls lets a policy be tried on a test's calls later.
-func keepCalls(t testing.TB, box *sandbox.Sandbox) {
-	requests, err := box.Emulator().Requests(context.WithoutCancel(t.Context()))
-	require.NoError(t, err)
-	iamtest.Keep(t, requests)
-}
-
 // assertDeployerPolicyAllows evaluates the documented policy on every call that a sandbox's deployments have made.
-func assertDeployerPolicyAllows(t *testing.T, box *sandbox.Sandbox) {
+func assertDeployerPolicyAllows(t testing.TB, box *sandbox.Sandbox) {
 	t.Helper()
+	if t.Failed() {
+		return
+	}
 	policy, err := os.ReadFile("../../docs/deployer-policy.json")
 	require.NoError(t, err)
-	requests, err := box.Emulator().Requests(t.Context())
+	requests, err := box.Emulator().Requests(context.WithoutCancel(t.Context()))
 	require.NoError(t, err)
 	assert.Empty(t, iamtest.Denied(t, string(policy), requests), "docs/deployer-policy.json must allow these")
 }

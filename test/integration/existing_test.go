@@ -195,7 +195,7 @@ func TestExistingCluster(t *testing.T) {
 	d.administer(t, "delete", "configmap/environment")
 	more := d.withOwnAddon(t).with(settings{"addons.karpenter": true, "annotations.unused": nil, "gitops.adopt.accept": []any{"unused"}})
 	var warnings string
-	step(t, "adopted again, with a key let go and an add-on of the team's own", func(t *testing.T) {
+	step(t, "adopted again with a key let go and an add-on of the team's own", func(t *testing.T) {
 		warnings = strings.Join(more.up(t).Warnings, "\n")
 		assert.NotContains(t, d.look(t, "--namespace=argocd", "secret/in-cluster").Annotations, "unused")
 		more.assertOwnAddonWorks(t, "in-cluster")

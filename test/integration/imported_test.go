@@ -87,7 +87,6 @@ func TestImportedStacks(t *testing.T) {
 	for _, r := range left {
 		assert.Equal(t, "PendingDeletion", r.State, "%s %s is left", r.Type, r.ID)
 	}
-	assertDeployerPolicyAllows(t, box)
 }
 
 func (s importedStack) cycle(t *testing.T, check func(*testing.T, importedStack) importedStack) {

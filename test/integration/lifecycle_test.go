@@ -80,7 +80,6 @@ func TestProd(t *testing.T) {
 		assert.Empty(t, d.up(t).calls)
 	})
 	step(t, "destroy then leaves only the key", d.requireCleanDestroy)
-	assertDeployerPolicyAllows(t, d.sandbox)
 }
 
 // TestDev has one identity create the stack, and another destroy it.

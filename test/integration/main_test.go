@@ -18,6 +18,6 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("AWS_PROFILE", ambientProfile); err != nil {
 		log.Fatal(err)
 	}
-	sandboxtest.BeforeStop = keepCalls
+	sandboxtest.BeforeStop = assertDeployerPolicyAllows
 	m.Run()
 }

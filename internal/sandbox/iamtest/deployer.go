@@ -1,11 +1,7 @@
 package iamtest
 
 import (
-	"encoding/json"
 	"maps"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,20 +11,6 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 )
-
-// CallsVariable names the environment variable with the folder in which [Keep] leaves calls.
-const CallsVariable = "GITOPS_BRIDGE_CALLS"
-
-// Keep writes a test's calls as JSON, if [CallsVariable] is set, so that a policy can be tried on them with no sandbox.
-func Keep(t testing.TB, requests []emulator.Request) {
-	t.Helper()
-	if dir := os.Getenv(CallsVariable); dir != "" {
-		text, err := json.Marshal(requests)
-		require.NoError(t, err)
-		require.NoError(t, os.MkdirAll(dir, 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, url.PathEscape(t.Name())+".json"), text, 0o600))
-	}
-}
 
 // A caller is a user or role, with what it may do and what it did.
 type caller struct {

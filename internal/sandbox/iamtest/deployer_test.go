@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,26 +19,6 @@ func deployerPolicy(t *testing.T) string {
 	policy, err := os.ReadFile("../../../docs/deployer-policy.json")
 	require.NoError(t, err)
 	return string(policy)
-}
-
-// TestKeptCalls repeats, in seconds, the evaluation that ends each integration test.
-func TestKeptCalls(t *testing.T) {
-	dir := os.Getenv(iamtest.CallsVariable)
-	if dir == "" {
-		t.Skip(iamtest.CallsVariable + " names no folder of calls")
-	}
-	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
-	require.NoError(t, err)
-	require.NotEmpty(t, files, "run test/integration with the same %s first", iamtest.CallsVariable)
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			text, err := os.ReadFile(file)
-			require.NoError(t, err)
-			var requests []emulator.Request
-			require.NoError(t, json.Unmarshal(text, &requests))
-			assert.Empty(t, iamtest.Denied(t, deployerPolicy(t), requests))
-		})
-	}
 }
 
 const (

@@ -6,7 +6,7 @@ resources:
   admin:
     type: gitops-bridge:index:Role
     properties:
-      clusterName: management
+      clusterName: late
       oidcProviderArn: arn:aws:iam::123456789012:oidc-provider/oidc.example.com
       namespace: ci
       serviceAccount: runner
