@@ -9,7 +9,7 @@ import (
 )
 
 // memoryBudget leaves room in 1 GiB for the program's own code.
-const memoryBudget = 800 << 20
+const memoryBudget = 920 << 20
 
 // limitMemory has garbage collected sooner near a budget, where Go would let the heap double. A fixed limit would keep the
 // collector running all the time for a fleet that needs more, so this one stays half above what is live. The user's own
