@@ -3,6 +3,10 @@ package integration
 import (
 	"encoding/json"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +22,7 @@ type shipped struct {
 	name, stack string
 	project     map[string]any
 	config      map[string]any
+	dockerfile  string
 }
 
 func shippedProgram(t *testing.T) shipped {
@@ -56,7 +61,22 @@ func shippedProgram(t *testing.T) shipped {
 	}
 	project := map[string]any{"name": program.Metadata.Name, "runtime": "yaml"}
 	maps.Copy(project, program.Program)
-	return shipped{program.Metadata.Name, spec.Stack, project, spec.Config}
+	dockerfile, err := os.ReadFile(filepath.Join(dir, "operator", "Dockerfile"))
+	require.NoError(t, err)
+	return shipped{program.Metadata.Name, spec.Stack, project, spec.Config, string(dockerfile)}
+}
+
+// installPlugin takes the plugin off PATH, and installs it with the Dockerfile's command. The operator runs
+// `pulumi install` in each workspace, and in the image's Pulumi that looks only in the plugin cache.
+func (s shipped) installPlugin(t *testing.T, box *sandbox.Sandbox, stack *sandbox.Stack) {
+	const plugin = "pulumi-resource-gitops-bridge"
+	command := regexp.MustCompile(`pulumi (plugin install .* --file) \S*/` + plugin).FindStringSubmatch(s.dockerfile)
+	require.NotNil(t, command, "the Dockerfile must put the plugin into the cache")
+	file := filepath.Join(t.TempDir(), plugin)
+	require.NoError(t, os.Rename(box.Program(plugin), file))
+	_, err := stack.Run(t.Context(), "pulumi", append(strings.Fields(command[1]), file)...)
+	require.NoError(t, err)
+	require.NoError(t, stack.Pulumi.Workspace().Install(t.Context(), nil))
 }
 
 // openInGo opens the same stack for the Go program, with the layers of the Pulumi.yaml that init writes.
@@ -76,6 +96,7 @@ func TestOperatorProgram(t *testing.T) {
 	t.Parallel()
 	box, s := startWithPlugin(t), shippedProgram(t)
 	stack := runAsYAML(t, s.openInGo(t, box, nil), s.project)
+	s.installPlugin(t, box, stack)
 	first, err := stack.Up(t.Context())
 	require.NoError(t, err)
 	objects, err := stack.Published(t.Context())
