@@ -2,6 +2,7 @@ package parts_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path"
 	"regexp"
@@ -156,25 +157,27 @@ func TestTheHealthCheck(t *testing.T) {
 		running  = `{type = "Reconciling", status = "True", message = "running"}`
 		stalled  = `{type = "Stalled", status = "True", message = "up failed 3 times"}`
 	)
-	at := func(generation, conditions string) string {
-		return "{observedGeneration = " + generation + ", conditions = {" + conditions + "}}"
+	at := func(generation, observed int, conditions string) string {
+		return fmt.Sprintf("{metadata = {generation = %d}, status = {observedGeneration = %d, conditions = {%s}}}", generation, observed, conditions)
 	}
-	for name, c := range map[string]struct{ status, health, message string }{
-		"new":                    {"nil", "Progressing", "not run"},
-		"no conditions yet":      {"{observedGeneration = 2}", "Progressing", "not run"},
-		"ready":                  {at("2", ready), "Healthy", "done"},
-		"ready before the edit":  {at("1", ready), "Progressing", "not run"},
-		"running":                {at("2", notReady+","+running), "Progressing", "running"},
-		"stalled":                {at("2", notReady+","+running+","+stalled), "Degraded", "3 times"},
-		"stalled before the fix": {at("1", notReady+","+stalled), "Progressing", "not run"},
-		"not ready":              {at("2", notReady), "Progressing", "not run"},
+	for name, c := range map[string]struct{ stack, health, message string }{
+		"new":                    {"{metadata = {generation = 1}}", "Progressing", "not run"},
+		"no conditions yet":      {"{metadata = {generation = 2}, status = {observedGeneration = 2}}", "Progressing", "not run"},
+		"ready":                  {at(2, 2, ready), "Healthy", "done"},
+		"ready before the edit":  {at(2, 1, ready), "Progressing", "not run"},
+		"running":                {at(2, 2, notReady+","+running), "Progressing", "running"},
+		"stalled":                {at(2, 2, notReady+","+running+","+stalled), "Degraded", "3 times"},
+		"stalled before the fix": {at(2, 1, notReady+","+stalled), "Progressing", "not run"},
+		"stalled at once":        {at(1, 0, notReady+","+stalled), "Degraded", "3 times"},
+		"stalled at once, fixed": {at(2, 0, notReady+","+stalled), "Progressing", "not run"},
+		"not ready":              {at(2, 2, notReady), "Progressing", "not run"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// Argo CD opens no string or math library.
 			state := lua.NewState(lua.Options{SkipOpenLibs: true})
 			defer state.Close()
 			lua.OpenBase(state)
-			require.NoError(t, state.DoString("obj = {metadata = {generation = 2}, status = "+c.status+"}\n"+script))
+			require.NoError(t, state.DoString("obj = "+c.stack+"\n"+script))
 			result := state.Get(-1)
 			assert.Equal(t, c.health, state.GetField(result, "status").String())
 			assert.Contains(t, state.GetField(result, "message").String(), c.message)

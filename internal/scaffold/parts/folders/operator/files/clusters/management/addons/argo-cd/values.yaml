@@ -3,8 +3,10 @@ configs:
   cm:
     resource.customizations.health.pulumi.com_Stack: |
       local status = obj.status or {}
+      -- The operator's first report on a new Stack has the generation 0, and may be its last.
+      local seen = status.observedGeneration == 0 and 1 or status.observedGeneration
       -- Until the operator has seen an edit, the conditions are those of the spec before it.
-      if status.observedGeneration == obj.metadata.generation then
+      if seen == obj.metadata.generation then
         local holds = {}
         for _, condition in ipairs(status.conditions or {}) do
           if condition.status == "True" then
