@@ -46,7 +46,7 @@ func (d deployment) assertOwnAddonWorks(t *testing.T, secret string) {
 	require.NoError(t, problems.Err())
 	loki, _ := from.Lookup("loki")
 	tree := t.TempDir()
-	writeUnder(t, tree, "sets/projects.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: platform}}`)
+	writeUnder(t, tree, "sets/projects.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: platform}, spec: {}}`)
 	_, _, err = scaffold.Add(t.Context(), tree, scaffold.Addition{Catalog: from, Addons: []catalog.Addon{loki}, Repo: bridge.Repo{Path: "sets"}})
 	require.NoError(t, err)
 	// The project allows no source, so Argo CD does not go for the chart.
