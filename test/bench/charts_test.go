@@ -45,7 +45,9 @@ func BenchmarkCharts(b *testing.B) {
 
 		var check cost
 		b.Run("check/"+size, func(b *testing.B) {
-			var report struct{ Coverage struct{ Units, Rendered, Objects int } }
+			var report struct {
+				Coverage struct{ Units, Rendered, Objects int }
+			}
 			var output []byte
 			for b.Loop() {
 				output = run(&check, "check")

@@ -74,7 +74,7 @@ func (m *mount) mountManifests(kustomization, address string) (string, error) {
 // A remoteBase is a folder of a Git repository.
 type remoteBase struct{ url, revision, folder string }
 
-var baseHost = regexp.MustCompile(`^(?:git::)?((?:https?|ssh)://[^/]+/|[a-zA-Z][\w-]*@[^/:]+[/:]|github\.com[/:])(.+)$`)
+var baseHost = regexp.MustCompile(`^(?:git::)?((?:https?|ssh)://[^/]+/|[a-zA-Z][a-zA-Z0-9-]*@[^/:]+[/:]|github\.com[/:])(.+)$`)
 
 // parseBase reads a base's URL by Kustomize's rules. The URL of a manifest is none.
 func parseBase(text string) (base remoteBase, ok bool) {
@@ -102,5 +102,5 @@ func parseBase(text string) (base remoteBase, ok bool) {
 	}
 	options, _ := url.ParseQuery(query) // Kustomize passes over a fault here too.
 	base = remoteBase{host + strings.TrimSuffix(rest[:end], "/"), cmp.Or(options.Get("ref"), options.Get("version")), path.Clean(strings.TrimLeft(rest[end:], "/"))}
-	return base, fs.ValidPath(base.folder)
+	return base, base.url != host && fs.ValidPath(base.folder)
 }

@@ -17,6 +17,8 @@ var bases = map[string]remoteBase{
 	"https://example.com/org/repo/install.yaml":         {},
 	"https://example.com/repo":                          {},
 	"file:///etc/repo":                                  {},
+	"a_b@example.com:org/repo":                          {},
+	"git@example.com:/":                                 {},
 	"../base":                                           {},
 }
 
