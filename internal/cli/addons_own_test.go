@@ -36,6 +36,7 @@ func TestYourOwnAddonWorksAsTheManualSays(t *testing.T) {
 				for _, text := range want[i] {
 					assert.Contains(t, got.stdout, text, args)
 				}
+				assert.NotRegexp(t, `unread-values|! addons/loki|\[\] \(added\)\n.*\[\] \(added\)`, got.stdout, args)
 			}
 			assert.Contains(t, invoke(t, "plan", "--stack", "dev", "--json").stdout, "arn:aws:s3:::example-logs/*")
 			assert.Contains(t, invoke(t, "explain", "--stack", "dev", "--json").stdout, `"addon": "loki"`)

@@ -104,6 +104,15 @@ func TestCheckShowsEveryWarningOfPlan(t *testing.T) {
 	}
 }
 
+func TestCheckSaysOnceWhatBothPlanAndARuleFind(t *testing.T) {
+	dir := t.TempDir()
+	require.Zero(t, invoke(t, "init", dir, "--addons", "keda").code)
+	checked := invoke(t, "check", "-C", dir, "--stack", "prod").stdout
+	for _, text := range []string{"is open to the whole internet", "[open-endpoint]", "is not set, so", "[root]"} {
+		assert.Equal(t, 1, strings.Count(checked, text), checked)
+	}
+}
+
 func TestThePolicySettingsTakeARuleOfTheContract(t *testing.T) {
 	w := newWorkTree(t, "")
 	w.write("clusters/gone/addons/keda/values.yaml", "replicas: 2\n")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
@@ -132,7 +133,7 @@ func (c *comparison) unreadChanges(stack string) (names []string) {
 		}
 	}
 	for _, name := range c.changedFiles {
-		isSettings := c.now.stacks != nil && strings.HasPrefix(path.Base(name), "Pulumi.")
+		isSettings := c.now.stacks != nil && (strings.HasPrefix(path.Base(name), "Pulumi.") || onlyCharts && valuefiles.IsCatalogEntry(c.now.repo, path.Dir(name)))
 		if isSettings || isProse(name) || understood[c.now.repo.Place(name, 0).File] {
 			continue
 		}

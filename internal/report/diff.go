@@ -105,8 +105,11 @@ func itemLines(item diff.Item, gap string) []string {
 }
 
 func fieldLines(fields []diff.Field, gap string) (lines []string) {
-	for _, f := range fields {
-		lines = append(lines, signs[f.Change]+gap+fieldText(f))
+	for i, f := range fields {
+		// The lines of a text that is hidden would all read the same.
+		if i == 0 || f != fields[i-1] || f.Before+f.After != "" {
+			lines = append(lines, signs[f.Change]+gap+fieldText(f))
+		}
 	}
 	return lines
 }

@@ -9,7 +9,7 @@ func missingRoots(p *pass, fleet *model.Fleet) {
 	unreadAt(model.FindRoot)(p, fleet)
 	for _, g := range fleet.Groups {
 		for _, c := range g.Clusters {
-			if c.HasRoot() && !c.FromSecret && c.RootRepo().URL == "" {
+			if lacksRepository(c) {
 				p.reportCluster(c, finding.Warning, "gitops.repos.addons is not set, so nothing is synced and no add-on is installed; "+
 					"set its url to where the GitOps repository is pushed")
 			}
@@ -19,4 +19,8 @@ func missingRoots(p *pass, fleet *model.Fleet) {
 			}
 		}
 	}
+}
+
+func lacksRepository(c *model.Cluster) bool {
+	return c.HasRoot() && !c.FromSecret && c.RootRepo().URL == ""
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -22,7 +24,14 @@ func invalidSettings(p *pass, c *model.Cluster) {
 }
 
 func programWarnings(p *pass, c *model.Cluster, program inventory.Program) {
+	// A rule of its own says each of these, and is the one that users can waive.
+	saidByRule := map[string]bool{
+		"gitops.repos.addons":       lacksRepository(c),
+		"cluster.publicAccessCidrs": c.Settings.Policy.Production && slices.ContainsFunc(program.Resources, func(r inventory.Resource) bool { return openEndpoint(nil, r) != nil }),
+	}
 	for _, warning := range program.Warnings {
-		p.reportSetting(c, finding.Warning, warning.Path, warning.Message)
+		if !saidByRule[warning.Path] {
+			p.reportSetting(c, finding.Warning, warning.Path, warning.Message)
+		}
 	}
 }

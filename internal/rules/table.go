@@ -51,7 +51,7 @@ var Table = []Rule{
 	{
 		Name: Settings, Summary: "A stack's settings are valid",
 		Errors:   "A stack's settings are invalid. The other stacks are still checked.",
-		Warnings: "Each warning that `plan` and `pulumi up` give.",
+		Warnings: "Each warning that `plan` and `pulumi up` give, unless another rule says it.",
 		cluster:  invalidSettings, program: programWarnings,
 	},
 	{

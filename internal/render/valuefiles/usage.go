@@ -75,7 +75,7 @@ func (u *Usage) Finish(fleet *model.Fleet, repo *source.Repository) {
 
 var valuesName = regexp.MustCompile(`(^|[-_.])values([-_.].*)?\.ya?ml$`)
 
-// list returns the files under folder that look like values, but not those of a chart or an overlay.
+// list returns the files under folder that look like values, but not those of a chart, an overlay or a catalog.
 func list(repo *source.Repository, folder string, inOverlays bool) (names []string) {
 	_ = fs.WalkDir(repo.FS, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -84,7 +84,7 @@ func list(repo *source.Repository, folder string, inOverlays bool) (names []stri
 			_, notChart := fs.Stat(repo.FS, path.Join(name, "Chart.yaml"))
 			ignored := strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name())
 			isLayer := inOverlays && path.Base(path.Dir(name)) == "addons" && !repo.HasFolder(path.Join(path.Dir(name), "catalog"))
-			if name != folder && (notChart == nil || ignored || !isLayer && kustomize.Has(repo.FS, name)) {
+			if name != folder && (notChart == nil || ignored || IsCatalogEntry(repo, name) || !isLayer && kustomize.Has(repo.FS, name)) {
 				return fs.SkipDir
 			}
 		case valuesName.MatchString(entry.Name()), source.IsManifest(name) && path.Base(path.Dir(path.Dir(name))) == "addons" && !inOverlays && !isObject(repo, name):
@@ -95,6 +95,13 @@ func list(repo *source.Repository, folder string, inOverlays bool) (names []stri
 		return nil //nolint:nilerr // A folder that cannot be listed has no file to report.
 	})
 	return names
+}
+
+// IsCatalogEntry reports whether a folder defines an add-on. Stacks read its files, and no engine does.
+func IsCatalogEntry(repo *source.Repository, folder string) bool {
+	var addon struct{ Summary string }
+	content, err := fs.ReadFile(repo.FS, path.Join(folder, "addon.yaml"))
+	return err == nil && yamldoc.First(content, &addon) == nil && addon.Summary != ""
 }
 
 var layerName = regexp.MustCompile(`(^|/)(environments|clusters)/[^/]+/addons/[^/]+/kustomization\.ya?ml$`)
