@@ -92,7 +92,7 @@ func (r *Result) newVariables(c Config) variables {
 }
 
 func (v variables) set(name, value string) {
-	v.known[name] = func() (string, error) { return value, nil }
+	v.known[name] = func() (string, error) { return value, nil } //nolint:unparam // The account's lookup can fail.
 	v.result.Variables[name] = value
 }
 

@@ -142,11 +142,12 @@ func (a addonReport) print(p *page) {
 	}
 	p.linef("%s: %s", a.Name, a.Summary)
 	field("label", a.Label)
-	if a.Chart != nil {
+	switch {
+	case a.Chart != nil:
 		field("chart", fmt.Sprintf("%s %s from %s", a.Chart.Name, a.Chart.Version, a.Chart.Repository))
-	} else if a.ownChart {
+	case a.ownChart:
 		field("chart", "written by `gitops-bridge init`")
-	} else {
+	default:
 		field("chart", "none; the repository must install it")
 	}
 	field("namespace", a.Namespace)

@@ -28,12 +28,13 @@ func (s *side) secretsOf(u *model.Unit) (found []string) {
 				walk(at.entry(i, entry), entry)
 			}
 		case string:
-			if at.secrecy == secret {
+			switch {
+			case at.secrecy == secret:
 				decoded, _ := base64.StdEncoding.DecodeString(value) // stringData is as it stands.
 				found = append(found, value, string(decoded))
-			} else if at.named && at.secrecy == helmValues && !namesSecret.MatchString(at.path) {
+			case at.named && at.secrecy == helmValues && !namesSecret.MatchString(at.path):
 				found = append(found, value)
-			} else if at.secrecy == helmValues && !at.named {
+			case at.secrecy == helmValues && !at.named:
 				walk(at, documentIn(value))
 			}
 		}

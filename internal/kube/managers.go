@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"bytes"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +15,6 @@ func Managers(all []metav1.ManagedFieldsEntry, section, key string) []metav1.Man
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(entry metav1.ManagedFieldsEntry) bool {
 		var held fieldpath.Set
-		return entry.FieldsV1 == nil || held.FromJSON(bytes.NewReader(entry.FieldsV1.Raw)) != nil || !held.Has(path)
+		return entry.FieldsV1 == nil || held.FromJSON(entry.FieldsV1.GetRawReader()) != nil || !held.Has(path)
 	})
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
-// Modeline, as the first line of a project's or a stack's file, gives an editor the settings' schema. Settings only
+// Modeline gives an editor the settings' schema, as the first line of a project's or a stack's file. Settings only
 // grow, so the newest schema suits every release.
 const Modeline = "# yaml-language-server: $schema=https://raw.githubusercontent.com/gitopsbridge/pulumi-gitops-bridge/main/docs/settings.schema.json\n"
 

@@ -40,11 +40,12 @@ type Options struct {
 // Fleet returns what some clusters will run. The error is for a repository that cannot be opened.
 func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err error) {
 	var repo *source.Repository
-	if o.Repo == "-" {
+	switch {
+	case o.Repo == "-":
 		repo, err = source.Read("(standard input)", o.Stdin)
-	} else if o.Open != nil {
+	case o.Open != nil:
 		repo, err = o.Open(cmp.Or(o.Repo, o.Dir))
-	} else {
+	default:
 		repo, err = source.Open(cmp.Or(o.Repo, o.Dir))
 	}
 	if err != nil {

@@ -299,7 +299,7 @@ func TestApplicationsKeepWithinTheirProjects(t *testing.T) {
 
 func TestObjectsAreWhereArgoCDLooks(t *testing.T) {
 	set, stack := object("argoproj.io/v1alpha1 ApplicationSet team-a/web", ""), []change{built(inventory.Infrastructure{})}
-	limited := append(stack[:1:1], func(c *model.Cluster) { c.Settings.Namespaces = []string{"shop"} })
+	limited := append(slices.Clone(stack[:1]), func(c *model.Cluster) { c.Settings.Namespaces = []string{"shop"} })
 	judge(t, map[string]deployed{
 		"a set":                {cluster: stack, root: []string{set}, want: anError("unwatched-namespace", "list team-a in Argo CD's applicationsetcontroller.namespaces")},
 		"with no namespace":    {cluster: stack, root: []string{object("argoproj.io/v1alpha1 ApplicationSet web", "")}},

@@ -21,7 +21,7 @@ import (
 // builtInProgram is the name under which the running executable is the program of a project that has none in Go.
 const builtInProgram = "gitops-bridge-program"
 
-func runBuiltIn([]string) error {
+func runBuiltIn([]string) error { //nolint:unparam // Every mode has this type.
 	pulumi.Run(plan.Program)
 	return nil
 }

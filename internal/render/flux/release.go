@@ -81,7 +81,7 @@ func (p *pass) plan(u *unit) (r plannedRelease, err error) {
 	}
 	if len(spec.PostRenderers) > 0 || !spec.CommonMetadata.isZero() {
 		key, _ := json.Marshal(spec.postRendering) // It was decoded from JSON.
-		r.PostRender, r.PostRenderKey = spec.postRendering.run, string(key)
+		r.PostRender, r.PostRenderKey = spec.run, string(key)
 	}
 	if r.Chart, r.noChart = r.from.load(p.store); r.noChart == nil {
 		r.Defaults, err = r.from.defaults(r.Chart)

@@ -103,7 +103,7 @@ func SetString(assignment string, place origin.Place) Layer {
 
 // SetFile returns what --set-file gives for a file that has some content.
 func SetFile(name string, content []byte, place origin.Place) Layer {
-	read := func([]rune) (any, error) { return string(content), nil }
+	read := func([]rune) (any, error) { return string(content), nil } //nolint:unparam // Helm sets the type.
 	return parameter(place, func(v Values) error { return strvals.ParseIntoFile(name+"=file", v, read) }, "set-file", name, string(content))
 }
 

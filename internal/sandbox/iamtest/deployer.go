@@ -56,7 +56,7 @@ func deployed(calls []call) []string {
 		}
 	}
 	if changed == nil {
-		changed = append(read, unknown)
+		changed = slices.Concat(read, []string{unknown})
 	}
 	return slices.Compact(slices.Sorted(slices.Values(changed)))
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
 
-// BeforeStop, if TestMain sets it, is called with each sandbox of the package as its test ends.
+// BeforeStop is called, if TestMain sets it, with each sandbox of the package as its test ends.
 var BeforeStop func(testing.TB, *sandbox.Sandbox)
 
 // NeedTools installs the sandbox's tools. It skips the test under -short and, unless CI is true,
