@@ -107,6 +107,7 @@ func (d deployment) syncsInWaves(t *testing.T, repository sandbox.Repository) {
 	assert.Empty(t, d.administer(t, "get", "deployment/second", "--ignore-not-found"))
 
 	d.aws(t, "eks update-nodegroup-config --cluster-name %s --nodegroup-name %s --labels addOrUpdateLabels={team=waves}", d.name, d.nodeGroup(t))
+	defer d.aws(t, "eks update-nodegroup-config --cluster-name %s --nodegroup-name %s --labels removeLabels=team", d.name, d.nodeGroup(t))
 	d.eventually(t, func(a argo) {
 		a.requireSynced("waves")
 		assert.Equal(a, "Healthy", a.application("waves").Status.Health.Status)
