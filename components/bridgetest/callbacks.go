@@ -2,6 +2,7 @@ package bridgetest
 
 import (
 	"reflect"
+	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -10,6 +11,13 @@ import (
 // stopCallbacks stops the server that Pulumi starts for a program's hooks and transforms. The SDK never does, and offers no
 // way to, so each run would keep a port and all its resources until the process ends. With an SDK of another shape it does nothing.
 func stopCallbacks(ctx *pulumi.Context) {
+	// A program that failed may have left a hook's registration running.
+	lock := private[sync.Mutex](ctx, "state", "callbacksLock")
+	if lock == nil {
+		return
+	}
+	lock.Lock()
+	defer lock.Unlock()
 	stop, handle := private[chan bool](ctx, "state", "callbacks", "stop"), private[rpcutil.ServeHandle](ctx, "state", "callbacks", "handle")
 	if stop != nil && handle != nil {
 		close(*stop)
