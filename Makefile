@@ -14,9 +14,9 @@ build:
 test:
 	go test -p 2 -parallel 4 -vet=off -timeout 80m ./test/integration ./...
 
-# Needs only Go, and a C compiler for the race detector.
+# Needs only Go, and a C compiler for the race detector, which would otherwise wait a second at the end of each package.
 test-short:
-	go test -short -race -vet=off ./...
+	GORACE=atexit_sleep_ms=0 go test -short -race -vet=off ./...
 
 # The linter's cache is keyed by content but holds absolute paths. Shared between checkouts, it
 # reports findings at another checkout's files and misses their nolint lines.
