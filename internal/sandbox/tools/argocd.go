@@ -17,4 +17,4 @@ func (c *Cache) ArgoCD(ctx context.Context) (string, error) {
 // HasArgoCD reports whether [Cache.ArgoCD] would return at once.
 func (c *Cache) HasArgoCD() bool { return c.installed(argoCDEntry()) }
 
-func argoCDEntry() cacheEntry { return goEntry("argocd", "building Argo CD", 6, "", "./argocd") }
+func argoCDEntry() cacheEntry { return goEntry("argocd", "building Argo CD", 3, "", "./argocd") }
