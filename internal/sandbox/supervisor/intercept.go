@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"net"
 	"net/http"
 	"os"
 
@@ -38,13 +39,20 @@ func intercept(ctx context.Context, handler http.Handler, authorityFile string) 
 	}
 	serveUntil(ctx, listener, handler)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect {
+		if r.Method == http.MethodConnect {
+			connectTo(w, listener)
+		} else {
 			handler.ServeHTTP(w, r)
-		} else if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
-			tunnel(conn, listener.Addr().String())
-			_ = conn.Close()
 		}
 	}), os.WriteFile(authorityFile, pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: authority.Raw}), 0o600)
+}
+
+// connectTo grants a CONNECT with a tunnel to listener.
+func connectTo(w http.ResponseWriter, listener net.Listener) {
+	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		tunnel(conn, listener.Addr().String())
+		_ = conn.Close()
+	}
 }
 
 // refuse answers as the refusing proxy does.

@@ -3,7 +3,9 @@ package supervisor
 import (
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -43,7 +45,19 @@ func (c *controlPlane) servePodNetwork() error {
 	if err != nil {
 		return err
 	}
-	serveUntil(ctx, listener, proxy)
+	inner, err := net.Listen("tcp", loopbackAddress(0))
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	serveUntil(ctx, inner, proxy)
+	serveUntil(ctx, listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The API server heeds HTTPS_PROXY too, so it asks for a tunnel to that, and through it for one to the pod.
+		if "http://"+r.URL.Host == os.Getenv("HTTPS_PROXY") {
+			connectTo(w, inner)
+		} else {
+			proxy.ServeHTTP(w, r)
+		}
+	}))
 	return os.WriteFile(filepath.Join(dir, egressFile), fmt.Appendf(nil, egressConfiguration, listener.Addr()), 0o600)
 }
 

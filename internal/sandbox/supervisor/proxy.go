@@ -3,9 +3,11 @@ package supervisor
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 )
 
@@ -25,6 +27,15 @@ func (e Endpoints) ProxyEnv() map[string]string {
 		env[name], env[strings.ToLower(name)] = value, value
 	}
 	return env
+}
+
+// confine puts this process, and all that it starts, behind a refusing proxy, whose address it returns.
+func confine(ctx context.Context) (string, error) {
+	proxy, err := serveProxy(ctx, nil)
+	for name, value := range (Endpoints{Proxy: proxy}).ProxyEnv() {
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return proxy, err
 }
 
 // serveProxy refuses every connection until ctx ends, and returns its host and port.

@@ -55,13 +55,8 @@ func Serve(args []string) error {
 
 	s := &supervisor{dir: Dir(args[0]), clusters: map[emulator.ClusterRef]*controlPlane{}}
 	var err error
-	if s.endpoints.Proxy, err = serveProxy(ctx, nil); err != nil {
+	if s.endpoints.Proxy, err = confine(ctx); err != nil {
 		return err
-	}
-	for name, value := range s.endpoints.ProxyEnv() {
-		if err := os.Setenv(name, value); err != nil {
-			return err
-		}
 	}
 	if err := awsplugin.ServePool(ctx); err != nil {
 		return err
