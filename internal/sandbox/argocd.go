@@ -95,10 +95,10 @@ func (s *Stack) AwaitGitOps(ctx context.Context, patience time.Duration) (GitOps
 	}
 }
 
-// grace is how long a settled state must last. Health follows a sync by Argo CD's next look, or else never: a pod may fit no node.
+// grace is how long a settled state must last. Health follows a sync within moments, or else never: a pod may fit no node.
 func (g GitOps) grace() time.Duration {
-	if slices.ContainsFunc(g.Applications, func(app Application) bool { return app.Health == "Progressing" || app.Health == "Degraded" }) {
-		return 20 * time.Second
+	if slices.ContainsFunc(g.Applications, func(app Application) bool { return app.Health == "Progressing" }) {
+		return 10 * time.Second
 	}
 	return 0
 }
