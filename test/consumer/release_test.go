@@ -84,6 +84,8 @@ func fromGit(t *testing.T) release {
 	r, archive, repository := newRelease(t), filepath.Join(t.TempDir(), "module.zip"), t.TempDir()
 	r.writeZip(t, archive)
 	require.NoError(t, zip.Unzip(repository, module.Version{Path: modulePath, Version: r.version}, archive))
+	// In a linked work tree .git is a file, which the zip keeps, and which would lead the commit to the checkout's own branch.
+	require.NoError(t, os.RemoveAll(filepath.Join(repository, ".git")))
 	r.env = append(r.env, "GOPRIVATE="+modulePath, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath)
 	for _, args := range []string{"init", "add .", "-c user.name=test -c user.email=test@example.com commit -m release", "tag " + r.version} {
