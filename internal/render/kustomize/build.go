@@ -94,8 +94,11 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 		return nil, files.refusal
 	case err != nil:
 		// Kustomize stops at a manifest that does not parse.
-		if content, _ := files.read(files.last); source.IsManifest(files.last) && yamldoc.SlipIn(content) != "" {
-			return nil, fmt.Errorf("%s: %s", brief(files.last), yamldoc.SlipIn(content))
+		if source.IsManifest(files.last) {
+			content, _ := files.read(files.last) // What cannot be read has no slip.
+			if slip := yamldoc.SlipIn(content); slip != "" {
+				return nil, fmt.Errorf("%s: %s", brief(files.last), slip)
+			}
 		}
 		return nil, errors.New(brief(err.Error()))
 	}
