@@ -2,9 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -38,18 +36,11 @@ func (s *side) catalog(folder string) string {
 			return folder
 		}
 		defer func() { _ = repo.Close() }() // It was only read.
-		hash := sha256.New()
-		if fs.WalkDir(repo.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			content, err := fs.ReadFile(repo.FS, name)
-			_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(content)) // A hash takes anything.
-			return err
-		}) != nil {
+		digest, err := repo.Digest(".")
+		if err != nil {
 			return folder
 		}
-		return string(hash.Sum(nil))
+		return digest
 	}))
 	return digest.(func() string)()
 }

@@ -2,10 +2,7 @@ package argocd
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io/fs"
 	"path"
 	"strings"
 
@@ -41,7 +38,9 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 	case err != nil:
 		helm.NoteMissing(a.Unit, err, v.withDefaults(), r.Place)
 		if at != nil {
-			a.AddInput(digestOf(at.Repo, at.folder))
+			// Its files stand for a chart that cannot be loaded, as for want of a dependency.
+			digest, _ := at.Repo.Digest(at.folder) // Those that can be read will do.
+			a.AddInput(digest)
 		}
 	case r.Chart == nil || v.fails:
 		a.Add(helm.Scan(v.withDefaults()...), r.Place)
@@ -52,22 +51,6 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 		helm.Install(a.Unit, r)
 	}
 	return v.files
-}
-
-// digestOf changes with a folder's files. It stands for a chart that cannot be loaded, as for want of a dependency.
-func digestOf(repo *source.Repository, folder string) string {
-	type digestKey string
-	digest, _ := source.Cached(repo, digestKey(folder), func() (string, error) {
-		hash := sha256.New()
-		err := fs.WalkDir(repo.FS, folder, func(name string, _ fs.DirEntry, _ error) error {
-			if content, err := fs.ReadFile(repo.FS, name); err == nil { // It may be a folder.
-				_, _ = fmt.Fprintf(hash, "%q %x", name, sha256.Sum256(content)) // A hash takes anything.
-			}
-			return nil
-		})
-		return string(hash.Sum(nil)), err
-	})
-	return digest
 }
 
 func newRelease(name, namespace, version string) helm.Release {
