@@ -116,7 +116,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		return nil, err
 	}
 	for _, warning := range b.args.warnings(selection) {
-		if err := ctx.Log.Warn(warning, &pulumi.LogArgs{Resource: p}); err != nil {
+		if err := warning.Log(ctx, p); err != nil {
 			return nil, err
 		}
 	}

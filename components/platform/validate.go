@@ -15,6 +15,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/aws"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/fields"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/warning"
 )
 
 // validate reports what is wrong with s, which has its defaults, and returns the add-ons that it turns on.
@@ -98,31 +99,36 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 }
 
 // warnings are what a valid s does that its author may not want.
-func (s Spec) warnings(selection catalog.Selection) []string {
-	warnings := slices.Concat(s.networkWarnings(selection), s.clusterWarnings(selection), s.catalogWarnings(selection),
-		s.accessWarnings(selection), s.schedulingWarnings())
+func (s Spec) warnings(selection catalog.Selection) (warnings []warning.Warning) {
+	add := func(rule string, messages ...string) {
+		for _, message := range messages {
+			warnings = append(warnings, warning.Warning{Message: message, Rule: rule})
+		}
+	}
+	add("", slices.Concat(s.networkWarnings(selection), s.clusterWarnings(selection), s.catalogWarnings(selection),
+		s.accessWarnings(selection), s.schedulingWarnings())...)
 	open := len(s.Cluster.PublicAccessCIDRs) == 0 || slices.Contains(s.Cluster.PublicAccessCIDRs, "0.0.0.0/0")
 	if s.Production() && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && open && !s.Policy.waives("open-endpoint") {
-		warnings = append(warnings, "cluster.publicAccessCidrs: the API endpoint of a production cluster is open to the whole internet; "+
+		add("open-endpoint", "cluster.publicAccessCidrs: the API endpoint of a production cluster is open to the whole internet; "+
 			"list the ranges that deploy to it, or set cluster.publicEndpoint to false")
 	}
 	if s.GitOps.Mode == spoke && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && !open {
-		warnings = append(warnings, "cluster.publicAccessCidrs: the hub reaches this spoke from its NAT gateways; make sure that their addresses are listed")
+		add("", "cluster.publicAccessCidrs: the hub reaches this spoke from its NAT gateways; make sure that their addresses are listed")
 	}
 	for _, name := range sortedKeys(s.Roles) {
 		if role := s.Roles[name]; role.RoleARN != "" && len(role.PolicyARNs)+len(role.Policy) > 0 {
-			warnings = append(warnings, "roles."+name+".roleArn: names a role that exists, so policy and policyArns have no effect; set those to null")
+			add("", "roles."+name+".roleArn: names a role that exists, so policy and policyArns have no effect; set those to null")
 		}
 	}
 	if s.hasAdminPasswordInValues() {
-		warnings = append(warnings, adminPasswordValue+": is in the open, in the stack's file and in its state; move it to "+adminPasswordSetting+", with --secret")
+		add("", adminPasswordValue+": is in the open, in the stack's file and in its state; move it to "+adminPasswordSetting+", with --secret")
 	}
 	if _, ok := s.GitOps.Repos[bridge.AddonsRepo]; !ok {
 		lacking := "there is no root ApplicationSet and "
 		if s.GitOps.Mode == spoke || s.GitOps.Engine == engineFlux || s.GitOps.Adopt != nil {
 			lacking = ""
 		}
-		warnings = append(warnings, "gitops.repos.addons: is not set, so "+lacking+"nothing installs the add-ons; "+
+		add("root", "gitops.repos.addons: is not set, so "+lacking+"nothing installs the add-ons; "+
 			"`gitops-bridge init` writes a repository for it")
 	}
 	return warnings

@@ -113,6 +113,14 @@ func TestCheckSaysOnceWhatBothPlanAndARuleFind(t *testing.T) {
 	}
 }
 
+func TestCheckKeepsAnotherWarningAboutTheSameSetting(t *testing.T) {
+	w := newWorkTree(t, "")
+	w.set("prod", "gitops: {mode: spoke, hub: {stack: acme/other/hub}}", "cluster: {publicAccessCidrs: [0.0.0.0/1]}")
+	checked := invoke(t, "check", "-C", w.dir, "--stack", "prod").stdout
+	assert.Contains(t, checked, "[open-endpoint]")
+	assert.Contains(t, checked, "the hub reaches this spoke from its NAT gateways")
+}
+
 func TestThePolicySettingsTakeARuleOfTheContract(t *testing.T) {
 	w := newWorkTree(t, "")
 	w.write("clusters/gone/addons/keda/values.yaml", "replicas: 2\n")

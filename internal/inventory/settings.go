@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scheduling"
 )
@@ -68,10 +67,13 @@ type Exception struct {
 // A Program is what a stack's Pulumi program does in an empty account.
 type Program struct {
 	Resources []Resource
-	Warnings  bridge.Problems
+	Warnings  []ProgramWarning
 	// Err is why it fails, if it does.
 	Err error
 }
+
+// A ProgramWarning is about a setting. Rule is the one that finds the same, if any does.
+type ProgramWarning struct{ Setting, Message, Rule string }
 
 // A Resource is a Pulumi resource. Its inputs are plain values, and nil where they are not known yet.
 type Resource struct {

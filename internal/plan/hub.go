@@ -42,7 +42,7 @@ func offer(spoke *project.Stack) (output map[string]any, notChecked []string, er
 		}.Output()
 		return output, []string{"the hub " + spoke.Spec.GitOps.Hub.Stack + ", which has no stack file in this project"}, err
 	}
-	result, _, err := run(hub, nil)
+	result, err := run(hub, nil)
 	if err != nil {
 		return nil, nil, fmt.Errorf("gitops.hub.stack: %w", err)
 	}

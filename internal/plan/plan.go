@@ -14,6 +14,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/warning"
 )
 
 // Plan is what a stack would create and publish in an empty account.
@@ -22,6 +23,8 @@ type Plan struct {
 	Cluster
 	Warnings   []string `json:"warnings"`
 	NotChecked []string `json:"notChecked"`
+	// WarningRules has, for a warning, the rule of check that finds the same.
+	WarningRules map[string]string `json:"-"`
 	// SecretPlace and ConfigMapPlace say in words where the two are. With Flux there is no Secret.
 	SecretPlace, ConfigMapPlace string `json:"-"`
 }
@@ -40,7 +43,7 @@ type Resource struct {
 
 // Run plans a stack.
 func Run(stack *project.Stack) (*Plan, error) {
-	result, notChecked, err := run(stack, nil)
+	result, err := run(stack, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +51,7 @@ func Run(stack *project.Stack) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Cluster: *described, Warnings: append([]string{}, result.Warnings...), NotChecked: append(notChecked, stack.NotChecked...)}
+	p := &Plan{Cluster: *described, Warnings: append([]string{}, result.Warnings...), NotChecked: append(result.notChecked, stack.NotChecked...), WarningRules: result.warningRules}
 	for name, into := range map[string]*map[string]string{"labels": &p.Labels, "annotations": &p.Annotations, "metadata": &p.ConfigMap} {
 		// One that holds a placeholder is unknown to the program.
 		if published, known := result.Outputs[name].(map[string]string); known {
@@ -85,8 +88,14 @@ func Program(ctx *pulumi.Context) error {
 	return err
 }
 
-// run also returns what it had to make up.
-func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (*bridgetest.Result, []string, error) {
+// A runResult is what the program did, and what had to be made up for it.
+type runResult struct {
+	*bridgetest.Result
+	notChecked   []string
+	warningRules map[string]string
+}
+
+func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (runResult, error) {
 	s, notChecked := stack.Spec, []string{}
 	cloud := bridgetest.Cloud{Config: stack.Config, Mocks: deployed, VPCID: givenVPC(s), Subnets: existingSubnets(stack)}
 	cloud.AccountID, _ = place(stack)
@@ -112,12 +121,13 @@ func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (*bridgetest
 	if name := s.GitOps.Hub.Stack; s.GitOps.Mode == "spoke" && name != "" {
 		output, madeUp, err := offer(stack)
 		if err != nil {
-			return nil, nil, err
+			return runResult{}, err
 		}
 		cloud.Stacks, notChecked = map[string]map[string]any{name: {fleet.OfferOutput: output}}, append(notChecked, madeUp...)
 	}
-	result, err := cloud.Run(Program)
-	return result, notChecked, err
+	rules := map[string]string{}
+	result, err := cloud.Run(func(ctx *pulumi.Context) error { return Program(warning.WithRules(ctx, rules)) })
+	return runResult{result, notChecked, rules}, err
 }
 
 func resourceOf(r bridgetest.Resource) Resource {

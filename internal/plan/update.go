@@ -15,7 +15,7 @@ import (
 func Resources(stack *project.Stack) ([]Resource, error) { return resources(stack, nil) }
 
 func resources(stack *project.Stack, deployed pulumi.MockResourceMonitor) ([]Resource, error) {
-	result, _, err := run(stack, deployed)
+	result, err := run(stack, deployed)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Update(stack *project.Stack, deployed []Resource) ([]Resource, error) {
 		deployed[was].Inputs = maps.Clone(deployed[was].Inputs)
 		deployed[was].Inputs["vpcConfig"] = planned[is].Inputs["vpcConfig"]
 	}
-	_, _, err = run(stack, deployment{deployed})
+	_, err = run(stack, deployment{deployed})
 	return planned, err
 }
 

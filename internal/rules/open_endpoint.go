@@ -7,6 +7,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 )
 
+const endpointRule = "open-endpoint"
+
 func openEndpoint(_ *Judge, r inventory.Resource) []string {
 	config := at[map[string]any](r.Inputs, "vpcConfig")
 	if r.Type != eksCluster || config == nil {

@@ -24,14 +24,14 @@ func invalidSettings(p *pass, c *model.Cluster) {
 }
 
 func programWarnings(p *pass, c *model.Cluster, program inventory.Program) {
-	// A rule of its own says each of these, and is the one that users can waive.
+	// Where a warning's own rule finds the same, that is the one which users can waive.
 	saidByRule := map[string]bool{
-		"gitops.repos.addons":       lacksRepository(c),
-		"cluster.publicAccessCidrs": c.Settings.Policy.Production && slices.ContainsFunc(program.Resources, func(r inventory.Resource) bool { return openEndpoint(nil, r) != nil }),
+		finding.Root: lacksRepository(c),
+		endpointRule: c.Settings.Policy.Production && slices.ContainsFunc(program.Resources, func(r inventory.Resource) bool { return openEndpoint(nil, r) != nil }),
 	}
 	for _, warning := range program.Warnings {
-		if !saidByRule[warning.Path] {
-			p.reportSetting(c, finding.Warning, warning.Path, warning.Message)
+		if !saidByRule[warning.Rule] {
+			p.reportSetting(c, finding.Warning, warning.Setting, warning.Message)
 		}
 	}
 }

@@ -223,7 +223,7 @@ var Table = []Rule{
 		resource: adminRole, setting: roleSetting,
 	},
 	{
-		Name: "open-endpoint", Summary: "The Kubernetes API is not open to the whole internet",
+		Name: endpointRule, Summary: "The Kubernetes API is not open to the whole internet",
 		Finds:    "A public API endpoint with no ranges, or with one wider than a /8",
 		OfPolicy: true, Production: finding.Error, Elsewhere: finding.Ignore, InPack: "yes",
 		resource: openEndpoint, setting: always("cluster.publicAccessCidrs"),

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
@@ -66,7 +65,7 @@ func (p *Project) Run(stack string) (program inventory.Program) {
 	for _, warning := range planned.Warnings {
 		// Pulumi's log carries only text, and the program starts each warning with the path of its setting.
 		setting, _, _ := strings.Cut(warning, ": ")
-		program.Warnings = append(program.Warnings, bridge.Problem{Path: setting, Message: warning})
+		program.Warnings = append(program.Warnings, inventory.ProgramWarning{Setting: setting, Message: warning, Rule: planned.WarningRules[warning]})
 	}
 	return program
 }
