@@ -88,6 +88,7 @@ func (s *Schema) Validate(text string) []Fault {
 			continue
 		}
 		name := strings.TrimPrefix(fault.Name, ".")
+		// The validator has no field for what is wrong: that is only in its message, after the path.
 		problem := strings.TrimPrefix(fault.Error(), fault.Name+" in body ")
 		switch value := valueAt(object, name); {
 		case name == "status" || strings.HasPrefix(name, "status."):
@@ -100,9 +101,6 @@ func (s *Schema) Validate(text string) []Fault {
 			}
 			f.add(Fault{Value: text}, name, "%s", problem)
 		}
-	}
-	for i := range f.found {
-		f.found[i].Message = strings.TrimSpace(f.found[i].Message)
 	}
 	return f.sorted()
 }

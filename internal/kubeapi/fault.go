@@ -14,6 +14,8 @@ type Fault struct {
 	Class Class
 	// Message starts with the field's path. It holds no value that may be a secret.
 	Message string
+	// Parent is the path of the map that has an Unknown field, whose own name may hold dots.
+	Parent string
 	// Value is the text at fault, if there is one. It may be a secret.
 	Value string
 	// Since is set for a field that only this minor version and later ones have, and Until for one that only this and
@@ -60,7 +62,10 @@ func (f *faults) add(fault Fault, field, format string, args ...any) {
 			fmt.Fprintf(&path, ".%s", step)
 		}
 	}
-	fault.Message = strings.Trim(path.String()+"."+field, ".") + " " + fmt.Sprintf(format, args...)
+	if fault.Class == Unknown {
+		fault.Parent = strings.TrimPrefix(path.String(), ".")
+	}
+	fault.Message = strings.TrimSpace(strings.Trim(path.String()+"."+field, ".") + " " + fmt.Sprintf(format, args...))
 	f.found = append(f.found, fault)
 }
 

@@ -38,7 +38,7 @@ func misspeltFluxFields(o model.Object, known []string) (faults []kubeapi.Fault)
 			continue
 		}
 		if guess, near := spelling.Nearest(field, known); near {
-			faults = append(faults, kubeapi.Fault{Class: kubeapi.Unknown, Message: fmt.Sprintf("spec.%s is no field of its schema (did you mean %s?)", field, guess)})
+			faults = append(faults, kubeapi.Fault{Class: kubeapi.Unknown, Parent: "spec", Message: fmt.Sprintf("spec.%s is no field of its schema (did you mean %s?)", field, guess)})
 		}
 	}
 	return faults

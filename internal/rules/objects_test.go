@@ -142,6 +142,9 @@ func TestObjectsFitTheirSchemas(t *testing.T) {
 		"a block in the wrong place": {
 			units: units(app("a", workload("a", "cpu: 1, memory: 1Gi, storage: 1Gi"))), want: anError("schema", "spec.cpu is no field of its schema, like 2 more beside it"),
 		},
+		"labels in the wrong place": {
+			units: units(app("a", workload("a", "a.io/name: a, b.io/name: b, c.io/name: c"))), want: anError("schema", "spec.a.io/name is no field of its schema, like 2 more beside it"),
+		},
 		"a slip in a unit of Flux's, with no CRD": {
 			cluster: []change{onFlux}, units: units(app("a", object("helm.toolkit.fluxcd.io/v2 HelmRelease a", "spec: {value: {}, interval: 1m, ofALaterFlux: 1}"))),
 			want: anError("schema", "spec.value is no field of its schema (did you mean values?)"),

@@ -37,13 +37,9 @@ func invalidObjects(p *pass, s *site) {
 // foldUnknown makes one fault of many unknown fields side by side, as when a whole block is in the wrong place.
 func foldUnknown(faults []kubeapi.Fault) (folded []kubeapi.Fault) {
 	const many = 3
-	parent := func(f kubeapi.Fault) string {
-		field, _, _ := strings.Cut(f.Message, " ")
-		return field[:strings.LastIndex(field, ".")+1]
-	}
 	for len(faults) > 0 {
 		first, n := faults[0], 0
-		for n < len(faults) && faults[n].Class == kubeapi.Unknown && parent(faults[n]) == parent(first) {
+		for n < len(faults) && faults[n].Class == kubeapi.Unknown && faults[n].Parent == first.Parent {
 			n++
 		}
 		if n < many {
