@@ -152,21 +152,15 @@ func removals(r *diff.Report) (lines []string) {
 				continue
 			}
 			for _, line := range s.lines() {
-				lines = append(lines, "- "+firstFew(s.stacks)+": "+line)
+				lines = append(lines, "- "+atMost(s.stacks, mostStacks)+": "+line)
 			}
 		}
 	}
 	return lines
 }
 
-// firstFew lists names, as many as a line has room for.
-func firstFew(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	}
-	return strings.Join(names, ", ")
-}
+// mostStacks is how many names a line has room for.
+const mostStacks = 8
 
 func itemText(i diff.Item) string { return shortLine(i.Kind) + " " + shortLine(i.Name) }
 

@@ -85,10 +85,8 @@ func subjectOf(f finding.Folded) string {
 		switch noun := []string{"stack", "application"}[i]; {
 		case len(names) == 1:
 			parts = append(parts, noun+" "+names[0])
-		case len(names) > most:
-			parts = append(parts, fmt.Sprintf("%ss %s and %d more", noun, strings.Join(names[:most-1], ", "), len(names)-most+1))
 		case len(names) > 1:
-			parts = append(parts, noun+"s "+strings.Join(names, ", "))
+			parts = append(parts, noun+"s "+atMost(names, most))
 		}
 	}
 	return strings.Join(parts, "; ")

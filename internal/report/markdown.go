@@ -41,7 +41,7 @@ func DiffMarkdown(r *diff.Report) string {
 		if len(sets) <= 3 && s.change != diff.Added && s.change != diff.Removed {
 			opening = "<details open>"
 		}
-		opening += "<summary>" + code(firstFew(s.stacks)) + ": " + changeCounts(s) + "</summary>\n\n"
+		opening += "<summary>" + code(atMost(s.stacks, mostStacks)) + ": " + changeCounts(s) + "</summary>\n\n"
 		room := longestComment - page.Len() - len(end) - len(opening) - len(closing) - len(leftOut) - len("1000000")
 		if room < leastUseful {
 			rest := map[string]bool{}

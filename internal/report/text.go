@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
 // A Page collects lines of text, whose tabs become aligned columns.
@@ -63,6 +65,14 @@ func Counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return thousands(n) + " " + noun + "s"
+}
+
+// atMost lists names in no more than so many places, of which the count of the rest takes one.
+func atMost(names []string, places int) string {
+	if len(names) > places {
+		places--
+	}
+	return spelling.FirstFew(names, places)
 }
 
 // JSON writes a value as indented JSON.

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
 func unrenderedCharts(p *pass, fleet *model.Fleet) {
@@ -31,22 +31,14 @@ func unrenderedCharts(p *pass, fleet *model.Fleet) {
 	const named = 10
 	var lacking []string
 	if len(charts) > 0 {
-		lacking = append(lacking, some(slices.Sorted(maps.Keys(charts)), named))
+		lacking = append(lacking, spelling.FirstFew(slices.Sorted(maps.Keys(charts)), named))
 	}
 	if len(folders) > 0 {
-		lacking = append(lacking, "the dependencies of "+some(slices.Sorted(maps.Keys(folders)), named))
+		lacking = append(lacking, "the dependencies of "+spelling.FirstFew(slices.Sorted(maps.Keys(folders)), named))
 	}
 	if lacking != nil {
 		p.report(model.Scope{}, finding.NotChecked, origin.Place{}, "charts that are not at hand: %s; run with --fetch, or give --charts", strings.Join(lacking, "; "))
 	}
-}
-
-// some lists the first few names, and counts the rest.
-func some(names []string, few int) string {
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
 // isUnfetchedChart reports whether a gap is one of those that together make one finding.

@@ -15,6 +15,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
 // Options say which rules to apply.
@@ -175,7 +176,7 @@ func (p *pass) judgeResources(c *model.Cluster, resources []inventory.Resource) 
 	for f, names := range subjects {
 		const named = 3
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		f.Place, f.Message = c.Settings.Locate(p.rule.setting(c.Settings, names[0])), some(names, named)+": "+f.Message
+		f.Place, f.Message = c.Settings.Locate(p.rule.setting(c.Settings, names[0])), spelling.FirstFew(names, named)+": "+f.Message
 		p.findings = append(p.findings, f)
 	}
 }

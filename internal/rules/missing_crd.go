@@ -41,7 +41,7 @@ func missingCRDs(p *pass, s *site) {
 		}
 		const named = 10
 		p.report(model.Scope{Cluster: s.cluster}, finding.NotChecked, origin.Place{},
-			"the kinds whose CRDs are not among the objects, though an operator or another tool may install them: %s", some(slices.Sorted(slices.Values(kinds)), named))
+			"the kinds whose CRDs are not among the objects, though an operator or another tool may install them: %s", spelling.FirstFew(slices.Sorted(slices.Values(kinds)), named))
 		return
 	}
 	for _, use := range uses {

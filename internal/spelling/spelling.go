@@ -1,7 +1,8 @@
-// Package spelling finds the name that a mistyped one was meant to be.
+// Package spelling finds the names for a message: the one that a mistyped name was meant to be, or the first few of many.
 package spelling
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,4 +49,12 @@ func Advice(name string, known []string, otherwise string) string {
 		return otherwise
 	}
 	return "use one of " + strings.Join(slices.Sorted(slices.Values(known)), ", ")
+}
+
+// FirstFew lists up to few names, and counts the rest: "a, b and 3 more".
+func FirstFew(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
 // Finish puts what was rendered into the fleet.
@@ -68,12 +68,8 @@ func (e *Engine) noteUnreached() {
 	const named = 5
 	for _, c := range e.home.group.Clusters {
 		if names := c.Unreached; len(names) > 0 {
-			more := ""
-			if len(names) > named {
-				names, more = names[:named], fmt.Sprintf(" and %d more", len(names)-named)
-			}
 			e.fleet.NoteUnread(model.FindRoot, model.Assumed, origin.Place{},
-				"no root leads to the Applications of %s%s, so they are taken to be turned off; name with --root what is applied by hand", strings.Join(names, ", "), more)
+				"no root leads to the Applications of %s, so they are taken to be turned off; name with --root what is applied by hand", spelling.FirstFew(names, named))
 		}
 	}
 }
