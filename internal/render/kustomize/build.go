@@ -53,6 +53,11 @@ func Has(repo fs.FS, dir string) bool {
 	})
 }
 
+// IsFile reports whether a file has one of the names of a kustomization.
+func IsFile(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+}
+
 // Kustomize keeps its OpenAPI schema in a global.
 var building sync.Mutex
 
@@ -93,14 +98,7 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 		// Kustomize drops or rewords the errors of its file system.
 		return nil, files.refusal
 	case err != nil:
-		// Kustomize stops at a manifest that does not parse.
-		if source.IsManifest(files.last) {
-			content, _ := files.read(files.last) // What cannot be read has no slip.
-			if slip := yamldoc.SlipIn(content); slip != "" {
-				return nil, fmt.Errorf("%s: %s", brief(files.last), slip)
-			}
-		}
-		return nil, errors.New(brief(err.Error()))
+		return nil, files.explain(err)
 	}
 	for _, r := range built.Resources() {
 		file := dir
@@ -120,18 +118,34 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 	return objects, nil
 }
 
-var (
-	quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
-	missingFile  = regexp.MustCompile(`"([^"\n]{1,300})" is not there`)
-)
+// explain returns why a build failed, going by the file at which it stopped.
+func (m *mount) explain(err error) error {
+	switch {
+	case strings.Contains(m.missing, "\n") || strings.Contains(m.missing, ": "):
+		// Kustomize takes inline YAML that does not parse for a file's name, and quotes it. It may be a Secret.
+		return errors.New("a patch that is written in a kustomization does not parse; correct its YAML")
+	case m.missing != "":
+		// A folder and a commit have other words for it, which a diff would take for a change.
+		return fmt.Errorf("%s is not there; add it, or take it out of the kustomization that names it", brief(m.missing))
+	case source.IsManifest(m.last):
+		content, _ := m.read(m.last) // What cannot be read has no slip.
+		if slip := yamldoc.SlipIn(content); slip != "" {
+			return fmt.Errorf("%s: %s", unmounted(m.last), slip)
+		}
+	}
+	return errors.New(brief(err.Error()))
+}
 
-// brief returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret.
+// unmounted returns text with its paths starting from the repository's top.
+var unmounted = strings.NewReplacer(mountPoint+"/", "", mountPoint, ".").Replace
+
+var quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
+
+// brief returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret. Its errors
+// have no types, so this is the one place that goes by their words.
 func brief(message string) string {
 	const longest = 400
-	message = strings.NewReplacer(mountPoint+"/", "", mountPoint, ".").Replace(message)
-	if missing := missingFile.FindStringSubmatch(message); missing != nil {
-		return missing[1] + " is not there; add it, or take it out of the kustomization that names it"
-	}
+	message = unmounted(message)
 	if i := strings.LastIndex(message, "accumulating resources: "); i >= 0 {
 		message = message[i+len("accumulating resources: "):]
 	}

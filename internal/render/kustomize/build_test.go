@@ -93,6 +93,32 @@ func TestFilesAboveAnOverlayNeedAnyFileAndThoseAboveTheRepositoryAreNeverRead(t 
 	assert.ErrorIs(t, build("/web/a.yaml", true), kustomize.ErrOutside)
 }
 
+func TestAMissingFileIsNamedWhateverNamesIt(t *testing.T) {
+	const gone = "web/gone is not there; add it, or take it out of the kustomization that names it"
+	const unparsed = "a patch that is written in a kustomization does not parse; correct its YAML"
+	for text, want := range map[string]string{
+		"resources: [a.yaml, gone]":                      gone,
+		"components: [gone]":                             gone,
+		"patches: [{path: gone}]":                        gone,
+		"replacements: [{path: gone}]":                   gone,
+		"crds: [gone]":                                   gone,
+		"configMapGenerator: [{name: a, files: [gone]}]": gone,
+		"secretGenerator: [{name: a, envs: [gone]}]":     gone,
+
+		`patchesStrategicMerge: ["data:\n  a: hunter2\n b: c"]`: unparsed,
+		`patchesStrategicMerge: ["{data: {a: hunter2}"]`:        unparsed,
+
+		"resources: [empty]":         "unable to find one of",
+		`patches: [{patch: "a: ["}]`: "unable to parse",
+	} {
+		for _, anyFile := range []bool{false, true} {
+			_, err := kustomize.Build(repository(map[string]string{"web/kustomization.yaml": text, "web/empty/.keep": ""}), "web", kustomize.Options{AnyFile: anyFile})
+			require.ErrorContains(t, err, want, text)
+			assert.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+}
+
 func TestASmallOverlayCannotAskForEndlessWork(t *testing.T) {
 	aliases := configMap + "l0: &l0 [x, x]\n"
 	diamonds := map[string]string{"web/kustomization.yaml": "resources: [../0]", "40/kustomization.yaml": "resources: []"}

@@ -48,8 +48,8 @@ type mount struct {
 	stderr *os.File
 	// keepsOrigins is set if the overlay itself asks for the annotation that says where an object is written.
 	keepsOrigins bool
-	// last is the file that was read last.
-	last string
+	// last is the file that was read last. missing is the one that was asked for last, if that is not there.
+	last, missing string
 	// refusal is the first reason for which the build must not count.
 	refusal error
 }
@@ -120,16 +120,26 @@ func (m *mount) Exists(name string) bool {
 func (m *mount) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	name = path.Clean(name)
 	info, err := m.stat(name)
-	switch {
-	case err == nil && info.IsDir():
-		return filesys.ConfirmedDir(name), "", nil
-	case err == nil || m.isDefault(name) || m.isGenerated(name):
-		return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
-	case os.IsNotExist(err): // Unlike errors.Is, it leaves alone an error that says why.
-		// A folder and a commit have other words for it, which a diff would take for a change.
-		err = fmt.Errorf("%q is not there", name)
+	if m.isDefault(name) || m.isGenerated(name) {
+		err = nil
 	}
-	return "", "", err
+	switch m.noteMissing(name, err); {
+	case err != nil:
+		return "", "", err
+	case info != nil && info.IsDir():
+		return filesys.ConfirmedDir(name), "", nil
+	}
+	return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
+}
+
+// noteMissing keeps how a lookup ended, since Kustomize passes an error on only as text.
+func (m *mount) noteMissing(name string, err error) {
+	m.missing = ""
+	// Kustomize tries all the names of a kustomization in each folder, this one last. Unlike errors.Is, os.IsNotExist leaves
+	// alone an error that says why.
+	if os.IsNotExist(err) && path.Base(name) != "Kustomization" {
+		m.missing = name
+	}
 }
 
 func (m *mount) ReadFile(name string) ([]byte, error) {
@@ -143,14 +153,14 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 	} else {
 		m.last = name
 		content, err := m.read(name)
-		if err == nil {
+		if m.noteMissing(name, err); err == nil {
 			content, err = m.unlessWide(name, content)
 		}
-		if err != nil || !slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
+		if err != nil || !IsFile(name) {
 			return content, err
 		}
 		if err := k.Unmarshal(content); err != nil {
-			return nil, m.refuse(fmt.Errorf("%s: %s", brief(name), cmp.Or(yamldoc.SlipIn(content), brief(err.Error()))))
+			return nil, m.refuse(fmt.Errorf("%s: %s", unmounted(name), cmp.Or(yamldoc.SlipIn(content), brief(err.Error()))))
 		}
 	}
 	k.FixKustomization()
@@ -165,14 +175,14 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 	}
 	if m.options.Store != nil {
 		if err := m.mountBases(name, &k); err != nil {
-			return nil, m.refuse(fmt.Errorf("%s: %w", brief(name), err))
+			return nil, m.refuse(fmt.Errorf("%s: %w", unmounted(name), err))
 		}
 	}
 	if err := m.screen(path.Dir(name), &k); err != nil {
-		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", brief(name), err, ErrUnsupported))
+		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", unmounted(name), err, ErrUnsupported))
 	}
 	if err := m.inflate(name, &k, m.passNamespace(path.Dir(name), &k)); err != nil {
-		return nil, m.refuse(fmt.Errorf("%s: %w", brief(name), err))
+		return nil, m.refuse(fmt.Errorf("%s: %w", unmounted(name), err))
 	}
 	// Kustomize writes a notice straight to os.Stderr, and some of those fields have no exact successor to turn them into.
 	if len(*k.CheckDeprecatedFields()) > 0 && m.stderr == nil {

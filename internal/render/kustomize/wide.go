@@ -27,7 +27,7 @@ func isWide(text []byte) bool {
 // unlessWide passes on what Kustomize is about to read.
 func (m *mount) unlessWide(name string, content []byte) ([]byte, error) {
 	if isWide(content) {
-		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", brief(name), errWide, ErrUnsupported))
+		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", unmounted(name), errWide, ErrUnsupported))
 	}
 	return content, nil
 }
