@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/valuefiles"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -43,7 +44,7 @@ func (s *side) read(name string) ([]byte, error) {
 // values returns those of a file, or nil if it has none or does not parse.
 func (s *side) values(name string) map[string]any {
 	type valuesKey string
-	values, _ := source.Cached(s.repo, valuesKey(name), func() (values map[string]any, err error) {
+	values, _ := memo.Try(&s.repo.Cache, valuesKey(name), func() (values map[string]any, err error) {
 		if content, err := s.read(name); err != nil || yamldoc.First(content, &values) != nil {
 			return nil, err
 		}

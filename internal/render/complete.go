@@ -1,12 +1,9 @@
 package render
 
 import (
-	"runtime"
 	"slices"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
@@ -15,34 +12,30 @@ func Complete(units []*model.Unit) {
 	var apis servedAPIs
 	// A chart may ask what the other units install, so none of them changes until all are rendered.
 	done := map[*model.Unit]*model.Unit{}
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
+	var pending []*model.Unit
 	for _, u := range units {
-		if len(u.Pending) == 0 || done[u] != nil {
-			continue
+		if len(u.Pending) > 0 && done[u] == nil {
+			done[u], pending = new(*u), append(pending, u)
 		}
-		complete := *u
-		done[u] = &complete
-		work.Go(func() error {
-			complete.Accounts, complete.Images = slices.Clone(u.Accounts), slices.Clone(u.Images)
-			for _, render := range u.Pending {
-				render(&complete, func(api string) bool { return u.Target != nil && apis.of(u.Target)[api] })
-			}
-			complete.Pending = nil
-			return nil
-		})
 	}
-	_ = work.Wait() // What goes wrong is a gap.
+	inParallel(len(pending), func(i int) {
+		u := pending[i]
+		complete := done[u]
+		complete.Accounts, complete.Images, complete.Pending = slices.Clone(u.Accounts), slices.Clone(u.Images), nil
+		for _, render := range u.Pending {
+			render(complete, func(api string) bool { return u.Target != nil && apis.of(u.Target)[api] })
+		}
+	})
 	for u, complete := range done {
 		*u = *complete
 	}
 }
 
 // servedAPIs finds the APIs that CRDs add to a cluster, as group/version and group/version/Kind.
-type servedAPIs struct{ byCluster, byCRD sync.Map }
+type servedAPIs struct{ byCluster, byCRD memo.Cache }
 
 func (s *servedAPIs) of(c *model.Cluster) map[string]bool {
-	find, _ := s.byCluster.LoadOrStore(c, sync.OnceValue(func() map[string]bool {
+	return memo.Get(&s.byCluster, c, func() map[string]bool {
 		served := map[string]bool{}
 		for _, u := range slices.Concat(c.Roots, c.Deployed) {
 			var charts model.Unit
@@ -53,20 +46,16 @@ func (s *servedAPIs) of(c *model.Cluster) map[string]bool {
 				if object.Kind != "CustomResourceDefinition" {
 					continue
 				}
-				for _, api := range s.definedBy(object) {
+				for _, api := range memo.Get(&s.byCRD, object.JSON, func() []string { return definedBy(object) }) {
 					served[api] = true
 				}
 			}
 		}
 		return served
-	}))
-	return find.(func() map[string]bool)()
+	})
 }
 
-func (s *servedAPIs) definedBy(object model.Object) (apis []string) {
-	if known, ok := s.byCRD.Load(object.JSON); ok {
-		return known.([]string)
-	}
+func definedBy(object model.Object) (apis []string) {
 	var crd struct {
 		Spec struct {
 			Group    string
@@ -83,6 +72,5 @@ func (s *servedAPIs) definedBy(object model.Object) (apis []string) {
 			apis = append(apis, api, api+"/"+crd.Spec.Names.Kind)
 		}
 	}
-	s.byCRD.Store(object.JSON, apis)
 	return apis
 }

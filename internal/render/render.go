@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -122,20 +122,16 @@ func renderParts(engines []engine) {
 	for _, e := range engines {
 		parts = max(parts, e.Parts())
 	}
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
 	// Part by part, since the engines mostly have the same sets, and a set is quicker to render again at once.
-	for part := range parts {
-		for _, e := range engines {
-			work.Go(func() error {
-				if part < e.Parts() {
-					e.Render(part)
-				}
-				return nil
-			})
+	inParallel(parts*len(engines), func(i int) {
+		if e, part := engines[i%len(engines)], i/len(engines); part < e.Parts() {
+			e.Render(part)
 		}
-	}
-	_ = work.Wait() // What goes wrong is a gap.
+	})
+}
+
+func inParallel(n int, do func(int)) {
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), n, do)
 }
 
 // groups returns the group of a stack or, if it is in none, all.

@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
 
@@ -29,13 +29,8 @@ const maxArchive = 100 << 20
 type Archive struct {
 	Name, Version string
 	Data          []byte
-
-	unpacked sync.Map
-}
-
-// Unpacked returns what load makes of an archive, calling it once.
-func Unpacked[T any](a *Archive, load func() (T, error)) (T, error) {
-	return once(&a.unpacked, 0, load)
+	// Cache has what is made of Data.
+	Cache memo.Cache
 }
 
 // A chartRequest names a chart. Its repository has a scheme, or is @ and the name of one of the user's.
@@ -51,7 +46,7 @@ func (s *Store) Chart(repoURL, name, version string) (*Archive, error) {
 	if s == nil {
 		return nil, fmt.Errorf("%s %w", r, ErrNotFetched)
 	}
-	return once(&s.opened, r, func() (*Archive, error) {
+	return memo.Try(&s.opened, r, func() (*Archive, error) {
 		a, err := s.findChart(r)
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", r, err)
@@ -156,9 +151,10 @@ func (s *Store) fetchChart(r chartRequest, folder string) (string, error) {
 	if !chartName.MatchString(strings.TrimPrefix(version, "sha256:")) {
 		return "", fmt.Errorf("%w, since no chart can have that version", errNoSuchChart)
 	}
+	type downloadKey string
 	file := archiveFile(folder, r.name, version)
 	// Several ranges may come to one version.
-	return once(&s.opened, downloadKey(file), func() (string, error) {
+	return memo.Try(&s.opened, downloadKey(file), func() (string, error) {
 		if _, err := os.Stat(file); err == nil && (chartRequest{version: version}).isExact() {
 			return version, nil
 		}
@@ -170,11 +166,6 @@ func (s *Store) fetchChart(r chartRequest, folder string) (string, error) {
 		return version, atomicfile.Write(file, data, 0o644)
 	})
 }
-
-type (
-	downloadKey string
-	archiveKey  string
-)
 
 // archiveFile writes a digest's colon as a dash, since Windows allows none.
 func archiveFile(folder, name, version string) string {
@@ -196,8 +187,9 @@ func keptVersions(folder, name string) (versions []string, err error) {
 }
 
 func (s *Store) readChart(folder, name, version string) (*Archive, error) {
+	type archiveKey string
 	file := archiveFile(folder, name, version)
-	return once(&s.opened, archiveKey(file), func() (*Archive, error) {
+	return memo.Try(&s.opened, archiveKey(file), func() (*Archive, error) {
 		f, err := os.Open(file)
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)

@@ -19,6 +19,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/helmpath"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -46,7 +47,7 @@ type knownRepository struct {
 
 func (s *Store) openChartRepository(address string) (chartRepository, error) {
 	type repositoryKey string
-	return once(&s.opened, repositoryKey(address), func() (chartRepository, error) {
+	return memo.Try(&s.opened, repositoryKey(address), func() (chartRepository, error) {
 		if rest, ok := strings.CutPrefix(address, "oci://"); ok {
 			return s.openRegistry(rest)
 		}

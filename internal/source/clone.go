@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 const (
@@ -35,7 +37,7 @@ func (s *Store) Clone(url, revision string) (*Repository, error) {
 	}
 	type cloneKey string
 	name := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimSuffix(strings.TrimRight(url, "/"), ".git")+"\x00"+revision)))[:32]
-	return once(&s.opened, cloneKey(name), func() (*Repository, error) {
+	return memo.Try(&s.opened, cloneKey(name), func() (*Repository, error) {
 		cache, err := cacheFolder("git")
 		if err != nil {
 			return nil, err

@@ -5,17 +5,15 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 // Digest returns a text that changes with the files of a folder. It leaves out those that cannot be read, and returns the
 // first such error with it.
 func (r *Repository) Digest(folder string) (string, error) {
 	type digestKey string
-	type digest struct {
-		sum    string
-		unread error
-	}
-	d, _ := Cached(r, digestKey(folder), func() (d digest, _ error) {
+	return memo.Try(&r.Cache, digestKey(folder), func() (_ string, unread error) {
 		hash := sha256.New()
 		_ = fs.WalkDir(r.FS, folder, func(name string, entry fs.DirEntry, err error) error { // It keeps its errors.
 			if err == nil && !entry.IsDir() {
@@ -24,11 +22,9 @@ func (r *Repository) Digest(folder string) (string, error) {
 					_, _ = fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(content)) // A hash takes anything.
 				}
 			}
-			d.unread = cmp.Or(d.unread, err)
+			unread = cmp.Or(unread, err)
 			return nil
 		})
-		d.sum = string(hash.Sum(nil))
-		return d, nil
+		return string(hash.Sum(nil)), unread
 	})
-	return d.sum, d.unread
 }

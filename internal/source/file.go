@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
@@ -23,7 +24,7 @@ import (
 func (s *Store) Manifests(address string) ([]byte, error) {
 	type fileKey string
 	shown, _, _ := strings.Cut(redact.Text(address), "?") // A query may be a token.
-	content, err := once(&s.opened, fileKey(address), func() ([]byte, error) {
+	content, err := memo.Try(&s.opened, fileKey(address), func() ([]byte, error) {
 		cache, err := cacheFolder("files")
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrNotFetched, err)

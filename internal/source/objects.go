@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -26,14 +27,13 @@ type database struct {
 	store           *Store
 	contents, sizes catFile
 	// cache has the refs, and the trees by their IDs.
-	cache sync.Map
+	cache memo.Cache
 }
 
 func (s *Store) database(g git) *database {
-	db, _ := once(&s.opened, g, func() (*database, error) {
-		return &database{git: g, store: s, contents: catFile{mode: "--batch"}, sizes: catFile{mode: "--batch-check"}}, nil
+	return memo.Get(&s.opened, g, func() *database {
+		return &database{git: g, store: s, contents: catFile{mode: "--batch"}, sizes: catFile{mode: "--batch-check"}}
 	})
-	return db
 }
 
 // A catFile is a git cat-file that stays running, since a process for each file would cost more than rendering it.
@@ -100,10 +100,10 @@ func (db *database) read(object string) ([]byte, error) {
 		return content, err
 	}
 	type fetchingKey struct{}
-	online, _ := once(&db.cache, fetchingKey{}, func() (*database, error) {
+	online := memo.Get(&db.cache, fetchingKey{}, func() *database {
 		db.store.progressf("fetching files that the clone in %q lacks", db.dir)
 		// The remote is the user's own, so it may be a folder.
-		return db.store.database(git{dir: db.dir, protocols: remoteProtocols + ":file"}), nil
+		return db.store.database(git{dir: db.dir, protocols: remoteProtocols + ":file"})
 	})
 	return online.read(object)
 }
@@ -118,7 +118,7 @@ type treeEntry struct {
 
 // tree returns the entries of a tree, or of a commit's, in order of name.
 func (db *database) tree(id string) ([]treeEntry, error) {
-	return once(&db.cache, id, func() ([]treeEntry, error) {
+	return memo.Try(&db.cache, id, func() ([]treeEntry, error) {
 		content, err := db.read(id + "^{tree}")
 		if err != nil {
 			return nil, err

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing/fstest"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -27,6 +27,8 @@ type Repository struct {
 	IsCheckout bool
 	// Revision is set for what Store.At or Store.Clone read from Git, and is as they were given it.
 	Revision string
+	// Cache has what is made of the files, since most clusters ask for the same.
+	Cache memo.Cache
 
 	root *os.Root
 	// absolute is Dir's path, with slashes.
@@ -37,7 +39,6 @@ type Repository struct {
 	url string
 	// streamName is set if FS holds nothing but streamFile.
 	streamName string
-	cache      sync.Map
 }
 
 const streamFile = "stream.yaml"
@@ -123,13 +124,8 @@ func (r *Repository) Find(name string) error {
 		}
 	}
 	type statKey string
-	_, err := Cached(r, statKey(name), func() (fs.FileInfo, error) { return fs.Stat(r.FS, name) })
+	_, err := memo.Try(&r.Cache, statKey(name), func() (fs.FileInfo, error) { return fs.Stat(r.FS, name) })
 	return err
-}
-
-// Cached returns what load makes of a repository's files, calling it once for each key, since most clusters ask for the same.
-func Cached[T any](r *Repository, key any, load func() (T, error)) (T, error) {
-	return once(&r.cache, key, load)
 }
 
 // IsManifest reports whether a file's name is one that an engine reads objects from.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
@@ -42,19 +43,18 @@ func (r *Repository) Remotes() []string {
 	if r.url != "" {
 		return []string{r.url}
 	}
+	if r.top == "" {
+		return nil
+	}
 	type remotesKey struct{}
-	urls, _ := Cached(r, remotesKey{}, func() (urls []string, _ error) {
-		if r.top == "" {
-			return nil, nil
-		}
+	return memo.Get(&r.Cache, remotesKey{}, func() (urls []string) {
 		listing, _ := git{dir: r.top}.run(context.Background(), "config", "-z", "--get-regexp", `^remote\..*\.url$`) // It fails if there is none.
 		for _, record := range records(listing) {
 			_, url, _ := strings.Cut(record, "\n")
 			urls = append(urls, url)
 		}
-		return urls, nil
+		return urls
 	})
-	return urls
 }
 
 // At returns a checkout as it is at a tag, at a commit, or at the highest tag in a range of versions. For a branch, for
@@ -69,7 +69,7 @@ func (s *Store) At(repo *Repository, revision string) (*Repository, error) {
 	}
 	type atKey struct{ top, prefix, dir, revision string }
 	// Not by repo, so that the two sides of a diff share a tag, and what has been read from it.
-	pinned, err := once(&s.opened, atKey{repo.top, repo.prefix, repo.Dir, revision}, func() (*Repository, error) {
+	pinned, err := memo.Try(&s.opened, atKey{repo.top, repo.prefix, repo.Dir, revision}, func() (*Repository, error) {
 		id, err := s.pin(repo.top, revision)
 		if id == "" {
 			return nil, err
@@ -92,9 +92,9 @@ func (s *Store) pin(top, revision string) (string, error) {
 	g := git{dir: top}
 	if top != "" {
 		type refsKey string
-		all, _ = once(&s.opened, refsKey(top), func() (refs, error) {
+		all = memo.Get(&s.opened, refsKey(top), func() refs {
 			listing, _ := g.run(s.ctx, "show-ref", "--dereference") // It fails if there is none.
-			return parseRefs(listing), nil
+			return parseRefs(listing)
 		})
 	}
 	if name := all.find(revision); strings.HasPrefix(name, heads) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
 
@@ -40,7 +41,7 @@ type Store struct {
 	// pause is the wait before the first retry of a download.
 	pause time.Duration
 
-	opened   sync.Map
+	opened   memo.Cache
 	children sync.WaitGroup
 	printing sync.Mutex
 }
@@ -57,18 +58,6 @@ func (s *Store) Close() error {
 	s.stop()
 	s.children.Wait()
 	return nil
-}
-
-// Context returns one that ends with the command, for work that is done on what the Store gives.
-func (s *Store) Context() context.Context { return s.ctx }
-
-// once calls load once for each key.
-func once[T any](cache *sync.Map, key any, load func() (T, error)) (T, error) {
-	entry, ok := cache.Load(key)
-	if !ok {
-		entry, _ = cache.LoadOrStore(key, sync.OnceValues(load))
-	}
-	return entry.(func() (T, error))()
 }
 
 // cacheFolder returns the folder in the user's cache for a kind of download. It may not exist.

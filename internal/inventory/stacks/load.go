@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
@@ -64,15 +65,7 @@ func Load(dir string) (*Project, error) {
 }
 
 func inParallel(n int, do func(int)) {
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		work.Go(func() error {
-			do(i)
-			return nil
-		})
-	}
-	_ = work.Wait() // One stack's problems must not hide another's, so they are kept apart.
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), n, do)
 }
 
 // invalidate leaves of a cluster only why it could not be loaded.

@@ -14,6 +14,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -31,11 +32,10 @@ func (d directory) read(repo *source.Repository, folder string) manifests {
 		folder string
 		directory
 	}
-	m, _ := source.Cached(repo, folderKey{folder, d}, func() (m manifests, _ error) {
+	return memo.Get(&repo.Cache, folderKey{folder, d}, func() (m manifests) {
 		d.walk(repo, folder, &m, nil, func(name string) { m.add(readFile(repo, name)) })
-		return m, nil
+		return m
 	})
-	return m
 }
 
 // walk visits the files that Argo CD would read, but for those in the subfolders that skip names. skip may be nil.
@@ -75,7 +75,7 @@ func (m *manifests) noteUnreadable(repo *source.Repository, name string, err err
 // readFile returns what one file of a folder deploys.
 func readFile(repo *source.Repository, name string) manifests {
 	type fileKey string
-	m, _ := source.Cached(repo, fileKey(name), func() (m manifests, _ error) {
+	return memo.Get(&repo.Cache, fileKey(name), func() (m manifests) {
 		content, err := fs.ReadFile(repo.FS, name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist), bytes.Contains(content, []byte("+argocd:skip-file-rendering")):
@@ -87,9 +87,8 @@ func readFile(repo *source.Repository, name string) manifests {
 		default:
 			m.decodeFile(repo, name, content)
 		}
-		return m, nil
+		return m
 	})
-	return m
 }
 
 func (m *manifests) decodeFile(repo *source.Repository, name string, content []byte) {

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -129,12 +130,12 @@ func built(repo *source.Repository, c model.Contents) manifests {
 		if !isDefinition(o) {
 			continue
 		}
-		read, _ := source.Cached(repo, o, func() (read manifests, _ error) {
+		read := memo.Get(&repo.Cache, o, func() (read manifests) {
 			read.readDefinitions([]byte(o.JSON.Value()), []model.Object{o}, definition{place: o.Origin})
 			for _, d := range read.definitions {
 				d.text = asYAML(o)
 			}
-			return read, nil
+			return read
 		})
 		m.Unread, m.definitions = append(m.Unread, read.Unread...), append(m.definitions, read.definitions...)
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/provenance"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
@@ -64,7 +65,7 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 	if err != nil {
 		return manifests{}, err
 	}
-	return source.Cached(repo, buildKey{o.folder, o.version, string(written)}, func() (manifests, error) {
+	return memo.Try(&repo.Cache, buildKey{o.folder, o.version, string(written)}, func() (manifests, error) {
 		e := o.edits
 		if e.IgnoreMissingComponents {
 			e.Components = slices.DeleteFunc(e.Components, func(name string) bool { return !repo.HasFolder(path.Join(o.folder, name)) })

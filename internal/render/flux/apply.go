@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
@@ -31,7 +32,7 @@ type pass struct {
 	// placeholders are the values that stand for what cannot be known.
 	placeholders map[string]bool
 	// absences has what has been worked out about the objects that nothing applies.
-	absences map[ref]gap
+	absences memo.Cache
 }
 
 // A unit is one of the model's, with what is needed to follow it.
@@ -65,7 +66,7 @@ func (e *Engine) converge() *pass {
 	for n := 1; ; n++ {
 		p := &pass{
 			Engine: e, earlier: earlier, index: map[ref]Object{}, asked: map[ref]Object{}, known: map[ref]*unit{},
-			opened: map[string]bool{}, placeholders: map[string]bool{}, absences: map[ref]gap{},
+			opened: map[string]bool{}, placeholders: map[string]bool{},
 		}
 		p.run()
 		if p.settled() {

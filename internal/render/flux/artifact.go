@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -34,10 +35,9 @@ func (t tree) files() fs.FS {
 // gitArtifact returns what a GitRepository passes on.
 func gitArtifact(t tree, ignore string, local bool) *artifact {
 	type artifactKey struct{ under, top, ignore string }
-	a, _ := source.Cached(t.Repo, artifactKey{t.Under, t.top, ignore}, func() (*artifact, error) {
-		return &artifact{Repository: &source.Repository{FS: withoutIgnored(t.files(), ignore)}, git: t, local: local}, nil
+	return memo.Get(&t.Repo.Cache, artifactKey{t.Under, t.top, ignore}, func() *artifact {
+		return &artifact{Repository: &source.Repository{FS: withoutIgnored(t.files(), ignore)}, git: t, local: local}
 	})
-	return a
 }
 
 // wholeArtifact returns all the files of a repository, as kubectl sees them.

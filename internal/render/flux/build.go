@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -91,7 +92,7 @@ func (a *artifact) build(o overlay, store *source.Store) (*build, error) {
 		store     *source.Store
 	}
 	key, _ := json.Marshal(o) // It was decoded from JSON.
-	return source.Cached(a.Repository, buildKey{string(key), o.MayBeFile, store}, func() (*build, error) {
+	return memo.Try(&a.Cache, buildKey{string(key), o.MayBeFile, store}, func() (*build, error) {
 		files := &recorder{FS: a.FS, opened: map[string]bool{}}
 		objects, err := o.run(files, store)
 		b := &build{from: a, opened: slices.Sorted(maps.Keys(files.opened))}
@@ -218,7 +219,7 @@ var (
 // manifestFile goes by the look of the lines, which is enough to point at an object and saves parsing each file twice.
 func (a *artifact) manifestFile(name string) manifestFile {
 	type fileKey string
-	f, _ := source.Cached(a.Repository, fileKey(name), func() (manifestFile, error) {
+	return memo.Get(&a.Cache, fileKey(name), func() manifestFile {
 		content, _ := fs.ReadFile(a.FS, name) // It may be a folder.
 		f, line := manifestFile{string(content), map[ref]int{}}, 1
 		for document := range strings.SplitAfterSeq(f.text, "\n---") {
@@ -231,9 +232,8 @@ func (a *artifact) manifestFile(name string) manifestFile {
 			}
 			line += strings.Count(document, "\n")
 		}
-		return f, nil
+		return f
 	})
-	return f
 }
 
 func (f manifestFile) lineOf(kind, name string) int {

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/deepmerge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -104,7 +105,7 @@ func compose(steps []copyStep) (*artifact, error) {
 	}
 	type composedKey string
 	// A source is printed as its address, which is the same for all who use it.
-	return source.Cached(steps[0].source.Repository, composedKey(fmt.Sprintf("%#v", steps)), func() (*artifact, error) {
+	return memo.Try(&steps[0].source.Cache, composedKey(fmt.Sprintf("%#v", steps)), func() (*artifact, error) {
 		c := composer{files: fstest.MapFS{}, copies: map[string]folder{".": {steps[0].source, "."}}}
 		for _, step := range steps {
 			if err := c.run(step); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -176,7 +177,7 @@ func (s *survey) filesIn(folder string) []Object {
 // unitsOf returns the units that a root has, as they are written and as its bases and patches make them.
 func unitsOf(repo *source.Repository, name string) map[ref]bool {
 	type unitsKey string
-	units, _ := source.Cached(repo, unitsKey(name), func() (map[ref]bool, error) {
+	return memo.Get(&repo.Cache, unitsKey(name), func() map[ref]bool {
 		units := map[ref]bool{}
 		for _, k := range surveyOf(repo, name).kustomizations {
 			units[k.ref()] = true
@@ -187,9 +188,8 @@ func unitsOf(repo *source.Repository, name string) map[ref]bool {
 				units[item.ref()] = true
 			}
 		}
-		return units, nil
+		return units
 	})
-	return units
 }
 
 // groupRoots returns the roots of each cluster. One that was applied by hand joins the first cluster that has no unit of

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
@@ -53,13 +54,10 @@ func (p *pass) reportAbsent() {
 
 // explainAbsent says how sure it is that the cluster lacks something that a unit refers to, and what to do.
 func (p *pass) explainAbsent(r ref) gap {
-	if _, ok := p.absences[r]; !ok {
-		p.absences[r] = p.lookAround(r)
-	}
-	return p.absences[r]
+	return memo.Get(&p.absences, r, func() gap { return p.diagnoseAbsent(r) })
 }
 
-func (p *pass) lookAround(r ref) gap {
+func (p *pass) diagnoseAbsent(r ref) gap {
 	switch {
 	case p.holdsPlaceholder(r):
 		return gap{model.Offline, "its name holds a variable that cannot be known"}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -61,9 +62,9 @@ func isKustomizationFile(name string) bool {
 // surveyOf leaves out charts, whose templates are not YAML, and the folders that hold no one's manifests.
 func surveyOf(repo *source.Repository, top string) *survey {
 	type surveyKey string
-	s, _ := source.Cached(repo, surveyKey(top), func() (*survey, error) {
+	return memo.Get(&repo.Cache, surveyKey(top), func() *survey {
 		s := &survey{listedBy: map[string][]string{}, patches: map[string]bool{}}
-		return s, fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
 			case entry.IsDir() && name != top:
@@ -76,8 +77,8 @@ func surveyOf(repo *source.Repository, top string) *survey {
 			}
 			return nil //nolint:nilerr // What cannot be read fails the build that needs it.
 		})
+		return s
 	})
-	return s
 }
 
 // read takes what it can from a file. The build that needs a broken one reports it.

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
-var builtIn sync.Map
+var builtIn memo.Cache
 
 // capabilities returns the cluster's, or for no version those of the Kubernetes that Helm was built with.
 func (r Release) capabilities() (*common.Capabilities, error) {
@@ -30,7 +31,7 @@ func (r Release) capabilities() (*common.Capabilities, error) {
 		capabilities.KubeVersion = *parsed
 	}
 	minor := capabilities.KubeVersion.Minor
-	capabilities.APIVersions = once(&builtIn, minor, func() []string { return served(minor) })
+	capabilities.APIVersions = memo.Get(&builtIn, minor, func() []string { return served(minor) })
 	if len(more) > 0 {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, more)
 	}

@@ -8,11 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm/templates"
 )
@@ -29,7 +29,7 @@ type Chart struct {
 	places map[*common.File]origin.Place
 
 	engine                      templates.Engine
-	schemas, documents, renders sync.Map
+	schemas, documents, renders memo.Cache
 	mayMakeUnits                func() bool
 }
 
@@ -87,13 +87,4 @@ func copyOf(c *chart.Chart) *chart.Chart {
 		copied.AddDependency(copyOf(dependency))
 	}
 	return &copied
-}
-
-// once calls load once for each key.
-func once[T any](cache *sync.Map, key any, load func() T) T {
-	entry, ok := cache.Load(key)
-	if !ok {
-		entry, _ = cache.LoadOrStore(key, sync.OnceValue(load))
-	}
-	return entry.(func() T)()
 }

@@ -22,6 +22,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/ignore"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -45,7 +46,7 @@ var (
 func LoadFolder(store *source.Store, repo *source.Repository, dir string) (*Chart, error) {
 	type chartKey string
 	dir = path.Clean(dir)
-	return source.Cached(repo, chartKey(dir), func() (*Chart, error) {
+	return memo.Try(&repo.Cache, chartKey(dir), func() (*Chart, error) {
 		l := newLoading()
 		c, err := l.folder(repo, dir)
 		if err == nil {
@@ -61,7 +62,7 @@ func LoadRemote(store *source.Store, repoURL, name, version string) (*Chart, err
 	if err != nil {
 		return nil, err
 	}
-	return source.Unpacked(packed, func() (*Chart, error) {
+	return memo.Try(&packed.Cache, struct{}{}, func() (*Chart, error) {
 		l := newLoading()
 		c, err := l.archive(packed.Data, origin.Place{}, 0)
 		if err == nil {

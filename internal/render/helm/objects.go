@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm/templates"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -80,7 +81,7 @@ var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 // running the templates.
 func (c *Chart) documentsOf(file templates.File) (documents []document) {
 	if !strings.HasPrefix(file.Source.Name, "templates/") {
-		return once(&c.documents, file.Source, func() (documents []document) {
+		return memo.Get(&c.documents, file.Source, func() (documents []document) {
 			for _, text := range split(string(file.Source.Data)) {
 				documents = append(documents, parseDocument(text))
 			}
@@ -89,11 +90,7 @@ func (c *Chart) documentsOf(file templates.File) (documents []document) {
 	}
 	for _, text := range split(file.Text) {
 		key := [2]uint64{maphash.String(seeds[0], text), maphash.String(seeds[1], text)}
-		d, ok := c.documents.Load(key)
-		if !ok {
-			d, _ = c.documents.LoadOrStore(key, parseDocument(text))
-		}
-		documents = append(documents, d.(document))
+		documents = append(documents, memo.Get(&c.documents, key, func() document { return parseDocument(text) }))
 	}
 	return documents
 }

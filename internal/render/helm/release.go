@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -97,7 +98,7 @@ func (r Release) outcome(key string, serves func(string) bool) *outcome {
 		place origin.Place
 	}
 	for {
-		o := once(&r.Chart.renders, placed{key, r.Place}, r.render)
+		o := memo.Get(&r.Chart.renders, placed{key, r.Place}, r.render)
 		if serves == nil {
 			return o
 		}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/message"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
@@ -39,7 +40,7 @@ type schema struct {
 // validate holds values to the schemas of a chart and of its dependencies. under is the key of those values, with its dot.
 func (c *Chart) validate(of *chart.Chart, values Values, under string, o *outcome) *Error {
 	if len(of.Schema) > 0 {
-		s := once(&c.schemas, &of.Schema[0], func() *schema { return compile(of.Schema) })
+		s := memo.Get(&c.schemas, &of.Schema[0], func() *schema { return compile(of.Schema) })
 		gap := func(format string, args ...any) *Error {
 			e := failure(origin.Place{}, "the values schema of the chart %s %s", of.Name(), fmt.Sprintf(format, args...))
 			e.Step = model.CheckValues

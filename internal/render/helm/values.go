@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -38,32 +38,25 @@ type Layer struct {
 // ReadFile reads a file of values. With an error, the layer's Place is the fault's.
 func ReadFile(repo *source.Repository, name string) (Layer, error) {
 	type valuesKey string
-	return source.Cached(repo, valuesKey(name), func() (Layer, error) {
+	return memo.Try(&repo.Cache, valuesKey(name), func() (Layer, error) {
 		content, err := fs.ReadFile(repo.FS, name)
 		l := Layer{Text: string(content), Place: repo.Place(name, 0)}
 		if err != nil {
 			return l, err
 		}
-		read := once(&valueFiles, l.Text, func() (read valueFile) {
-			read.values, read.err = ParseValues(content)
-			read.digest = digestOf(read.values)
-			return read
+		parsed, err := memo.Try(&valueFiles, l.Text, func() (Layer, error) {
+			values, err := ParseValues(content)
+			return Layer{Values: values, digest: digestOf(values)}, err
 		})
-		if l.Values, l.digest = read.values, read.digest; read.err != nil {
-			l.Line = yamldoc.FaultLine(read.err)
+		if l.Values, l.digest = parsed.Values, parsed.digest; err != nil {
+			l.Line = yamldoc.FaultLine(err)
 		}
-		return l, read.err
+		return l, err
 	})
 }
 
 // valueFiles are kept by their text, since the two sides of a diff have almost all the same.
-var valueFiles sync.Map
-
-type valueFile struct {
-	values Values
-	digest string
-	err    error
-}
+var valueFiles memo.Cache
 
 // ParseValues reads values as Helm does: yes is true, a number is a float, and later documents are laid over the first. Give
 // the error to yamldoc.Fault.

@@ -19,8 +19,8 @@ type machine struct {
 	// base has the functions and no template.
 	base *template.Template
 	// Releases mostly give tpl and toYaml the same arguments.
-	inline memo[parsed]
-	yaml   memo[string]
+	inline boundedCache[parsed]
+	yaml   boundedCache[string]
 	// written has the output so far of each template that is running, the innermost last.
 	written []byte
 }
@@ -175,13 +175,13 @@ func (m *machine) noteAPI(argument reflect.Value) reflect.Value {
 	return argument
 }
 
-// A memo starts again when it is full.
-type memo[T any] struct {
+// A boundedCache starts again when it is full.
+type boundedCache[T any] struct {
 	known map[string]T
 	bytes int
 }
 
-func (m *memo[T]) keep(key string, value T) {
+func (m *boundedCache[T]) keep(key string, value T) {
 	const capacity, perEntry = 4 << 20, 256
 	if m.bytes += len(key) + perEntry; m.known == nil || m.bytes > capacity {
 		m.known, m.bytes = map[string]T{}, len(key)

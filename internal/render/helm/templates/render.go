@@ -10,11 +10,13 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 // An Engine renders the releases of one chart, and keeps what they share. It is safe for concurrent use.
 type Engine struct {
-	parsed, files sync.Map
+	parsed, files memo.Cache
 }
 
 // A File is what one template gave.
@@ -63,7 +65,7 @@ func (e *Engine) Render(c *chart.Chart, values common.Values) (files []File, ask
 	}()
 	m.set = map[string]*template.Template{}
 	for i, j := range jobs {
-		trees, err := once(&e.parsed, j.File, func() (parsed, error) { return m.parse(j.Name, string(j.Source.Data)) })
+		trees, err := memo.Try(&e.parsed, j.File, func() (parsed, error) { return m.parse(j.Name, string(j.Source.Data)) })
 		if err != nil {
 			return nil, nil, &Failure{j.File, err}
 		}
@@ -95,7 +97,7 @@ func (e *Engine) collect(c *chart.Chart, outer common.Values, jobs *[]job) (scop
 	if len(c.Files) > 0 {
 		first = c.Files[0]
 	}
-	if scope["Files"], err = once(&e.files, first, func() (any, error) { return helmFiles(c) }); err != nil {
+	if scope["Files"], err = memo.Try(&e.files, first, func() (any, error) { return helmFiles(c) }); err != nil {
 		return nil, err
 	}
 	if c.IsRoot() {
@@ -116,12 +118,4 @@ func (e *Engine) collect(c *chart.Chart, outer common.Values, jobs *[]job) (scop
 		}
 	}
 	return scope, nil
-}
-
-func once[T any](cache *sync.Map, key any, load func() (T, error)) (T, error) {
-	entry, ok := cache.Load(key)
-	if !ok {
-		entry, _ = cache.LoadOrStore(key, sync.OnceValues(load))
-	}
-	return entry.(func() (T, error))()
 }
