@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/flux"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
 // ErrNoClusters is for a folder in which nothing says what any cluster runs.
@@ -25,8 +23,8 @@ var ErrNoClusters = errors.New("found nothing to read")
 const standardInput = "(standard input)"
 
 // findClusters returns those of a repository that has no Pulumi project, in order of name. There is at least one.
-func findClusters(o *Options) ([]*inventory.Cluster, error) {
-	repo, err := open(o)
+func findClusters(o Options) ([]*inventory.Cluster, error) {
+	repo, err := o.Open(o.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -97,19 +95,6 @@ func ofBothEngines(store *source.Store, repo *source.Repository, given []string,
 		}
 	}
 	return append(fluxs, argoCDs...), nil
-}
-
-// open opens the repository. It leaves standard input to be read once more, by the renderer.
-func open(o *Options) (*source.Repository, error) {
-	if o.Repo != "-" {
-		return o.Open(o.Repo)
-	}
-	content, err := yamldoc.ReadAll(standardInput, o.Stdin)
-	if err != nil {
-		return nil, err
-	}
-	o.Stdin = bytes.NewReader(content)
-	return source.Read(standardInput, bytes.NewReader(content))
 }
 
 // findGiven returns the roots that the flags name, or else the configuration, as paths in the repository.

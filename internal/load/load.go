@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory/stacks"
@@ -70,7 +71,11 @@ func (r *Result) Names() (names []string) {
 // Fleet finds the clusters, and renders what they will run. The error is ErrNoClusters if there is nothing to render.
 func Fleet(ctx context.Context, o Options) (r *Result, err error) {
 	r = &Result{}
-	if o.Open == nil {
+	if o.Repo == "-" {
+		// It is opened both to find the clusters and to render them.
+		read := sync.OnceValues(func() (*source.Repository, error) { return source.Read(standardInput, o.Stdin) })
+		o.Open = func(string) (*source.Repository, error) { return read() }
+	} else if o.Open == nil {
 		o.Open = source.Open
 	}
 	var clusters []*inventory.Cluster
@@ -81,7 +86,7 @@ func Fleet(ctx context.Context, o Options) (r *Result, err error) {
 		clusters, r.File = r.Project.Clusters, r.Project.File
 	} else {
 		o.Repo = cmp.Or(o.Repo, o.Dir)
-		if clusters, err = findClusters(&o); err != nil {
+		if clusters, err = findClusters(o); err != nil {
 			return nil, err
 		}
 		r.File = cmp.Or(clusters[0].File, filepath.Join(o.Repo, ConfigFile))
@@ -101,7 +106,7 @@ func Fleet(ctx context.Context, o Options) (r *Result, err error) {
 		r.Fleet = model.NewFleet(clusters)
 		return nil, fmt.Errorf("there is no stack %s; %s", name, spelling.Advice(name, r.Names(), "check its name"))
 	}
-	options := render.Options{Repo: o.Repo, Dir: o.Dir, Stdin: o.Stdin, Store: o.Store, Lazy: o.Lazy, Open: o.Open}
+	options := render.Options{Repo: o.Repo, Dir: o.Dir, Store: o.Store, Lazy: o.Lazy, Open: o.Open}
 	if o.OnlyOwnEngine {
 		options.Only = name
 	}

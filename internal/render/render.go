@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -24,9 +23,8 @@ import (
 
 // Options say where the GitOps repository is.
 type Options struct {
-	// Repo is a folder, a file, or - for Stdin. If it is empty, Dir is used, if that has a root's folder.
+	// Repo is a folder or a file. If it is empty, Dir is used, if that has a root's folder.
 	Repo, Dir string
-	Stdin     io.Reader
 	// Only names a stack. The clusters that do not share its engine then get no units, which saves their time.
 	Only string
 	// Store has other revisions, other repositories and charts.
@@ -39,15 +37,10 @@ type Options struct {
 
 // Fleet returns what some clusters will run. The error is for a repository that cannot be opened.
 func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err error) {
-	var repo *source.Repository
-	switch {
-	case o.Repo == "-":
-		repo, err = source.Read("(standard input)", o.Stdin)
-	case o.Open != nil:
-		repo, err = o.Open(cmp.Or(o.Repo, o.Dir))
-	default:
-		repo, err = source.Open(cmp.Or(o.Repo, o.Dir))
+	if o.Open == nil {
+		o.Open = source.Open
 	}
+	repo, err := o.Open(cmp.Or(o.Repo, o.Dir))
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +64,13 @@ func Fleet(clusters []*inventory.Cluster, o Options) (fleet *model.Fleet, err er
 	return fleet, repo.Close()
 }
 
-// An engine renders what one root syncs. If it has a method Next, it has further parts for as long as that says so.
+// An engine renders what one root syncs.
 type engine interface {
 	// Parts is the number of things to render, which can be done in parallel.
 	Parts() int
 	Render(part int)
+	// Next moves on to the parts that follow from those, and reports whether there are any.
+	Next() bool
 	// Finish gives its group the units, and its clusters their gaps and selections. Engines finish one at a time.
 	Finish(*valuefiles.Usage)
 }
@@ -96,10 +91,7 @@ func (r *renderer) run(only string) {
 	}
 	for active := slices.Clone(engines); len(active) > 0; {
 		renderParts(active)
-		active = slices.DeleteFunc(active, func(e engine) bool {
-			chain, isChain := e.(interface{ Next() bool })
-			return !isChain || !chain.Next()
-		})
+		active = slices.DeleteFunc(active, func(e engine) bool { return !e.Next() })
 	}
 	for _, e := range engines {
 		e.Finish(r.usage)

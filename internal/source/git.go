@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +73,16 @@ func (g git) commit(ctx context.Context, revision string) string {
 		return "" // For ^REV it prints ^ID.
 	}
 	return commit
+}
+
+// paths returns the files that a command lists in a folder of the work tree, by their paths from there.
+func (g git) paths(ctx context.Context, folder string, args ...string) ([]string, error) {
+	listing, err := g.run(ctx, slices.Concat([]string{"--literal-pathspecs"}, args, []string{"-z", "--", folder})...)
+	names := records(listing)
+	for i, name := range names {
+		names[i] = path.Clean(strings.TrimPrefix(name, folder+"/"))
+	}
+	return names, err
 }
 
 // records returns the entries of what a command prints with -z.

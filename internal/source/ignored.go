@@ -1,29 +1,29 @@
 package source
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"syscall"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Committable returns a function like Open, for what a commit of a folder would hold: not the files that Git ignores, nor
 // empty folders. They are in no revision, so a comparison with one would show them as added.
 func (s *Store) Committable(name string) (func(string) (*Repository, error), error) {
 	top, prefix := workTreeOf(name)
-	left := map[string]bool{}
-	// The second list less the third is the folders that have no file.
-	for i, options := range [][]string{{"--ignored"}, {}, {"--no-empty-directory"}} {
-		args := slices.Concat([]string{"--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--directory"}, options, []string{"--", prefix})
-		listing, err := git{dir: top}.run(s.ctx, args...)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range records(listing) {
-			left[path.Clean(strings.TrimPrefix(entry, prefix+"/"))] = i < 2
-		}
+	untracked := func(options ...string) ([]string, error) {
+		return git{dir: top}.paths(s.ctx, prefix, append([]string{"ls-files", "--others", "--exclude-standard", "--directory"}, options...)...)
 	}
+	ignored, errIgnored := untracked("--ignored")
+	all, errAll := untracked()
+	withFiles, errWithFiles := untracked("--no-empty-directory")
+	if err := cmp.Or(errIgnored, errAll, errWithFiles); err != nil {
+		return nil, err
+	}
+	left := sets.New(ignored...).Insert(all...).Delete(withFiles...)
 	return func(string) (*Repository, error) {
 		repo, err := Open(name)
 		if err != nil {
@@ -40,12 +40,12 @@ func (s *Store) Committable(name string) (func(string) (*Repository, error), err
 // without is a folder less some of its files and folders.
 type without struct {
 	files
-	left map[string]bool
+	left sets.Set[string]
 }
 
 func (w without) check(op, name string) error {
 	for above := name; fs.ValidPath(above) && above != "."; above = path.Dir(above) {
-		if w.left[above] {
+		if w.left.Has(above) {
 			return &fs.PathError{Op: op, Path: name, Err: syscall.ENOENT}
 		}
 	}
@@ -71,5 +71,5 @@ func (w without) ReadDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	entries, err := w.files.ReadDir(name)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return w.left[path.Join(name, entry.Name())] }), err
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return w.left.Has(path.Join(name, entry.Name())) }), err
 }

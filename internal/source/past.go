@@ -2,24 +2,20 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 )
-
-// ErrNoWorkTree is for a file or folder that has no revisions.
-var ErrNoWorkTree = errors.New("must be in a Git work tree to be compared with a revision")
 
 // Resolve returns the commit that a user's revision names, in the work tree that has a file or folder.
 func (s *Store) Resolve(name, revision string) (*Commit, error) {
 	top, _ := workTreeOf(name)
 	if top == "" {
-		return nil, fmt.Errorf("%s %w", name, ErrNoWorkTree)
+		return nil, fmt.Errorf("%s must be in a Git work tree to be compared with a revision", name)
 	}
 	g := git{dir: top}
 	if id := g.commit(s.ctx, revision); id != "" {
@@ -99,20 +95,17 @@ func (c *Commit) Changed(now *Repository) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	tracked := []string{"diff-index", "-z", "--name-only", "--no-renames", c.ID}
+	listTracked := []string{"diff-index", "--name-only", "--no-renames", c.ID}
 	if c.ID == "" {
-		tracked = []string{"ls-files", "-z"}
+		listTracked = []string{"ls-files"}
 	}
-	var names []string
-	for _, args := range [][]string{tracked, {"ls-files", "-z", "--others", "--exclude-standard"}} {
-		listing, err := git{dir: c.top}.run(c.store.ctx, slices.Concat([]string{"--literal-pathspecs"}, args, []string{"--", now.prefix})...)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range records(listing) {
-			names = append(names, path.Clean(strings.TrimPrefix(name, now.prefix+"/")))
-		}
+	g := git{dir: c.top}
+	tracked, errTracked := g.paths(c.store.ctx, now.prefix, listTracked...)
+	untracked, errUntracked := g.paths(c.store.ctx, now.prefix, "ls-files", "--others", "--exclude-standard")
+	if err := cmp.Or(errTracked, errUntracked); err != nil {
+		return nil, err
 	}
+	names := slices.Concat(tracked, untracked)
 	slices.Sort(names)
 	// Git goes by a file's time until its index is refreshed, and that would be a write.
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {

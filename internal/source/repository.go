@@ -115,6 +115,11 @@ func (r *Repository) HasFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsChart reports whether a folder has a Chart.yaml.
+func (r *Repository) IsChart(folder string) bool {
+	return r.Find(path.Join(folder, "Chart.yaml")) == nil
+}
+
 // Find returns nil if there is such a file or folder. It looks at the folders above first, since most clusters have no
 // folder of values and one answer serves for all in it.
 func (r *Repository) Find(name string) error {
@@ -131,6 +136,12 @@ func (r *Repository) Find(name string) error {
 // IsManifest reports whether a file's name is one that an engine reads objects from.
 func IsManifest(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+}
+
+// IsSkipped reports a folder that a search for manifests stays out of: one that is hidden, or that has code or its tests' data.
+func IsSkipped(folder string) bool {
+	name := path.Base(folder)
+	return name != "." && strings.HasPrefix(name, ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, name)
 }
 
 // SameRepository reports whether two Git URLs name one repository, by whichever protocol.

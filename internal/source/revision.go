@@ -57,6 +57,11 @@ func (r *Repository) Remotes() []string {
 	})
 }
 
+// HasRemote reports whether a URL is that of one of the checkout's remotes.
+func (r *Repository) HasRemote(url string) bool {
+	return slices.ContainsFunc(r.Remotes(), func(remote string) bool { return SameRepository(remote, url) })
+}
+
 // At returns a checkout as it is at a tag, at a commit, or at the highest tag in a range of versions. For a branch, for
 // HEAD and for "" it returns repo, whose files stand for what the branch is about to have. For a revision that the
 // clone lacks it returns repo too, with ErrNoRevision. What Clone returned is cloned again, at any revision.

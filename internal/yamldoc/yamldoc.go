@@ -98,7 +98,8 @@ func First(content []byte, into any) error {
 	return nil
 }
 
-// Fault returns a parser's message without the text that it quotes, which may be a secret.
+// Fault returns a parser's message without the text that it quotes, which may be a secret. The parsers' errors have no
+// fields, so this is the one place that goes by their words.
 func Fault(err error) string {
 	if known, ok := errors.AsType[slipError](err); ok {
 		return known.slip

@@ -34,6 +34,12 @@ func (a *application) noteUnread(step model.Step, cause model.Cause, place origi
 	}
 }
 
+// noteIncomplete notes a gap that keeps some of its objects from being read.
+func (a *application) noteIncomplete(step model.Step, cause model.Cause, place origin.Place, format string, args ...any) {
+	a.Incomplete = true
+	a.noteUnread(step, cause, place, format, args...)
+}
+
 // at returns where a field of the Application is written.
 func (a *application) at(field string) origin.Place { return a.link.at(a.generated.Locate(field)) }
 
@@ -54,8 +60,7 @@ func (a *application) read() {
 		NamePlace: a.at("metadata.name"), NamespacePlace: a.at("spec.destination.namespace"),
 	}
 	if err != nil {
-		a.Incomplete = true
-		a.noteUnread(model.ReadManifest, model.Fails, a.Place, "the Application cannot be read: %v", err)
+		a.noteIncomplete(model.ReadManifest, model.Fails, a.Place, "the Application cannot be read: %v", err)
 		return
 	}
 	for key, value := range g.Labels {

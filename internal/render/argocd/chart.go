@@ -33,8 +33,7 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 	r.Layers, r.Uncertain = v.layers, v.unknown || strings.Contains(string(s.written), inventory.HiddenCredential)
 	switch {
 	case errors.Is(err, helm.ErrOutside) && at != nil && (at.Under != "" || at.Partial()):
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Offline, r.Place, "the chart in %s has a dependency outside what was given as --repo", s.Path)
+		a.noteIncomplete(model.ReadSource, model.Offline, r.Place, "the chart in %s has a dependency outside what was given as --repo", s.Path)
 	case err != nil:
 		helm.NoteMissing(a.Unit, err, v.withDefaults(), r.Place)
 		if at != nil {
@@ -66,9 +65,8 @@ func (a *application) loadChart(s *sourceSpec, at *location) (*helm.Chart, error
 	switch url := strings.TrimRight(s.RepoURL, "/"); {
 	case at != nil && at.folder == "":
 		return nil, nil
-	case at != nil && !isChart(at.Repo, at.folder):
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Fails, a.at(s.field+".helm"), "the folder %s has no Chart.yaml, and a source with a helm block must be a chart; remove the block", s.Path)
+	case at != nil && !at.Repo.IsChart(at.folder):
+		a.noteIncomplete(model.ReadSource, model.Fails, a.at(s.field+".helm"), "the folder %s has no Chart.yaml, and a source with a helm block must be a chart; remove the block", s.Path)
 		return nil, nil
 	case at != nil:
 		return helm.LoadFolder(store, at.Repo, at.folder)

@@ -17,13 +17,20 @@ import (
 // Argo CD. given are the roots that the user named, and secrets the clusters that the user gave; what is not given is
 // looked for. It returns none if the repository has nothing of Argo CD's.
 func FindRoots(store *source.Store, repo *source.Repository, given []string, secrets []*inventory.Cluster) ([]*inventory.Cluster, error) {
+	// A stream has no roots to find.
 	if repo.Dir == "" {
-		return streamClusters(repo, secrets), nil
+		if len(secrets) > 0 {
+			return secrets, nil
+		}
+		if sc := scanRepository(repo); len(sc.defining) > 0 {
+			return register(sc.secrets, defaultCluster, nil, nil), nil
+		}
+		return nil, nil
 	}
 	if len(given) == 0 && len(secrets) > 0 {
 		named := secrets[max(0, slices.IndexFunc(secrets, (*inventory.Cluster).HasRoot))].RootRepo()
 		l := repo.Layout(named)
-		if !l.Partial() && (isChart(repo, l.Root) || kustomize.Has(repo.FS, l.Root)) {
+		if !l.Partial() && (repo.IsChart(l.Root) || kustomize.Has(repo.FS, l.Root)) {
 			given = []string{l.Root}
 		} else if !l.Partial() || named.URL != "" && !repo.IsCheckout {
 			return secrets, nil // They say what their root syncs, as a stack does.
@@ -35,22 +42,10 @@ func FindRoots(store *source.Store, repo *source.Repository, given []string, sec
 	}
 	if len(given) > 0 {
 		f.adopt(given[0], f.scan.secrets)
-		f.survey([][]string{given})
+		f.survey(given)
 		return register(f.secrets, defaultCluster, given, f.urls), nil
 	}
 	return f.findAll(secrets)
-}
-
-// streamClusters returns the clusters for manifests that have no folder.
-func streamClusters(repo *source.Repository, secrets []*inventory.Cluster) []*inventory.Cluster {
-	if len(secrets) > 0 {
-		return secrets
-	}
-	sc := scanRepository(repo)
-	if len(sc.defining) == 0 {
-		return nil
-	}
-	return register(sc.secrets, defaultCluster, nil, nil)
 }
 
 type finder struct {
@@ -65,8 +60,7 @@ type finder struct {
 // adopt adds cluster Secrets of the repository, those nearest to a root first, and reports whether any is new.
 func (f *finder) adopt(root string, secrets []secret) (added bool) {
 	for _, one := range nearestFirst(root, secrets) {
-		isKnown := func(other secret) bool { return other.File == one.File && other.Name == one.Name }
-		if !f.given && (!isExample(one.from) || isExample(root)) && !slices.ContainsFunc(f.secrets, isKnown) {
+		if !f.given && (!isExample(one.from) || isExample(root)) && !slices.ContainsFunc(f.secrets, one.isSame) {
 			f.secrets, added = append(f.secrets, one), true
 		}
 	}
@@ -86,7 +80,7 @@ func sharedFolders(a, b string) (shared int) {
 }
 
 // survey renders each group of roots, and again for as long as that shows more clusters or names of the checkout.
-func (f *finder) survey(groups [][]string) (surveys []*survey) {
+func (f *finder) survey(groups ...[]string) (surveys []*survey) {
 	for range maxDepth {
 		surveys = nil
 		for _, roots := range groups {
@@ -103,6 +97,11 @@ func (f *finder) survey(groups [][]string) (surveys []*survey) {
 	return surveys
 }
 
+// surveyEach renders each candidate as the only root.
+func (f *finder) surveyEach(candidates []string) []*survey {
+	return f.survey(slices.Collect(slices.Chunk(candidates, 1))...)
+}
+
 // findAll takes for roots the candidates that no other deploys.
 func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Cluster, _ error) {
 	candidates := f.scan.candidates()
@@ -110,7 +109,7 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 		return given, nil // Rendering them says what is missing.
 	}
 	f.adopt(candidates[0], f.scan.secrets)
-	surveys := f.survey(singly(candidates))
+	surveys := f.surveyEach(candidates)
 	// An overlay that cannot be built, as for a base that is not fetched, still has Applications to follow.
 	for _, s := range surveys {
 		if _, isOverlay := f.scan.resources[s.roots[0]]; isOverlay && s.failed && len(s.names) == 0 {
@@ -118,7 +117,7 @@ func (f *finder) findAll(given []*inventory.Cluster) (clusters []*inventory.Clus
 		}
 	}
 	if len(candidates) > len(surveys) {
-		surveys = f.survey(singly(slices.Compact(slices.Sorted(slices.Values(candidates)))))
+		surveys = f.surveyEach(slices.Compact(slices.Sorted(slices.Values(candidates))))
 	}
 	roots := f.withoutLeftOut(outermost(f.withValueFiles(surveys)))
 	if len(roots) > 1 && slices.ContainsFunc(roots, func(s *survey) bool { return s.unsound && slices.Contains(f.scan.charts, s.roots[0]) }) {
@@ -167,7 +166,7 @@ func (f *finder) withValueFiles(surveys []*survey) []*survey {
 		}
 	}
 	// One that makes nothing is a layer for the others, or its chart is not at hand.
-	found := slices.DeleteFunc(f.survey(singly(files)), func(s *survey) bool { return len(s.names) == 0 })
+	found := slices.DeleteFunc(f.surveyEach(files), func(s *survey) bool { return len(s.names) == 0 })
 	if len(found) == 0 {
 		return surveys
 	}
@@ -185,13 +184,6 @@ func (f *finder) unreached(parts []*survey) []string {
 				slices.ContainsFunc(p.roots, func(root string) bool { return path.Dir(root) == outer })
 		})
 	})
-}
-
-func singly(names []string) (groups [][]string) {
-	for _, name := range names {
-		groups = append(groups, []string{name})
-	}
-	return groups
 }
 
 // outermost leaves out the candidates that another deploys. Of those that deploy each other, it keeps the first.

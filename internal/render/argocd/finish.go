@@ -167,7 +167,7 @@ func (e *Engine) noteNothingRead() {
 		group.Hub.NoteUnread(model.FindRoot, model.Suspect, origin.Place{}, notMade)
 	case oneOfSeveral:
 		// The others may have been read.
-	case madeNothing && slices.ContainsFunc(e.root.Unread, func(u model.Unread) bool { return u.Cause == model.NotFetched }):
+	case madeNothing && e.root.Has(model.NotFetched):
 		e.fleet.NoteUnread(model.FindRoot, model.Fails, e.root.place, "nothing was read, since the root needs a chart or a base that is not at hand; run with --fetch")
 	case madeNothing:
 		e.fleet.NoteUnread(model.FindRoot, model.Suspect, e.root.place, notMade)
@@ -179,7 +179,7 @@ func (e *Engine) noteNothingRead() {
 
 // fails reports whether the root or one of its sets has a fault, which says more than that nothing came of it.
 func (e *Engine) fails() bool {
-	return slices.ContainsFunc(e.root.Unread, func(u model.Unread) bool { return u.Cause == model.Fails }) ||
+	return e.root.Has(model.Fails) ||
 		slices.ContainsFunc(e.links, func(l *link) bool {
 			return slices.ContainsFunc(l.problems, func(p appset.Problem) bool { return p.Kind == appset.Failed })
 		})

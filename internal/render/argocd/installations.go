@@ -89,9 +89,7 @@ func (s *survey) isNearest(file string, parts []*survey) bool {
 
 func (f *finder) secretsOf(p *survey, parts []*survey) []secret {
 	return slices.DeleteFunc(nearestFirst(p.roots[0], f.secrets), func(one secret) bool {
-		deploys := func(s *survey) bool {
-			return slices.ContainsFunc(s.secrets, func(other secret) bool { return other.File == one.File && other.Name == one.Name })
-		}
+		deploys := func(s *survey) bool { return slices.ContainsFunc(s.secrets, one.isSame) }
 		return !f.given && !deploys(p) && (slices.ContainsFunc(parts, deploys) || !p.isNearest(one.from, parts))
 	})
 }

@@ -29,17 +29,16 @@ type manifests struct {
 }
 
 // incomplete reports whether there may be more than was read.
-func (m *manifests) incomplete() bool {
-	return slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect && u.Cause != model.Assumed })
-}
+func (m *manifests) incomplete() bool { return len(m.Losses()) > 0 }
 
 func (m *manifests) add(more manifests) {
-	m.Objects, m.Accounts, m.Images = append(m.Objects, more.Objects...), append(m.Accounts, more.Accounts...), append(m.Images, more.Images...)
-	m.HasPods = m.HasPods || more.HasPods
+	m.Merge(more.Contents)
 	m.Unread, m.definitions = append(m.Unread, more.Unread...), append(m.definitions, more.definitions...)
-	if more.Digest != "" {
-		m.AddToDigest(more.Digest)
-	}
+}
+
+// lacksDefinitions reports whether one could not be read.
+func (m *manifests) lacksDefinitions() bool {
+	return slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Step == model.ReadManifest })
 }
 
 // A definition is an ApplicationSet, or an Application that is written out.
@@ -137,7 +136,7 @@ func built(repo *source.Repository, c model.Contents) manifests {
 			}
 			return read
 		})
-		m.Unread, m.definitions = append(m.Unread, read.Unread...), append(m.definitions, read.definitions...)
+		m.add(read)
 	}
 	return m
 }

@@ -38,8 +38,7 @@ func (a *application) buildOverlay(s *sourceSpec, at location) {
 	}
 	if err != nil {
 		cause, reason := describeUnbuilt(err, at.Layout)
-		a.Incomplete = true
-		a.noteUnread(model.BuildOverlay, cause, a.at(s.field+".path"), "the overlay %s%s", s.Path, reason)
+		a.noteIncomplete(model.BuildOverlay, cause, a.at(s.field+".path"), "the overlay %s%s", s.Path, reason)
 		return
 	}
 	a.Add(m.Contents, a.at(s.field+".kustomize"))

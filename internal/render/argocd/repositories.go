@@ -61,15 +61,14 @@ func (r *repositories) open(at address) *tree {
 
 func (r *repositories) find(at address) *tree {
 	t := &tree{Layout: r.checkout, url: at.url, top: "."}
-	same := func(url string) bool { return source.SameRepository(url, at.url) }
 	switch folder, pushed := strings.CutPrefix(at.url, idpbuilderScheme); {
 	case pushed && at.base != "":
 		t.own, t.top, t.Under = true, path.Join(at.base, folder), ""
 		return t
-	case r.url != "" && same(r.url):
+	case r.url != "" && source.SameRepository(r.url, at.url):
 	case r.recognised[at.url] != "":
 		t.top = r.recognised[at.url]
-	case slices.ContainsFunc(r.checkout.Repo.Remotes(), same):
+	case r.checkout.Repo.HasRemote(at.url):
 		t.Under = r.checkout.Repo.Prefix()
 	case r.offline:
 		t.err = source.ErrNotFetched
@@ -92,8 +91,7 @@ func (r *repositories) find(at address) *tree {
 
 // isGit reports a URL that is plainly a Git repository's, without opening it.
 func (r *repositories) isGit(url string) bool {
-	same := func(other string) bool { return source.SameRepository(other, url) }
-	return strings.HasSuffix(url, ".git") || strings.HasPrefix(url, "git@") || r.recognised[url] != "" || same(r.url) || slices.ContainsFunc(r.checkout.Repo.Remotes(), same)
+	return strings.HasSuffix(url, ".git") || strings.HasPrefix(url, "git@") || r.recognised[url] != "" || source.SameRepository(r.url, url) || r.checkout.Repo.HasRemote(url)
 }
 
 // forGenerator returns what a Git generator sees.

@@ -28,7 +28,7 @@ func Load(l source.Layout) *Root {
 	synced, skip := directory{Recurse: true, Exclude: "exclude/*"}, func(string) bool { return false }
 	if l.Partial() {
 		// The root's folder may be any of these, but is no chart.
-		skip = func(folder string) bool { return path.Base(folder) == "exclude" || isChart(l.Repo, folder) }
+		skip = func(folder string) bool { return path.Base(folder) == "exclude" || l.Repo.IsChart(folder) }
 	}
 	synced.walk(l.Repo, l.Root, &r.manifests, skip, func(name string) {
 		m := readFile(l.Repo, name)
@@ -59,13 +59,9 @@ func isMisspelt(o model.Object) bool {
 	return slip && group == "argoproj.io"
 }
 
-func isChart(repo *source.Repository, folder string) bool {
-	return repo.Find(path.Join(folder, "Chart.yaml")) == nil
-}
-
 // isValueFile reports whether a root is one in a chart's folder. It stands for the chart, installed with those values.
 func isValueFile(repo *source.Repository, name string) bool {
-	if !source.IsManifest(name) || !isChart(repo, path.Dir(name)) {
+	if !source.IsManifest(name) || !repo.IsChart(path.Dir(name)) {
 		return false
 	}
 	m := readFile(repo, name)
@@ -75,7 +71,7 @@ func isValueFile(repo *source.Repository, name string) bool {
 // LoadPaths reads the files, folders, overlays and charts that were applied to a cluster of some Kubernetes version.
 func LoadPaths(store *source.Store, repo *source.Repository, paths []string, version string) *Root {
 	r := &Root{Layout: source.Layout{Repo: repo, Root: "."}, paths: paths, place: repo.Place(paths[0], 0)}
-	isBuilt := func(folder string) bool { return isChart(repo, folder) || kustomize.Has(repo.FS, folder) }
+	isBuilt := func(folder string) bool { return repo.IsChart(folder) || kustomize.Has(repo.FS, folder) }
 	seen := map[string]bool{}
 	visit := func(name string) {
 		// Nobody applied the values that lie in a root's folder.
@@ -99,7 +95,7 @@ func LoadPaths(store *source.Store, repo *source.Repository, paths []string, ver
 				cause, reason := describeUnbuilt(err, r.Layout)
 				r.NoteUnread(model.BuildOverlay, cause, repo.Place(name, 0), "the overlay %s%s", name, reason)
 			}
-		case isChart(repo, name):
+		case repo.IsChart(name):
 			r.add(installRoot(store, repo, name, "", version))
 		default:
 			skip := func(folder string) bool { return strings.HasPrefix(path.Base(folder), ".") || isBuilt(folder) }

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -42,6 +42,8 @@ type secret struct {
 	from string
 }
 
+func (s secret) isSame(other secret) bool { return s.File == other.File && s.Name == other.Name }
+
 var (
 	definitionKind = regexp.MustCompile(`(?m)^kind: *["']?Application(Set)?\b`)
 	// A published chart of such a name makes Applications of its values.
@@ -55,9 +57,9 @@ func scanRepository(repo *source.Repository) *scan {
 		case err != nil:
 		case !entry.IsDir():
 			s.scanFile(name)
-		case name != "." && strings.HasPrefix(entry.Name(), "."), slices.Contains([]string{"node_modules", "vendor", "testdata", "exclude"}, entry.Name()):
+		case source.IsSkipped(name), entry.Name() == "exclude":
 			return fs.SkipDir
-		case entry.Name() == "templates" && isChart(repo, path.Dir(name)):
+		case entry.Name() == "templates" && repo.IsChart(path.Dir(name)):
 			s.scanTemplates(name)
 			return fs.SkipDir
 		default:
@@ -83,7 +85,7 @@ func (s *scan) scanTemplates(folder string) {
 type namedChart struct{ Name string }
 
 func (s *scan) scanFile(name string) {
-	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+	isKustomization := kustomize.IsFile(name)
 	if !isKustomization && !source.IsManifest(name) {
 		return
 	}
@@ -104,10 +106,9 @@ func (s *scan) scanFile(name string) {
 	}
 	m := readFile(s.repo, name)
 	s.secrets = append(s.secrets, secretsIn(m.Objects, name)...)
-	unreadable := slices.ContainsFunc(m.Unread, func(u model.Unread) bool { return u.Step == model.ReadManifest })
 	switch {
 	case slices.ContainsFunc(m.Objects, isFilledInFirst):
-	case len(m.definitions) > 0 || unreadable || slices.ContainsFunc(m.Objects, isMisspelt):
+	case len(m.definitions) > 0 || m.lacksDefinitions() || slices.ContainsFunc(m.Objects, isMisspelt):
 		s.defining = append(s.defining, name)
 	case slices.ContainsFunc(m.Objects, isProject):
 		s.projects = append(s.projects, name)
@@ -145,22 +146,11 @@ func (s *scan) scanKustomization(folder string, content []byte) {
 	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components) {
 		s.resources[folder] = append(s.resources[folder], path.Join(folder, name))
 	}
-	var visit func(node any)
-	visit = func(node any) {
-		switch node := node.(type) {
-		case string:
-			if name := path.Join(folder, node); name != folder && (source.IsManifest(name) || slices.Contains(s.resources[folder], name)) {
-				s.named[name] = true
-			}
-		case []any:
-			for _, item := range node {
-				visit(item)
-			}
-		case map[string]any:
-			visit(slices.Collect(maps.Values(node)))
+	for text := range jsontree.Strings(all) {
+		if name := path.Join(folder, text); name != folder && (source.IsManifest(name) || slices.Contains(s.resources[folder], name)) {
+			s.named[name] = true
 		}
 	}
-	visit(all)
 }
 
 // builtFrom returns an overlay's folder, and all the files and folders that it is built from.

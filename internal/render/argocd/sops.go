@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm"
 )
 
@@ -22,38 +23,23 @@ func cutSecretsScheme(entry string) (string, bool) {
 	return entry, false
 }
 
-// withStandIns returns the values of a file of SOPS's, which hides each value but not its key or its type.
-func withStandIns(l helm.Layer) helm.Layer {
-	values := standIn(l.Values).(helm.Values)
+// withPlaceholders returns the values of a file of SOPS's, which hides each value but not its key or its type.
+func withPlaceholders(l helm.Layer) helm.Layer {
+	values := jsontree.MapScalars(l.Values, placeholderFor).(helm.Values)
 	delete(values, "sops")
 	return helm.Layer{Values: values, Place: l.Place}
 }
 
-func standIn(node any) any {
-	switch node := node.(type) {
-	case helm.Values:
-		copied := helm.Values{}
-		for key, inner := range node {
-			copied[key] = standIn(inner)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(node))
-		for i, inner := range node {
-			copied[i] = standIn(inner)
-		}
-		return copied
-	case string:
-		switch {
-		case !strings.HasPrefix(node, "ENC["):
-		case strings.HasSuffix(node, "type:bool]"):
-			return false
-		case strings.HasSuffix(node, "type:int]"), strings.HasSuffix(node, "type:float]"):
-			return 1.0
-		default:
-			// It changes with the value, so that a diff shows what does.
-			return fmt.Sprintf("encrypted-%.4x", sha256.Sum256([]byte(node)))
-		}
+func placeholderFor(scalar any) any {
+	switch text, _ := scalar.(string); {
+	case !strings.HasPrefix(text, "ENC["):
+		return scalar
+	case strings.HasSuffix(text, "type:bool]"):
+		return false
+	case strings.HasSuffix(text, "type:int]"), strings.HasSuffix(text, "type:float]"):
+		return 1.0
+	default:
+		// It changes with the value, so that a diff shows what does.
+		return fmt.Sprintf("encrypted-%.4x", sha256.Sum256([]byte(text)))
 	}
-	return node
 }

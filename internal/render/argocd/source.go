@@ -40,8 +40,7 @@ func (a *application) readSource(s *sourceSpec) model.Source {
 	case strings.HasPrefix(s.RepoURL, ociScheme) && s.Path == "." && !s.hasKustomize() && !s.hasDirectory():
 		described.ValueFiles = a.installChart(s, nil)
 	case strings.HasPrefix(s.RepoURL, ociScheme):
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Offline, a.at(s.field+".repoURL"), "%s is an OCI artifact, and only those that are charts are read", s.RepoURL)
+		a.noteIncomplete(model.ReadSource, model.Offline, a.at(s.field+".repoURL"), "%s is an OCI artifact, and only those that are charts are read", s.RepoURL)
 	case s.Path == "":
 		described.Local, a.Incomplete = a.open(s).own, a.Incomplete || !a.spec.several
 	default:
@@ -71,12 +70,10 @@ func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 	isOverlay := s.hasKustomize() || !named && kustomize.Has(at.Repo.FS, at.folder)
 	switch {
 	case err != nil:
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Fails, place, "%v", err)
+		a.noteIncomplete(model.ReadSource, model.Fails, place, "%v", err)
 	case s.Plugin != nil:
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Offline, place, "the folder %s is rendered by a plugin", s.Path)
-	case !isOverlay && (s.hasHelm() || !named && isChart(at.Repo, at.folder)):
+		a.noteIncomplete(model.ReadSource, model.Offline, place, "the folder %s is rendered by a plugin", s.Path)
+	case !isOverlay && (s.hasHelm() || !named && at.Repo.IsChart(at.folder)):
 		return a.installChart(s, &at)
 	case a.Broken, isOverlay && a.engine.survey.skips(at):
 	case isOverlay:
@@ -88,13 +85,13 @@ func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 }
 
 func (a *application) noteMissingFolder(s *sourceSpec, missing *miss, place origin.Place) {
-	switch a.Incomplete = true; {
+	switch {
 	case missing.absent && a.spec.SyncPolicy.Automated.AllowEmpty:
-		a.noteUnread(model.ReadSource, model.Suspect, place, "the folder %s %s; add it, with a .keep file if it is to be empty", s.Path, missing.text)
+		a.noteIncomplete(model.ReadSource, model.Suspect, place, "the folder %s %s; add it, with a .keep file if it is to be empty", s.Path, missing.text)
 	case missing.absent:
-		a.noteUnread(model.ReadSource, model.Fails, place, "the folder %s %s; add it, or correct the path", s.Path, missing.text)
+		a.noteIncomplete(model.ReadSource, model.Fails, place, "the folder %s %s; add it, or correct the path", s.Path, missing.text)
 	default:
-		a.noteUnread(model.ReadSource, missing.cause, place, "the folder %s %s", s.Path, missing.text)
+		a.noteIncomplete(model.ReadSource, missing.cause, place, "the folder %s %s", s.Path, missing.text)
 	}
 }
 
@@ -102,8 +99,7 @@ func (a *application) readDirectory(s *sourceSpec, at location) {
 	m, place := s.Directory.read(at.Repo, at.folder), a.at(s.field+".path")
 	a.Add(m.Contents, place)
 	if a.addDefinitions(m); len(m.Objects)+len(m.Unread) == 0 && !s.hasDirectory() && hasOtherFiles(at.Repo, at.folder) {
-		a.Incomplete = true
-		a.noteUnread(model.ReadSource, model.Offline, place, "the folder %s has no manifest, chart or kustomization, so it deploys nothing unless a plugin renders it", s.Path)
+		a.noteIncomplete(model.ReadSource, model.Offline, place, "the folder %s has no manifest, chart or kustomization, so it deploys nothing unless a plugin renders it", s.Path)
 	}
 }
 
@@ -111,10 +107,7 @@ func (a *application) readDirectory(s *sourceSpec, at location) {
 func (a *application) addDefinitions(m manifests) {
 	a.Unread, a.definitions = append(a.Unread, m.Unread...), append(a.definitions, m.definitions...)
 	if m.incomplete() {
-		a.Incomplete = true
-		for _, unread := range m.Unread {
-			a.hides = a.hides || unread.Step == model.ReadManifest
-		}
+		a.Incomplete, a.hides = true, a.hides || m.lacksDefinitions()
 	}
 }
 

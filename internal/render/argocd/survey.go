@@ -57,7 +57,7 @@ func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]
 		s.noteGenerators(e.repos, l)
 		for _, a := range l.made {
 			s.names[[2]string{model.Application, a.Name}] = true
-			s.unsound = s.unsound || slices.ContainsFunc(a.Unread, func(u model.Unread) bool { return u.Cause == model.Fails }) ||
+			s.unsound = s.unsound || a.Has(model.Fails) ||
 				slices.ContainsFunc(a.Sources, func(one model.Source) bool { return one.RepoURL == "" || one.Chart != "" && one.Revision == "" })
 			for _, o := range a.Objects {
 				if isProject(o) {
@@ -102,7 +102,7 @@ func (s *survey) notePath(t *tree, name string, required bool) {
 	switch {
 	case s == nil:
 	case t.own:
-		s.usesRemote = s.usesRemote || slices.ContainsFunc(s.scan.repo.Remotes(), func(url string) bool { return source.SameRepository(url, t.url) })
+		s.usesRemote = s.usesRemote || s.scan.repo.HasRemote(t.url)
 	case s.asked[t.url] == nil:
 		s.asked[t.url] = map[string]bool{path.Clean(name): required}
 	default:

@@ -147,7 +147,7 @@ func (v *values) readFile(entry, field string) {
 			l.Values, err = helm.ParseValues(f.content)
 		}
 		if decrypted && l.Values["sops"] != nil {
-			l, state = withStandIns(l), model.Unchecked
+			l, state = withPlaceholders(l), model.Unchecked
 			v.note(model.Offline, v.place(field), "the values that SOPS has encrypted were given stand-ins")
 		}
 		if v.layers = append(v.layers, l); err != nil {

@@ -38,7 +38,7 @@ func (e *Engine) finishAddons(usage *valuefiles.Usage) {
 			continue
 		}
 		// An object that fails is left out, and so may be all that it would have led to.
-		if u.Broken || slices.ContainsFunc(u.Unread, func(unread model.Unread) bool { return unread.Cause == model.Fails }) {
+		if u.Broken || u.Has(model.Fails) {
 			usage.Unsure = true
 			return
 		}

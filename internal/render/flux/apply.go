@@ -168,7 +168,7 @@ func (p *pass) record(u *unit, o Object, follow bool) {
 		p.addUnit(o, u).Broken = !follow
 	case first != u && first.root == nil && slices.Contains(chain, first):
 		u.NoteUnread(model.ReadManifest, model.Suspect, o.place, "the Kustomizations apply each other in a cycle (%s), and so fight over %s; take it out of one folder",
-			arrows(append(chain[slices.Index(chain, first):], first)), first.Name)
+			describeCycle(chain, first), first.Name)
 	}
 }
 
@@ -181,10 +181,11 @@ func (u *unit) chain() (chain []*unit) {
 	return chain
 }
 
-func arrows(units []*unit) string {
+// describeCycle names the units of a path from first on, and first again.
+func describeCycle(path []*unit, first *unit) string {
 	var names []string
-	for _, u := range units {
+	for _, u := range path[slices.Index(path, first):] {
 		names = append(names, u.Name)
 	}
-	return strings.Join(names, " -> ")
+	return strings.Join(append(names, first.Name), " -> ")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -46,34 +47,28 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 	s := surveyOf(repo, name)
 	b.top, b.lost = findTop(repo, name, s)
 	relative := inside(strings.TrimPrefix(name+"/", b.top+"/"))
-	written := slices.IndexFunc(s.bootstrapped, func(file string) bool { return path.Dir(path.Dir(file)) == name })
-	own := slices.IndexFunc(s.kustomizations, func(k Object) bool { return written >= 0 && k.File == s.bootstrapped[written] })
+	syncFile := slices.IndexFunc(s.bootstrapped, func(file string) bool { return path.Dir(path.Dir(file)) == name })
+	own := slices.IndexFunc(s.kustomizations, func(k writtenKustomization) bool { return syncFile >= 0 && k.File == s.bootstrapped[syncFile] })
 	if own < 0 {
-		own = slices.IndexFunc(s.kustomizations, func(k Object) bool {
-			return relative != "." && targetOf(k).Path == relative && targetOf(k).SourceRef.Kind != externalArtifact
+		own = slices.IndexFunc(s.kustomizations, func(k writtenKustomization) bool {
+			return relative != "." && k.to.Path == relative && k.to.SourceRef.Kind != externalArtifact
 		})
 	}
-	makeUp := func(from ref, o Object) {
-		spec := map[string]any{"interval": "10m", "prune": true, "path": "./" + relative, "sourceRef": ref{Kind: from.Kind, Name: from.Name}}
-		b.home, b.root = []ref{from}, root{newObject(kustomizationAPI, ref{model.Kustomization, from.Namespace, from.Name}, spec, o.place), true, true}
-	}
-	switch i, top, hasInstance := instanceOf(repo, name, written < 0 && own < 0); {
+	switch {
 	case own >= 0:
-		b.home, b.root = []ref{targetOf(s.kustomizations[own]).SourceRef}, root{Object: s.kustomizations[own], appliesItself: true}
-	case written >= 0:
+		b.useRoot(s.kustomizations[own].Object)
+	case syncFile >= 0:
 		// A template of a repository has the file, for flux bootstrap to fill in.
-		file := s.bootstrapped[written]
+		file := s.bootstrapped[syncFile]
 		namespace := path.Base(path.Dir(file))
-		makeUp(ref{gitRepository, namespace, namespace}, Object{place: repo.Place(file, 0)})
-	case hasInstance:
-		b.top, b.lost, relative = top, false, inside(i.Path)
-		from := ref{cmp.Or(i.Kind, gitRepository), i.namespace, cmp.Or(i.Name, i.namespace)}
-		makeUp(from, Object{place: i.place})
-		b.given = []Object{newObject(sourceAPI, from, sourceSpec{URL: i.URL, Ref: reference{Name: i.Ref}}, i.place)}
-		return b
+		b.assumeRoot(ref{gitRepository, namespace, namespace}, relative, repo.Place(file, 0))
 	default:
+		if synced, ok := operatorBootstrap(repo, name); ok {
+			return synced
+		}
 		if own, given := builtOwn(repo, name); own != nil {
-			b.top, b.lost, b.home, b.root, b.given = ".", false, []ref{targetOf(*own).SourceRef}, root{Object: *own, appliesItself: true}, given
+			b = bootstrap{top: ".", given: given}
+			b.useRoot(*own)
 			return b
 		}
 		b.root = byHand(repo, name)
@@ -87,34 +82,54 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 	return b
 }
 
+// useRoot starts from a Kustomization that syncs its own folder.
+func (b *bootstrap) useRoot(k Object) {
+	b.home, b.root = []ref{targetOf(k).SourceRef}, root{Object: k, appliesItself: true}
+}
+
+// assumeRoot starts from the Kustomization that flux bootstrap or the Flux Operator would make for a folder.
+func (b *bootstrap) assumeRoot(from ref, folder string, place origin.Place) {
+	spec := map[string]any{"interval": "10m", "prune": true, "path": "./" + folder, "sourceRef": ref{Kind: from.Kind, Name: from.Name}}
+	b.home, b.root = []ref{from}, root{newObject(kustomizationAPI, ref{model.Kustomization, from.Namespace, from.Name}, spec, place), true, true}
+}
+
+// builtObjects returns what kubectl would apply of a file or a folder.
+func builtObjects(repo *source.Repository, name string) (objects []Object) {
+	built, _ := wholeArtifact(repo).build(overlay{Path: name, MayBeFile: true}, nil) // Rendering it says why.
+	for _, item := range built.items {
+		item.defaultNamespace = bootstrapName
+		objects = append(objects, item.Object)
+	}
+	return objects
+}
+
 // builtOwn returns the Kustomization by which an overlay syncs itself, if it builds one, and that one's source.
 func builtOwn(repo *source.Repository, folder string) (own *Object, from []Object) {
 	if folder == "." || !kustomize.Has(repo.FS, folder) {
 		return nil, nil
 	}
-	built, _ := wholeArtifact(repo).build(overlay{Path: folder, MayBeFile: true}, nil) // Rendering it says why.
-	var sources []Object
-	for _, item := range built.items {
-		switch item.defaultNamespace = bootstrapName; {
-		case item.isFluxs() && item.GetKind() == gitRepository:
-			sources = append(sources, item.Object)
-		case item.isUnit() && item.GetKind() == model.Kustomization && targetOf(item.Object).Path == folder:
-			own = &item.Object
+	objects := builtObjects(repo, folder)
+	for _, o := range objects {
+		if o.isUnit() && o.GetKind() == model.Kustomization && targetOf(o).Path == folder {
+			own = &o
 		}
 	}
-	return own, slices.DeleteFunc(sources, func(o Object) bool { return own == nil || o.ref() != targetOf(*own).SourceRef })
+	return own, slices.DeleteFunc(objects, func(o Object) bool {
+		return own == nil || !o.isFluxs() || o.GetKind() != gitRepository || o.ref() != targetOf(*own).SourceRef
+	})
 }
 
-// instanceOf returns the FluxInstance that syncs a folder. Looking takes a survey of the whole repository.
-func instanceOf(repo *source.Repository, name string, look bool) (_ instance, top string, found bool) {
-	if look {
-		for _, i := range surveyOf(repo, ".").instances {
-			if folder, top, ok := i.folder(repo); ok && folder == name {
-				return i, top, true
-			}
+// operatorBootstrap returns that of the FluxInstance that syncs a folder, if one does.
+func operatorBootstrap(repo *source.Repository, name string) (b bootstrap, found bool) {
+	for _, i := range surveyOf(repo, ".").instances {
+		if folder, top, ok := i.folder(repo); ok && folder == name {
+			from := ref{cmp.Or(i.Kind, gitRepository), i.namespace, cmp.Or(i.Name, i.namespace)}
+			b = bootstrap{top: top, given: []Object{newObject(sourceAPI, from, sourceSpec{URL: i.URL, Ref: reference{Name: i.Ref}}, i.place)}}
+			b.assumeRoot(from, inside(i.Path), i.place)
+			return b, true
 		}
 	}
-	return instance{}, "", false
+	return b, false
 }
 
 // findTop returns the folder that a root's paths start from. It is not the repository's own where that holds the
@@ -122,8 +137,8 @@ func instanceOf(repo *source.Repository, name string, look bool) (_ instance, to
 func findTop(repo *source.Repository, name string, s *survey) (top string, lost bool) {
 	var paths []string
 	for _, k := range s.kustomizations {
-		if to := targetOf(k); to.Path != "." && to.SourceRef.Kind != externalArtifact {
-			paths = append(paths, to.Path)
+		if k.to.Path != "." && k.to.SourceRef.Kind != externalArtifact {
+			paths = append(paths, k.to.Path)
 		}
 	}
 	for _, generator := range s.generators {
@@ -160,7 +175,7 @@ func (b *bootstrap) guessHome(repo *source.Repository, s *survey) {
 	}
 	written := slices.Concat(s.repositories, surveyOf(repo, ".").repositories)
 	for _, k := range s.kustomizations {
-		switch to := targetOf(k); {
+		switch to := k.to; {
 		case to.SourceRef.Name == bootstrapName && to.SourceRef.Kind != externalArtifact:
 			b.home, b.guessed = []ref{to.SourceRef}, nil
 			return

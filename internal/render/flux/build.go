@@ -91,8 +91,7 @@ func (a *artifact) build(o overlay, store *source.Store) (*build, error) {
 		mayBeFile bool
 		store     *source.Store
 	}
-	key, _ := json.Marshal(o) // It was decoded from JSON.
-	return memo.Try(&a.Cache, buildKey{string(key), o.MayBeFile, store}, func() (*build, error) {
+	return memo.Try(&a.Cache, buildKey{toJSON(o), o.MayBeFile, store}, func() (*build, error) {
 		files := &recorder{FS: a.FS, opened: map[string]bool{}}
 		objects, err := o.run(files, store)
 		b := &build{from: a, opened: slices.Sorted(maps.Keys(files.opened))}
@@ -120,7 +119,7 @@ func (o overlay) run(files fs.FS, store *source.Store) (_ []kustomize.Object, er
 	switch info, err := fs.Stat(files, o.Path); {
 	case err != nil || !info.IsDir() && !o.MayBeFile:
 		return nil, fmt.Errorf("the repository has no folder %s", o.Path)
-	case !info.IsDir() && source.IsManifest(o.Path) && !isKustomizationFile(o.Path):
+	case !info.IsDir() && source.IsManifest(o.Path) && !kustomize.IsFile(o.Path):
 		dir, options.Edit = path.Dir(o.Path), func(k *types.Kustomization) { *k = types.Kustomization{Resources: []string{path.Base(o.Path)}} }
 	case !info.IsDir():
 		dir = path.Dir(o.Path)

@@ -106,6 +106,9 @@ func NewBare(group *model.Group, c *model.Cluster, repo *source.Repository, stor
 // Parts returns 1, as each Kustomization may need what another applies.
 func (e *Engine) Parts() int { return 1 }
 
+// Next returns false: Render goes all the way down.
+func (e *Engine) Next() bool { return false }
+
 // Render follows the roots, and makes a unit of each Kustomization and HelmRelease.
 func (e *Engine) Render(int) {
 	if e.tree.Partial() {

@@ -50,12 +50,8 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	if len(groups) == 0 {
 		return nil, given, nil
 	}
-	var mains []string
-	for _, roots := range groups {
-		mains = append(mains, roots[0])
-	}
-	for i, name := range clusterNames(mains) {
-		b := bootstrapOf(repo, mains[i])
+	for i, name := range clusterNames(groups) {
+		b := bootstrapOf(repo, groups[i][0])
 		if top := repo.CheckoutTop(); b.lost && !repo.IsCheckout && top != "" {
 			return nil, nil, fmt.Errorf("the paths of Flux's Kustomizations start from the top of the Git repository, and %s is only a part of it; "+
 				"run with --repo %s, and choose a cluster with --root", repo.Dir, top)
@@ -103,7 +99,7 @@ func withOverlays(repo *source.Repository, synced []string) []string {
 				continue
 			}
 			if own, _ := builtOwn(repo, name); own != nil {
-				synced = append(slices.DeleteFunc(synced, func(base string) bool { return isUnder(k.File, base) && targetOf(k).Path != base }), name)
+				synced = append(slices.DeleteFunc(synced, func(base string) bool { return isUnder(k.File, base) && k.to.Path != base }), name)
 			}
 		}
 	}
@@ -123,7 +119,7 @@ func outermostFolders(repo *source.Repository, files []string) []string {
 	s := surveyOf(repo, ".")
 	builders := map[string][]string{}
 	for _, k := range s.kustomizations {
-		if to := targetOf(k).Path; to != "." {
+		if to := k.to.Path; to != "." {
 			builders[to] = append(builders[to], k.File)
 		}
 	}
@@ -162,16 +158,12 @@ func clusterFolder(repo *source.Repository, name string) string {
 		name = path.Dir(name)
 	}
 	for _, folder := range ancestors(name) {
-		if path.Base(path.Dir(folder)) == "clusters" && len(surveyOf(repo, folder).filesIn(folder)) > 0 {
+		isHere := func(k writtenKustomization) bool { return path.Dir(k.File) == folder }
+		if path.Base(path.Dir(folder)) == "clusters" && slices.ContainsFunc(surveyOf(repo, folder).kustomizations, isHere) {
 			return folder
 		}
 	}
 	return name
-}
-
-// filesIn returns the Kustomizations that are written in a folder itself.
-func (s *survey) filesIn(folder string) []Object {
-	return slices.DeleteFunc(slices.Clone(s.kustomizations), func(k Object) bool { return path.Dir(k.File) != folder })
 }
 
 // unitsOf returns the units that a root has, as they are written and as its bases and patches make them.
@@ -182,10 +174,9 @@ func unitsOf(repo *source.Repository, name string) map[ref]bool {
 		for _, k := range surveyOf(repo, name).kustomizations {
 			units[k.ref()] = true
 		}
-		built, _ := wholeArtifact(repo).build(overlay{Path: name, MayBeFile: true}, nil) // Rendering it says why.
-		for _, item := range built.items {
-			if item.defaultNamespace = bootstrapName; item.isUnit() {
-				units[item.ref()] = true
+		for _, o := range builtObjects(repo, name) {
+			if o.isUnit() {
+				units[o.ref()] = true
 			}
 		}
 		return units
@@ -222,12 +213,12 @@ func groupRoots(repo *source.Repository, synced, byHand []string) (groups [][]st
 // genericFolders say nothing of which cluster a root is for.
 var genericFolders = []string{".", "cluster", "clusters", "config", "flux", "flux-system", "k8s", "kubernetes", "setup"}
 
-// clusterNames names each root by the last part of its path that says something, or by all of it where that is not
+// clusterNames names each cluster by the last part of its first root that says something, or by all of it where that is not
 // enough. A name then stays as it is when another cluster is added.
-func clusterNames(roots []string) []string {
-	names, count := make([]string, len(roots)), map[string]int{}
-	for i, root := range roots {
-		for part := range strings.SplitSeq(root, "/") {
+func clusterNames(groups [][]string) []string {
+	names, count := make([]string, len(groups)), map[string]int{}
+	for i, roots := range groups {
+		for part := range strings.SplitSeq(roots[0], "/") {
 			if source.IsManifest(part) {
 				part = strings.TrimSuffix(part, path.Ext(part))
 			}
@@ -238,9 +229,9 @@ func clusterNames(roots []string) []string {
 		names[i] = cmp.Or(names[i], "cluster")
 		count[names[i]]++
 	}
-	for i, root := range roots {
-		if count[names[i]] > 1 && root != "." {
-			names[i] = strings.ReplaceAll(root, "/", "-")
+	for i, roots := range groups {
+		if count[names[i]] > 1 && roots[0] != "." {
+			names[i] = strings.ReplaceAll(roots[0], "/", "-")
 		}
 	}
 	return names

@@ -37,7 +37,7 @@ func TestTheChainIsFollowedFromTheBootstrappedRoot(t *testing.T) {
 	inner := got.unit("inner")
 	assert.Equal(t, []model.Source{{RepoURL: repoURL, Path: "inner", Local: true, Revision: "main"}}, inner.Sources)
 	assert.Equal(t, []any{"infra", filepath.Join(dir, "infra/inner.yaml") + ":7"}, []any{inner.Set, inner.Where()})
-	assert.Equal(t, model.Coverage{Units: 3, Rendered: 3, Objects: 6}, model.CoverageOf(got.Cluster))
+	assert.Equal(t, model.Coverage{Units: 3, Rendered: 3, Objects: 6}, new(model.Fleet).Coverage(got.Cluster))
 }
 
 func TestVariablesAreSubstitutedAsFarAsTheyCanBeKnown(t *testing.T) {

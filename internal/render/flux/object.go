@@ -87,6 +87,12 @@ func newObject(apiVersion string, r ref, spec any, place origin.Place) Object {
 	return o
 }
 
+// toJSON is for what was decoded from JSON, or is as plain, and so cannot fail to encode.
+func toJSON(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
 // specOf decodes an object's spec. The error is one for which the API server would refuse the object.
 func specOf[T any](o Object) (spec T, err error) {
 	encoded, _ := json.Marshal(o.Object["spec"]) // It was decoded from JSON.

@@ -37,10 +37,10 @@ func (r postRendering) run(objects []model.Object) (_ []model.Object, err error)
 			return nil, fmt.Errorf("postRenderers[%d]: %w", i, err)
 		}
 	}
+	if r.CommonMetadata.isZero() {
+		return append(untouched, objects...), nil
+	}
 	for i, o := range objects {
-		if r.CommonMetadata.isZero() {
-			break
-		}
 		parsed, err := parse([]byte(o.JSON.Value()))
 		if err != nil {
 			return nil, err

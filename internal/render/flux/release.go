@@ -3,8 +3,6 @@ package flux
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm"
@@ -80,8 +78,7 @@ func (p *pass) plan(u *unit) (r plannedRelease, err error) {
 		SkipSchema: spec.Install.DisableSchemaValidation, Uncertain: r.given.partial || p.holdsPlaceholder([]any{r.given.values, spec.postRendering}),
 	}
 	if len(spec.PostRenderers) > 0 || !spec.CommonMetadata.isZero() {
-		key, _ := json.Marshal(spec.postRendering) // It was decoded from JSON.
-		r.PostRender, r.PostRenderKey = spec.run, string(key)
+		r.PostRender, r.PostRenderKey = spec.run, toJSON(spec.postRendering)
 	}
 	if r.Chart, r.noChart = r.from.load(p.store); r.noChart == nil {
 		r.Defaults, err = r.from.defaults(r.Chart)
@@ -121,8 +118,7 @@ func (p *pass) installReleases() {
 		if err != nil || u.Broken {
 			continue
 		}
-		for _, unknown := range r.given.unknown {
-			g, _ := errors.AsType[gap](unknown)
+		for _, g := range r.given.unknown {
 			u.NoteUnread(model.ReadSource, g.cause, u.Place, "%s", g.reason)
 		}
 		u.Incomplete, u.SecretInputs = u.Incomplete || r.given.partial, append(u.SecretInputs, r.given.secrets...)

@@ -23,7 +23,7 @@ type Result struct {
 	last *pass
 }
 
-// Apply builds a stack's root from files that are at no revision, such as those that init is about to write. It opens no chart.
+// Apply builds a stack's root from files that are at no revision, and opens no chart. It is how the tests read what init writes.
 func Apply(files fs.FS, stack fluxroot.Cluster) *Result {
 	e := &Engine{
 		Cluster: &model.Cluster{Cluster: &inventory.Cluster{}}, group: &model.Group{},
@@ -50,5 +50,8 @@ func (r *Result) Values(release Object) (map[string]any, error) {
 		return nil, err
 	}
 	given, err := r.last.valuesOf(release, spec)
-	return given.values, errors.Join(append(given.unknown, err)...)
+	if err == nil && len(given.unknown) > 0 {
+		err = given.unknown[0]
+	}
+	return given.values, err
 }

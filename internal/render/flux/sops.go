@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 )
 
 // encryptedPlaceholder starts what stands for a value that SOPS has encrypted.
@@ -24,32 +26,21 @@ func maskEncrypted(u *unstructured.Unstructured) bool {
 	}
 	delete(u.Object, "sops")
 	for key, value := range u.Object {
-		u.Object[key] = mask(value, key == "data" && u.GetKind() == secret)
+		inBase64 := key == "data" && u.GetKind() == secret
+		u.Object[key] = jsontree.MapScalars(value, func(scalar any) any { return mask(scalar, inBase64) })
 	}
 	return true
 }
 
 // mask puts in a placeholder that changes with the ciphertext, so that diff sees a new value.
-func mask(value any, inBase64 bool) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, inner := range value {
-			value[key] = mask(inner, inBase64)
-		}
-	case []any:
-		for i, inner := range value {
-			value[i] = mask(inner, inBase64)
-		}
-	case string:
-		if !isEncrypted(value) {
-			break
-		}
-		sum := sha256.Sum256([]byte(value))
-		placeholder := fmt.Sprintf("%s%x", encryptedPlaceholder, sum[:4])
-		if inBase64 {
-			return base64.StdEncoding.EncodeToString([]byte(placeholder))
-		}
-		return placeholder
+func mask(scalar any, inBase64 bool) any {
+	text, _ := scalar.(string)
+	if !isEncrypted(text) {
+		return scalar
 	}
-	return value
+	placeholder := fmt.Sprintf("%s%.4x", encryptedPlaceholder, sha256.Sum256([]byte(text)))
+	if inBase64 {
+		return base64.StdEncoding.EncodeToString([]byte(placeholder))
+	}
+	return placeholder
 }

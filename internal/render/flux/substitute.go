@@ -2,6 +2,7 @@ package flux
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -111,7 +112,7 @@ func evaluate(text string, lookup func(name string, required bool) (string, bool
 		})
 		switch {
 		case size > yamldoc.MaxSize:
-			return "", errors.New("the result " + yamldoc.ErrTooLarge.Error())
+			return "", fmt.Errorf("the result %w", yamldoc.ErrTooLarge)
 		case err == nil || known:
 			return result, err
 		}
@@ -153,11 +154,11 @@ func (e *Engine) noteStrictness(o Object) {
 		o.GetName() != "kustomize-controller" && !strings.Contains(o.GetName(), "flux") {
 		return
 	}
-	encoded, _ := o.MarshalJSON() // It was decoded from JSON.
-	if match := strictGate.FindSubmatch(encoded); match != nil {
-		e.strictGate = string(match[1])
+	text := toJSON(o.Object)
+	if match := strictGate.FindStringSubmatch(text); match != nil {
+		e.strictGate = match[1]
 	}
-	e.oldController = e.oldController || oldController.Match(encoded)
+	e.oldController = e.oldController || oldController.MatchString(text)
 }
 
 // isLenient reports whether the cluster's Flux is known to take an undefined variable as empty.

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/kustomize"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -23,8 +23,9 @@ const bootstrapFile = "gotk-sync.yaml"
 
 // A survey is what the files under a path say of Flux as they are written, before anything is built.
 type survey struct {
-	kustomizations, repositories, generators []Object
-	instances                                []instance
+	kustomizations           []writtenKustomization
+	repositories, generators []Object
+	instances                []instance
 	// bootstrapped has the files that flux bootstrap wrote.
 	bootstrapped []string
 	// listedBy has the folders whose kustomization lists a file or a folder.
@@ -36,6 +37,12 @@ type survey struct {
 	// releaseFiles are those that have a HelmRelease.
 	releaseFiles []string
 	hasArgoCD    bool
+}
+
+// A writtenKustomization is one as its file has it.
+type writtenKustomization struct {
+	Object
+	to target
 }
 
 // An instance is what the Flux Operator is told to sync.
@@ -55,10 +62,6 @@ var (
 	argoCDApp = regexp.MustCompile(`kind"?: *["']?Application(Set)?\b`)
 )
 
-func isKustomizationFile(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
-}
-
 // surveyOf leaves out charts, whose templates are not YAML, and the folders that hold no one's manifests.
 func surveyOf(repo *source.Repository, top string) *survey {
 	type surveyKey string
@@ -67,12 +70,9 @@ func surveyOf(repo *source.Repository, top string) *survey {
 		_ = fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-			case entry.IsDir() && name != top:
-				if _, err := fs.Stat(repo.FS, path.Join(name, "Chart.yaml")); err == nil ||
-					strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name()) {
-					return fs.SkipDir
-				}
-			case !entry.IsDir() && (source.IsManifest(name) || isKustomizationFile(name)):
+			case entry.IsDir() && name != top && (source.IsSkipped(name) || repo.IsChart(name)):
+				return fs.SkipDir
+			case !entry.IsDir() && (source.IsManifest(name) || kustomize.IsFile(name)):
 				s.read(repo, name)
 			}
 			return nil //nolint:nilerr // What cannot be read fails the build that needs it.
@@ -90,7 +90,7 @@ func (s *survey) read(repo *source.Repository, name string) {
 	if path.Base(name) == bootstrapFile && path.Dir(name) != "." {
 		s.bootstrapped = append(s.bootstrapped, name)
 	}
-	if isKustomizationFile(name) {
+	if kustomize.IsFile(name) {
 		var k struct {
 			Resources, Bases, Components []string
 			Patches                      []struct{ Path string }
@@ -129,7 +129,7 @@ func (s *survey) read(repo *source.Repository, name string) {
 		o := Object{Unstructured: &unstructured.Unstructured{Object: fields}, File: name, place: repo.Place(name, line), text: text, defaultNamespace: bootstrapName}
 		switch {
 		case o.isUnit() && o.GetKind() == model.Kustomization:
-			s.kustomizations = append(s.kustomizations, o)
+			s.kustomizations = append(s.kustomizations, writtenKustomization{o, targetOf(o)})
 		case o.group() == kustomizeGroup && o.GetKind() != "":
 			s.mistyped = append(s.mistyped, name)
 		case o.isFluxs() && o.GetKind() == gitRepository:

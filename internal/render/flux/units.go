@@ -49,8 +49,7 @@ func (p *pass) addUnit(o Object, parent *unit) *unit {
 func (p *pass) complete() {
 	for _, u := range p.units {
 		if u.Kind != model.Root {
-			encoded, _ := json.Marshal(u.definition.Object) // It was decoded from JSON.
-			u.Manifest = json.RawMessage(redact.URLs(string(encoded)))
+			u.Manifest = json.RawMessage(redact.URLs(toJSON(u.definition.Object)))
 		}
 		if u.Kind == model.HelmRelease {
 			continue
@@ -80,8 +79,7 @@ func (p *pass) reportDependencies() {
 				}
 			case other == nil, done[other]:
 			case slices.Contains(path, other):
-				u.NoteUnread(model.ReadManifest, model.Fails, u.Place, "dependsOn makes a cycle (%s), so Flux applies none of them; remove one entry",
-					arrows(slices.Concat(path[slices.Index(path, other):], []*unit{other})))
+				u.NoteUnread(model.ReadManifest, model.Fails, u.Place, "dependsOn makes a cycle (%s), so Flux applies none of them; remove one entry", describeCycle(path, other))
 			default:
 				visit(append(path, other))
 			}

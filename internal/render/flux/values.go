@@ -3,11 +3,13 @@ package flux
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/deepmerge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
@@ -26,7 +28,7 @@ type valuesReference struct {
 type releaseValues struct {
 	values helm.Values
 	// unknown says what is missing from them. partial is set if that is more than a value whose place is known.
-	unknown []error
+	unknown []gap
 	partial bool
 	// secrets are those that came from a Secret.
 	secrets []string
@@ -57,7 +59,7 @@ func (p *pass) valuesOf(release Object, spec releaseSpec) (given releaseValues, 
 			why = "is encrypted"
 		}
 		if why != "" {
-			given.unknown = append(given.unknown, offlinef("the values from the %s, which %s", r, why))
+			given.unknown = append(given.unknown, gap{model.Offline, "the values from the " + r.String() + ", which " + why})
 			if text, from.Literal = p.placeholder(key), true; from.TargetPath == "" {
 				given.partial = true
 				continue
@@ -69,7 +71,7 @@ func (p *pass) valuesOf(release Object, spec releaseSpec) (given releaseValues, 
 				return given, failsf("the key %s of the %s cannot be read as values: %s", key, r, yamldoc.Fault(err))
 			}
 			if given.values = deepmerge.Maps(given.values, layer); r.Kind == secret {
-				given.secrets = appendTexts(given.secrets, layer)
+				given.secrets = slices.AppendSeq(given.secrets, jsontree.Strings(layer))
 			}
 			continue
 		}
@@ -86,23 +88,6 @@ func (p *pass) valuesOf(release Object, spec releaseSpec) (given releaseValues, 
 	}
 	given.values = deepmerge.Maps(given.values, spec.Values)
 	return given, nil
-}
-
-// appendTexts appends each string in a value of JSON's.
-func appendTexts(texts []string, value any) []string {
-	switch value := value.(type) {
-	case string:
-		return append(texts, value)
-	case []any:
-		for _, inner := range value {
-			texts = appendTexts(texts, inner)
-		}
-	case helm.Values:
-		for _, inner := range value {
-			texts = appendTexts(texts, inner)
-		}
-	}
-	return texts
 }
 
 var literalEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)

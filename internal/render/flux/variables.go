@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"encoding/json"
 	"io/fs"
 	"maps"
 	"regexp"
@@ -115,8 +114,7 @@ func (p *pass) placeholder(name string) string {
 
 // holdsPlaceholder reports whether a value of JSON's will be different on the real cluster.
 func (p *pass) holdsPlaceholder(value any) bool {
-	encoded, _ := json.Marshal(value) // It was decoded from JSON.
-	text := string(encoded)
+	text := toJSON(value)
 	for placeholder := range p.placeholders {
 		if strings.Contains(text, placeholder) {
 			return true
@@ -180,8 +178,7 @@ func (p *pass) findMutator() *Object {
 				return &o
 			}
 			if kind := o.GetKind(); strings.HasPrefix(kind, "Mutating") || strings.HasSuffix(o.group(), "kyverno.io") {
-				encoded, _ := o.MarshalJSON() // It was decoded from JSON.
-				text := string(encoded)
+				text := toJSON(o.Object)
 				if strings.Contains(text, "postBuild") || kind == "MutatingWebhookConfiguration" && strings.Contains(text, kustomizeGroup+`"`) {
 					return &o
 				}

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/helm/templates"
@@ -73,7 +74,7 @@ func namesUnits(c *chart.Chart) bool {
 }
 
 // holdsUnits reports values that have a unit among them, as extraObjects may.
-func holdsUnits(values Values) bool { return anyText(values, namesUnitAPI) }
+func holdsUnits(values Values) bool { return jsontree.HasString(values, namesUnitAPI) }
 
 // copyOf returns a chart that Helm may change while it works out a release's dependencies.
 func copyOf(c *chart.Chart) *chart.Chart {

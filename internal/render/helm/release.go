@@ -53,20 +53,20 @@ func (r Release) MayMakeUnits() bool {
 }
 
 func (r Release) key() string {
-	return r.Chart.digest + layersDigest(r.Layers) + digestOf(r.Name, r.Namespace, r.KubeVersion, r.APIVersions, r.HelmTemplate, r.Defaults,
+	return digestOf([]byte(r.Chart.digest+layersDigest(r.Layers)), r.Name, r.Namespace, r.KubeVersion, r.APIVersions, r.HelmTemplate, r.Defaults,
 		r.SkipCRDs, r.SkipTests, r.SkipHooks, r.SkipSchema, r.PostRenderKey)
 }
 
 // Install gives a unit a release, which render.Complete renders.
 func Install(u *model.Unit, r Release) {
-	key := digestOf([]byte(r.key()))
+	key := r.key()
 	u.AddInput(key)
 	u.Pending = append(u.Pending, func(to *model.Unit, serves func(string) bool) { r.addTo(to, r.outcome(key, serves)) })
 }
 
 // InstallNow is Install for an engine that must see the objects, which it returns. The chart sees no CRD beyond APIVersions.
 func InstallNow(u *model.Unit, r Release) []model.Object {
-	key, before := digestOf([]byte(r.key())), len(u.Objects)
+	key, before := r.key(), len(u.Objects)
 	u.AddInput(key)
 	r.addTo(u, r.outcome(key, nil))
 	return u.Objects[before:]
@@ -98,7 +98,11 @@ func (r Release) outcome(key string, serves func(string) bool) *outcome {
 		place origin.Place
 	}
 	for {
-		o := memo.Get(&r.Chart.renders, placed{key, r.Place}, r.render)
+		o := memo.Get(&r.Chart.renders, placed{key, r.Place}, func() *outcome {
+			o := &outcome{}
+			o.failure = r.render(o)
+			return o
+		})
 		if serves == nil {
 			return o
 		}

@@ -17,20 +17,14 @@ import (
 )
 
 // render takes the steps of helm template.
-func (r Release) render() *outcome {
-	o := &outcome{}
-	o.failure = r.renderInto(o)
-	return o
-}
-
-func (r Release) renderInto(o *outcome) *Error {
+func (r Release) render(o *outcome) *Error {
 	var here origin.Place
 	c, what := copyOf(r.Chart.chart), "the chart "+r.Chart.Name()
 	if strings.EqualFold(c.Metadata.Type, "library") {
 		return failure(here, "%s is a library, which Helm does not install", what)
 	}
 	if r.Defaults != nil {
-		c.Values = asRead(r.Defaults).(Values)
+		c.Values = asRead(r.Defaults)
 	}
 	capabilities, err := r.capabilities()
 	if err != nil {
@@ -84,10 +78,11 @@ func (c *Chart) templateFailure(err error) *Error {
 	if len(message) > longest {
 		message = strings.ToValidUTF8(message[:longest], "") + "..."
 	}
-	e := failure(origin.Place{}, "the chart %s does not render: %s", c.Name(), message)
+	// Package template names the file only in its message, and a chart's own fail names none.
 	if failed, ok := errors.AsType[*templates.Failure](err); ok && !strings.HasPrefix(message, failed.Name) {
-		e = failure(origin.Place{}, "the chart %s does not render: %s: %s", c.Name(), failed.Name, message)
+		message = failed.Name + ": " + message
 	}
+	e := failure(origin.Place{}, "the chart %s does not render: %s", c.Name(), message)
 	if errors.Is(err, templates.ErrLimit) {
 		e.Cause = model.Offline
 	}

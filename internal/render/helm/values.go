@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
@@ -114,7 +115,7 @@ func merge(layers []Layer) (Values, *Error) {
 	merged := Values{}
 	for _, l := range layers {
 		if l.set == nil {
-			merged = loader.MergeMaps(merged, asRead(l.Values).(Values))
+			merged = loader.MergeMaps(merged, asRead(l.Values))
 		} else if l.set(merged) != nil {
 			// Helm's message would quote a part of the value.
 			return nil, failure(l.Place, "Helm cannot parse this parameter; write name=value or name[0].key=value (up to 1,000), with a backslash before a comma "+
@@ -124,34 +125,17 @@ func merge(layers []Layer) (Values, *Error) {
 	return merged, nil
 }
 
-// asRead returns a copy of a value as Helm would read it from a file, where every number is a float.
-func asRead(value any) any {
-	switch value := value.(type) {
-	case Values:
-		copied := make(Values, len(value))
-		for key, inner := range value {
-			copied[key] = asRead(inner)
+// asRead returns a copy of some values as Helm would read them from a file, where every number is a float.
+func asRead(values Values) Values {
+	return jsontree.MapScalars(values, func(scalar any) any {
+		switch number := scalar.(type) {
+		case int:
+			return float64(number)
+		case int64:
+			return float64(number)
 		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, inner := range value {
-			copied[i] = asRead(inner)
-		}
-		return copied
-	case int:
-		return float64(value)
-	case int64:
-		return float64(value)
-	}
-	return value
-}
-
-func (l Layer) identity() string {
-	if l.digest != "" {
-		return l.digest
-	}
-	return digestOf(l.Values)
+		return scalar
+	}).(Values)
 }
 
 func digestOf(values ...any) string {
@@ -166,7 +150,10 @@ func digestOf(values ...any) string {
 func layersDigest(layers []Layer) string {
 	var all strings.Builder
 	for _, l := range layers {
-		all.WriteString(l.identity())
+		if l.digest == "" {
+			l.digest = digestOf(l.Values)
+		}
+		all.WriteString(l.digest)
 	}
 	return all.String()
 }
@@ -174,7 +161,7 @@ func layersDigest(layers []Layer) string {
 // placeOf returns where the last layer that gives a value gives it.
 func placeOf(layers []Layer, value string) origin.Place {
 	for _, l := range slices.Backward(layers) {
-		if value == "" || !anyText(l.Values, func(text string) bool { return text == value }) {
+		if value == "" || !jsontree.HasString(l.Values, func(text string) bool { return text == value }) {
 			continue
 		}
 		for _, before := range []string{"ame: ", `ame: "`, ": ", ""} { // Most likely it is a name.
@@ -186,21 +173,4 @@ func placeOf(layers []Layer, value string) origin.Place {
 		return l.Place
 	}
 	return origin.Place{}
-}
-
-// anyText reports whether some text among the values is one that is wanted.
-func anyText(node any, wanted func(string) bool) bool {
-	switch node := node.(type) {
-	case Values:
-		for _, inner := range node {
-			if anyText(inner, wanted) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(node, func(inner any) bool { return anyText(inner, wanted) })
-	case string:
-		return wanted(node)
-	}
-	return false
 }

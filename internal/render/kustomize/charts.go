@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
@@ -67,14 +67,9 @@ func (m *mount) renderChart(dir, home string, c types.HelmChart) (stream []byte,
 	}
 	for _, object := range contents.Objects {
 		var u unstructured.Unstructured
-		_ = json.Unmarshal([]byte(object.JSON.Value()), &u.Object) // It was written from such a map.
+		_ = object.Decode(&u.Object) // It was written from such a map.
 		// Kustomize leaves the namespace of such an object to the chart, and takes the mark off at the end.
-		annotations := u.GetAnnotations()
-		if annotations == nil {
-			annotations = map[string]string{}
-		}
-		annotations[konfig.HelmGeneratedAnnotation] = "true"
-		u.SetAnnotations(annotations)
+		u.SetAnnotations(labels.Merge(u.GetAnnotations(), labels.Set{konfig.HelmGeneratedAnnotation: "true"}))
 		text, err := yaml.Marshal(u.Object)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
@@ -40,16 +42,24 @@ type Account struct {
 
 // Add notes some of what a unit deploys. place is for an account that has none.
 func (u *Unit) Add(c Contents, place origin.Place) {
-	u.Accounts = slices.Grow(u.Accounts, len(c.Accounts))
-	for _, a := range c.Accounts {
+	known := len(u.Accounts)
+	u.Merge(c)
+	for i := known; i < len(u.Accounts); i++ {
+		a := &u.Accounts[i]
 		a.Namespace, a.Place = cmp.Or(a.Namespace, u.Namespace), cmp.Or(a.Place, place)
-		u.Accounts = append(u.Accounts, a)
 	}
-	u.Objects, u.Images = append(u.Objects, c.Objects...), append(u.Images, c.Images...)
-	u.HasPods = u.HasPods || c.HasPods
 	slices.Sort(u.Images)
-	if u.Images = slices.Compact(u.Images); c.Digest != "" {
-		u.AddToDigest(c.Digest)
+	u.Images = slices.Compact(u.Images)
+}
+
+// Merge adds more contents as they are.
+func (c *Contents) Merge(more Contents) {
+	c.Objects = append(c.Objects, more.Objects...)
+	c.Accounts = append(c.Accounts, more.Accounts...)
+	c.Images = append(c.Images, more.Images...)
+	c.HasPods = c.HasPods || more.HasPods
+	if more.Digest != "" {
+		c.AddToDigest(more.Digest)
 	}
 }
 
@@ -65,21 +75,16 @@ func (c *Contents) AddObject(object map[string]any, place origin.Place) {
 	added := NewObject(object, place)
 	c.Objects = append(c.Objects, added)
 	c.AddToDigest(added.JSON.Value())
-	kind, _ := object["kind"].(string)
-	group, _ := object["apiVersion"].(string)
-	metadata, _ := object["metadata"].(map[string]any)
-	namespace, _ := metadata["namespace"].(string)
+	account := Account{Namespace: added.Namespace, Place: place}
 	switch {
-	case kind == "ServiceAccount":
-		annotations, _ := metadata["annotations"].(map[string]any)
-		found := Account{Namespace: namespace, Place: place, IsObject: true}
-		found.Name, _ = metadata["name"].(string)
-		found.ARN, _ = annotations[IRSAAnnotation].(string)
-		c.Accounts = append(c.Accounts, found)
-	case strings.HasPrefix(kind, "Application") && strings.HasPrefix(group, "argoproj.io/"):
+	case added.Kind == "ServiceAccount":
+		account.Name, account.IsObject = added.Name, true
+		account.ARN, _, _ = unstructured.NestedString(object, "metadata", "annotations", IRSAAnnotation) // With none it asks for no role.
+		c.Accounts = append(c.Accounts, account)
+	case strings.HasPrefix(added.Kind, "Application") && added.Group() == "argoproj.io":
 		// Its values may look like a pod's spec, but they are for another unit.
-	case kind != "CustomResourceDefinition" && !onlyDescribesPods(added.Group()):
-		c.scanPods(object["spec"], "spec", Account{Namespace: namespace, Place: place})
+	case added.Kind != "CustomResourceDefinition" && !onlyDescribesPods(added.Group()):
+		c.scanPods(object["spec"], "spec", account)
 	}
 }
 

@@ -33,9 +33,6 @@ func (c Coverage) Complete() bool {
 	return c.Rendered+c.Skipped == c.Units && c.UnreadManifests+c.InvalidStacks == 0 && !c.NoRepository && !c.NoSecrets
 }
 
-// CoverageOf returns the coverage of some clusters, less what their repository lacks as a whole.
-func CoverageOf(clusters ...*Cluster) Coverage { return (&Fleet{Clusters: clusters}).Coverage(nil) }
-
 // only returns the fleet of one of f's clusters or, for nil, f.
 func (f *Fleet) only(chosen *Cluster) *Fleet {
 	if chosen == nil {
@@ -73,19 +70,16 @@ func (f *Fleet) Coverage(chosen *Cluster) (c Coverage) {
 }
 
 func (c *Coverage) add(u *Unit) {
-	losses := u.Losses()
-	has := func(cause Cause) bool {
-		return slices.ContainsFunc(losses, func(unread Unread) bool { return unread.Cause == cause })
-	}
+	losses := Gaps{Unread: u.Losses()}
 	c.Units, c.Objects = c.Units+1, c.Objects+len(u.Objects)
 	switch {
-	case u.Broken || has(Fails):
+	case u.Broken || losses.Has(Fails):
 		c.Failing++
 	case u.Rendered() && len(u.Pending) > 0:
 		c.Skipped++
 	case u.Rendered():
 		c.Rendered++
-	case has(NotFetched):
+	case losses.Has(NotFetched):
 		c.NotFetched++
 	default:
 		c.Offline++

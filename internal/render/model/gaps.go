@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -92,6 +93,11 @@ type Retyped struct {
 	Published, InSchema bool
 	// HowToQuote says how it would stay text, there.
 	HowToQuote string
+}
+
+// Has reports whether something of Unread has a cause.
+func (g *Gaps) Has(cause Cause) bool {
+	return slices.ContainsFunc(g.Unread, func(u Unread) bool { return u.Cause == cause })
 }
 
 // NoteUnread records something that was not read.

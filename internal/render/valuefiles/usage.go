@@ -81,10 +81,8 @@ func list(repo *source.Repository, folder string, inOverlays bool) (names []stri
 		switch {
 		case err != nil:
 		case entry.IsDir():
-			_, notChart := fs.Stat(repo.FS, path.Join(name, "Chart.yaml"))
-			ignored := strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "testdata"}, entry.Name())
 			isLayer := inOverlays && path.Base(path.Dir(name)) == "addons" && !repo.HasFolder(path.Join(path.Dir(name), "catalog"))
-			if name != folder && (notChart == nil || ignored || IsCatalogEntry(repo, name) || !isLayer && kustomize.Has(repo.FS, name)) {
+			if name != folder && (repo.IsChart(name) || source.IsSkipped(name) || IsCatalogEntry(repo, name) || !isLayer && kustomize.Has(repo.FS, name)) {
 				return fs.SkipDir
 			}
 		case valuesName.MatchString(entry.Name()), source.IsManifest(name) && path.Base(path.Dir(path.Dir(name))) == "addons" && !inOverlays && !isObject(repo, name):

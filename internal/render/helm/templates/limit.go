@@ -27,7 +27,7 @@ var results = map[string]func(a []any) float64{
 	"repeat":    func(a []any) float64 { return number(a[0]) * length(a[1]) },
 	"indent":    indented,
 	"nindent":   indented,
-	"until":     func(a []any) float64 { return number(a[0]) * item },
+	"until":     drawn,
 	"untilStep": func(a []any) float64 { return counted(a[0], a[1], a[2]) },
 	"seq": func(a []any) float64 {
 		switch len(a) {
