@@ -42,10 +42,15 @@ type chartReport struct {
 }
 
 func newAddonsCommand(g *globals) *cobra.Command {
-	command := reporting(&cobra.Command{
-		Use:               "addons [NAME...]",
-		Short:             "List the add-ons, or show what some create, publish and take as options",
-		Long:              "In a project, the add-ons in its catalogs are among them: those of --stack, or else of every stack.",
+	command := withOutput(&cobra.Command{
+		Use:   "addons [NAME...]",
+		Short: "List the add-ons, or show what some create, publish and take as options",
+		Long:  "In a project, the add-ons in its catalogs are among them: those of --stack, or else of every stack.",
+		Example: `  # One line for each
+  gitops-bridge addons
+
+  # The chart, the published keys and the options of one
+  gitops-bridge addons velero`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: g.completeAddons,
 	}, func(_ *cobra.Command, names []string) (addonsReport, error) {
@@ -57,11 +62,11 @@ func newAddonsCommand(g *globals) *cobra.Command {
 	}, func(p *page, report addonsReport) {
 		for i, addon := range report.Addons {
 			if !report.named {
-				p.linef("%s\t%s", addon.Name, oneLine(addon.Summary))
+				p.Linef("%s\t%s", addon.Name, oneLine(addon.Summary))
 				continue
 			}
 			if i > 0 {
-				p.linef("")
+				p.Linef("")
 			}
 			addon.print(p)
 		}
@@ -137,10 +142,10 @@ func addonCreates(addon catalog.Addon) []string {
 func (a addonReport) print(p *page) {
 	field := func(name string, values ...string) {
 		if len(values) > 0 {
-			p.linef("  %-10s %s", name, strings.Join(values, ", "))
+			p.Linef("  %-10s %s", name, strings.Join(values, ", "))
 		}
 	}
-	p.linef("%s: %s", a.Name, a.Summary)
+	p.Linef("%s: %s", a.Name, a.Summary)
 	field("label", a.Label)
 	switch {
 	case a.Chart != nil:
@@ -156,7 +161,7 @@ func (a addonReport) print(p *page) {
 	field("excludes", a.Excludes...)
 	field("publishes", a.Annotations...)
 	if len(a.Options) > 0 {
-		p.linef("  options, with examples")
+		p.Linef("  options, with examples")
 	}
 	for _, option := range a.Options {
 		summary := option.Summary
@@ -165,7 +170,7 @@ func (a addonReport) print(p *page) {
 		} else if option.Default != nil {
 			summary += " (default: " + flowValue(option.Default) + ")"
 		}
-		p.linef("    %s: %s  # %s", option.Name, flowValue(option.Example), summary)
+		p.Linef("    %s: %s  # %s", option.Name, flowValue(option.Example), summary)
 	}
 }
 

@@ -26,11 +26,15 @@ func newAddonsAddCommand(g *globals) *cobra.Command {
 		Short: "Write the files that install add-ons into an existing GitOps repository",
 		Long: "Writes the ApplicationSet or HelmRelease, and the default values, of each add-on and of those that it requires.\n" +
 			"It changes no existing file, and says which differ. It turns nothing on: a stack's settings do.",
+		Example: `  gitops-bridge addons add karpenter external-dns
+
+  # Where the GitOps repository is not the project's
+  gitops-bridge addons add keda --repo ../gitops`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: g.completeAddons,
 	}
 	repo := command.Flags().String("repo", "", "a checkout of the GitOps repository, a `folder` (default: the project's)")
-	return reporting(command, func(cmd *cobra.Command, names []string) (report addedReport, err error) {
+	return withOutput(command, func(cmd *cobra.Command, names []string) (report addedReport, err error) {
 		if err := checkRepoFlag(cmd, *repo); err != nil {
 			return report, err
 		}
@@ -49,7 +53,7 @@ func newAddonsAddCommand(g *globals) *cobra.Command {
 		}
 		note(cmd, "next", report.Next)
 		return report, nil
-	}, func(p *page, r addedReport) { p.written(r.Dir, r.Report, true) })
+	}, func(p *page, r addedReport) { printWritten(p, r.Dir, r.Report, true) })
 }
 
 // addition returns what the project, if there is one, says of its add-ons and its GitOps repository.

@@ -38,6 +38,17 @@ func newCheckCommand(g *globals) *cobra.Command {
 		Long: "Renders what Argo CD or Flux would apply to every cluster, or to the one that --stack names, and reports what would\n" +
 			"go wrong. The clusters are the stacks of a Pulumi project or, with none, those that the repository itself describes.\n" +
 			"It needs no cloud or cluster, and no network without --fetch. It exits with 1 if it finds an error.",
+		Example: `  # The project or the repository that you are in, with its remote charts
+  gitops-bridge check --fetch
+
+  # Before an upgrade
+  gitops-bridge check --stack prod --kubernetes 1.36
+
+  # Against the clusters that an Argo CD has now
+  kubectl get secrets -n argocd -l argocd.argoproj.io/secret-type=cluster -o yaml | gitops-bridge check --secret -
+
+  # For code scanning
+  gitops-bridge check --strict --sarif > check.sarif`,
 		Args: cobra.NoArgs,
 	}
 	input := inputFlags(g, command)
@@ -52,7 +63,7 @@ func newCheckCommand(g *globals) *cobra.Command {
 		}
 		return checkResult{report.NewCheck(in.Fleet, in.Chosen, checkWithPolicy(in, *resources)), *strict, in.File}, nil
 	}
-	asTextOrJSON := reporting(command, find, func(p *page, r checkResult) { r.Text(&p.Page) }).RunE
+	asTextOrJSON := withOutput(command, find, func(p *page, r checkResult) { r.Text(p) }).RunE
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*asSARIF {
 			return asTextOrJSON(cmd, args)

@@ -30,6 +30,10 @@ func checkRepoFlag(cmd *cobra.Command, repo string) error {
 	return nil
 }
 
+func (g *globals) errNoRepository() error {
+	return usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
+}
+
 // An input is the flags that say what to render.
 type input struct {
 	*globals

@@ -21,10 +21,11 @@ type configReport struct {
 }
 
 func newConfigCommand(g *globals) *cobra.Command {
-	return reporting(&cobra.Command{
-		Use:   "config --stack NAME",
-		Short: "Show a stack's merged settings, the layer that each came from, and its variables",
-		Args:  cobra.NoArgs,
+	return withOutput(&cobra.Command{
+		Use:     "config --stack NAME",
+		Short:   "Show a stack's merged settings, the layer that each came from, and its variables",
+		Example: `  gitops-bridge config --stack prod`,
+		Args:    cobra.NoArgs,
 	}, func(cmd *cobra.Command, _ []string) (configReport, error) {
 		stack, err := g.load()
 		if err != nil {
@@ -52,14 +53,14 @@ func warningsOf(stack *project.Stack) []string {
 }
 
 func printConfig(p *page, report configReport) {
-	p.linef("SETTING\tLAYER\tVALUE")
+	p.Linef("SETTING\tLAYER\tVALUE")
 	for _, path := range slices.Sorted(maps.Keys(report.values)) {
 		value, _ := json.Marshal(report.values[path]) // It was decoded from JSON.
 		if template, ok := report.Templates[path]; ok {
 			written, _ := json.Marshal(template)
 			value = slices.Concat(value, []byte(" from "), written)
 		}
-		p.linef("%s\t%s\t%s", oneLine(path), oneLine(report.Origins[path]), value)
+		p.Linef("%s\t%s\t%s", oneLine(path), oneLine(report.Origins[path]), value)
 	}
-	p.entries("Variables", report.Variables)
+	printEntries(p, "Variables", report.Variables)
 }

@@ -34,6 +34,11 @@ func newDiffCommand(g *globals) *cobra.Command {
 		Long: "Compares the files as they are, committed or not, with a revision: each cluster's metadata, cloud resources, units\n" +
 			"and objects, field by field. A Secret's data never shows. It changes nothing in the work tree, and needs no cloud.\n" +
 			"IDs and ARNs are made up.",
+		Example: `  # What the edits that are not committed would change
+  gitops-bridge diff HEAD
+
+  # A pull request's comment
+  gitops-bridge diff origin/main --markdown > comment.md`,
 		Args: cobra.ExactArgs(1),
 	}
 	input := inputFlags(g, command)
@@ -49,12 +54,12 @@ func newDiffCommand(g *globals) *cobra.Command {
 		defer func() { _ = o.Store.Close() }() // The result is good either way.
 		changes, err := diff.Run(cmd.Context(), o, args[0])
 		if err == nil {
-			note(cmd, "not checked", firstNotes(changes.NotChecked))
+			note(cmd, "not checked", limitNotes(changes.NotChecked))
 		}
 		return diffReport{changes, *exitCode}, err
 	}
-	reporting(command, find, func(p *page, r diffReport) { p.linef("%s", strings.TrimSuffix(report.DiffText(r.Report), "\n")) })
-	return alsoAs(command, "markdown", "print the result as a pull request comment", find, func(w io.Writer, r diffReport) error {
+	withOutput(command, find, func(p *page, r diffReport) { p.Linef("%s", strings.TrimSuffix(report.DiffText(r.Report), "\n")) })
+	return addFormat(command, "markdown", "print the result as a pull request comment", find, func(w io.Writer, r diffReport) error {
 		_, err := io.WriteString(w, report.DiffMarkdown(r.Report))
 		return errors.Join(err, r.failure())
 	})

@@ -20,11 +20,13 @@ func newExplainCommand(g *globals) *cobra.Command {
 		Short: "Show the Applications that a stack gets, and why it does not get the others",
 		Long: "Renders the repository's ApplicationSets, or builds its Flux tree, with what the stack publishes.\n" +
 			"It needs no cloud, cluster or network. IDs and ARNs are made up. It exits with 1 if it finds an error.",
+		Example: `  gitops-bridge explain --stack dev
+  gitops-bridge explain --stack dev --repo ../gitops --json`,
 		Args: cobra.NoArgs,
 	}
 	input := inputFlags(g, command)
 	input.onlyOwnEngine = true
-	return reporting(command, func(cmd *cobra.Command, _ []string) (r explainResult, err error) {
+	return withOutput(command, func(cmd *cobra.Command, _ []string) (r explainResult, err error) {
 		in, err := input.load(cmd)
 		switch {
 		case err != nil:
@@ -35,9 +37,9 @@ func newExplainCommand(g *globals) *cobra.Command {
 			return r, usageError{fmt.Errorf("name a stack with --stack; there are: %s", strings.Join(in.Names(), ", "))}
 		}
 		if in.Project != nil && !in.Chosen.Invalid && !cmd.Flags().Changed("repo") && in.Fleet.RepoDir == "" {
-			return r, usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
+			return r, g.errNoRepository()
 		}
 		r.Explanation = report.NewExplanation(in.Fleet, in.Chosen, rules.Check(in.Fleet, rules.Options{}))
 		return r, noteFindings(cmd, r.Findings)
-	}, func(p *page, r explainResult) { r.Text(&p.Page) })
+	}, func(p *page, r explainResult) { r.Text(p) })
 }

@@ -16,6 +16,8 @@ func newGraphCommand(g *globals) *cobra.Command {
 		Short: "Draw the fleet's hubs, clusters and add-ons",
 		Long: "Prints a Mermaid flowchart or, with --html, one page with a table of each cluster's add-ons, their versions\n" +
 			"and the problems that check finds. Problems do not fail it.",
+		Example: `  gitops-bridge graph
+  gitops-bridge graph --html --repo ../gitops > fleet.html`,
 		Args: cobra.NoArgs,
 	}
 	input := inputFlags(g, command)
@@ -30,6 +32,6 @@ func newGraphCommand(g *globals) *cobra.Command {
 		}
 		return graph.New(in.Fleet, checkWithPolicy(in, *resources)), nil
 	}
-	reporting(command, find, func(p *page, fleet *graph.Graph) { p.linef("%s", strings.TrimSuffix(report.Mermaid(fleet), "\n")) })
-	return alsoAs(command, "html", "print one self-contained page", find, report.HTML)
+	withOutput(command, find, func(p *page, fleet *graph.Graph) { p.Linef("%s", strings.TrimSuffix(report.Mermaid(fleet), "\n")) })
+	return addFormat(command, "html", "print one self-contained page", find, report.HTML)
 }

@@ -16,13 +16,22 @@ import (
 )
 
 func newImportCommand(g *globals) *cobra.Command {
-	group := &cobra.Command{Use: "import", Short: "Write a stack file from another tool's description of a cluster", Args: cobra.NoArgs}
-	group.AddCommand(importing(g, &cobra.Command{
+	group := &cobra.Command{
+		Use:     "import",
+		Short:   "Write a stack file from another tool's description of a cluster",
+		Example: `  gitops-bridge import eksctl cluster.yaml --stack staging`,
+		Args:    cobra.NoArgs,
+	}
+	group.AddCommand(withImport(g, &cobra.Command{
 		Use:   "eksctl FILE --stack NAME",
 		Short: "Write a stack for a new cluster like the one that an eksctl file describes",
 		Long: "Writes Pulumi.NAME.yaml, and Pulumi.yaml if there is none. FILE is an eksctl ClusterConfig, or - for standard input.\n" +
 			"Each of its fields is carried over, or listed as changed or dropped. Nothing is overwritten, and nothing is\n" +
 			"written that plan would refuse. To bridge the running cluster instead of building one, use import secret.",
+		Example: `  gitops-bridge import eksctl cluster.yaml --stack staging
+
+  # As one of the project's environments
+  gitops-bridge import eksctl cluster.yaml --stack prod-eu --environment prod`,
 	}, func(source *importer.Source, _ importer.Target) (*importer.Draft, error) {
 		return eksctl.Convert(source)
 	}))
@@ -33,19 +42,20 @@ func newImportCommand(g *globals) *cobra.Command {
 		Long: "Writes Pulumi.NAME.yaml, and Pulumi.yaml if there is none. FILE is what `kubectl get secret -o yaml` prints, or - for\n" +
 			"standard input. The stack publishes each of the Secret's labels and annotations as it is, and keeps the roles and\n" +
 			"queues that they name. The Secret's credentials are not read. Nothing is overwritten.",
+		Example: `  kubectl get secret -n argocd in-cluster -o yaml | gitops-bridge import secret - --stack prod`,
 	}
 	hub := secret.Flags().String("hub", "", "for a spoke, its hub's `stack` (default: the project's only hub)")
-	group.AddCommand(importing(g, secret, func(source *importer.Source, target importer.Target) (*importer.Draft, error) {
+	group.AddCommand(withImport(g, secret, func(source *importer.Source, target importer.Target) (*importer.Draft, error) {
 		return clustersecret.Convert(source, clustersecret.Options{Target: target, Hub: *hub})
 	}))
 	return group
 }
 
-// importing makes command import a file of the format that convert reads.
-func importing(g *globals, command *cobra.Command, convert func(*importer.Source, importer.Target) (*importer.Draft, error)) *cobra.Command {
+// withImport makes command import a file of the format that convert reads.
+func withImport(g *globals, command *cobra.Command, convert func(*importer.Source, importer.Target) (*importer.Draft, error)) *cobra.Command {
 	command.Args = cobra.ExactArgs(1)
 	environment := command.Flags().String("environment", "", "the stack's `entry` under the project's environments (default: the one of its name, or none)")
-	return reporting(command, func(cmd *cobra.Command, args []string) (report *importer.Report, err error) {
+	return withOutput(command, func(cmd *cobra.Command, args []string) (report *importer.Report, err error) {
 		if g.stack == "" {
 			return nil, usageError{errors.New("name the new stack with --stack")}
 		}
@@ -84,20 +94,20 @@ func readSource(cmd *cobra.Command, path string) (*importer.Source, error) {
 }
 
 func printImport(p *page, report *importer.Report) {
-	p.notes("Changed", report.Changed)
-	p.notes("Dropped", report.Dropped)
+	printNotes(p, "Changed", report.Changed)
+	printNotes(p, "Dropped", report.Dropped)
 	if len(report.Added) > 0 {
-		p.linef("Added to the Secret\n  %s\n", strings.Join(report.Added, "\n  "))
+		p.Linef("Added to the Secret\n  %s\n", strings.Join(report.Added, "\n  "))
 	}
-	p.notes("Settings in the project's file", report.Layers)
+	printNotes(p, "Settings in the project's file", report.Layers)
 	if report.Project != "" {
-		p.linef("Wrote %s", oneLine(report.Project))
+		p.Linef("Wrote %s", oneLine(report.Project))
 	}
-	p.linef("Wrote %s: %d values carried over, %d changed, %d dropped", oneLine(report.File), len(report.Carried), len(report.Changed), len(report.Dropped))
+	p.Linef("Wrote %s: %d values carried over, %d changed, %d dropped", oneLine(report.File), len(report.Carried), len(report.Changed), len(report.Dropped))
 }
 
-// notes prints each reason once, under all the paths that have it.
-func (p *page) notes(title string, notes []importer.Note) {
+// printNotes prints each reason once, under all the paths that have it.
+func printNotes(p *page, title string, notes []importer.Note) {
 	if len(notes) == 0 {
 		return
 	}
@@ -109,11 +119,11 @@ func (p *page) notes(title string, notes []importer.Note) {
 		}
 		paths[n.Reason] = append(paths[n.Reason], oneLine(n.Path))
 	}
-	p.linef("%s", title)
+	p.Linef("%s", title)
 	for _, reason := range reasons {
-		p.linef("  %s\n      %s", strings.Join(joinIndexes(paths[reason]), "\n  "), oneLine(reason))
+		p.Linef("  %s\n      %s", strings.Join(joinIndexes(paths[reason]), "\n  "), oneLine(reason))
 	}
-	p.linef("")
+	p.Linef("")
 }
 
 var firstIndex = regexp.MustCompile(`^([^[]*\[)([\d,]+)(\].*)$`)

@@ -24,11 +24,18 @@ type initReport struct {
 func newInitCommand(g *globals) *cobra.Command {
 	var repoURL, engine string
 	var with, addons []string
-	command := reporting(&cobra.Command{
+	command := withOutput(&cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a platform repository: a Pulumi project and its GitOps tree",
 		Long: "Writes a Pulumi project with dev and prod stacks, and an ApplicationSet or a HelmRelease for each add-on.\n" +
 			"It changes no existing file. Run again, it adds what is missing and says what differs.",
+		Example: `  gitops-bridge init platform --repo-url https://github.com/example/platform.git
+
+  # For Flux, with only two add-ons
+  gitops-bridge init platform --engine flux --addons metrics-server,karpenter
+
+  # An optional part, in a repository that exists
+  gitops-bridge init . --with rollouts`,
 		Args: cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, args []string) (report initReport, err error) {
 		if report.Dir = args[0]; report.Dir == "" {
@@ -64,7 +71,7 @@ func newInitCommand(g *globals) *cobra.Command {
 	words := func(choices ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 	}
-	declared(
+	mustDeclare(
 		command.RegisterFlagCompletionFunc("addons", commaSeparated(g.completeAddons)),
 		command.RegisterFlagCompletionFunc("with", commaSeparated(words(parts.Names()...))),
 		command.RegisterFlagCompletionFunc("engine", words(scaffold.ArgoCD, scaffold.Flux)),
@@ -72,26 +79,26 @@ func newInitCommand(g *globals) *cobra.Command {
 	return command
 }
 
-// written says what became of the files in dir.
-func (p *page) written(dir string, report scaffold.Report, listCreated bool) {
+// printWritten says what became of the files in dir.
+func printWritten(p *page, dir string, report scaffold.Report, listCreated bool) {
 	if listCreated {
 		for _, path := range report.Created {
-			p.linef("created\t%s", oneLine(path))
+			p.Linef("created\t%s", oneLine(path))
 		}
 	}
 	for _, difference := range report.Differing {
-		p.linef("kept\t%s, which differs from line %d", oneLine(difference.Path), difference.Line)
+		p.Linef("kept\t%s, which differs from line %d", oneLine(difference.Path), difference.Line)
 	}
-	p.linef("%s: %d created, %d unchanged, %d kept with differences",
+	p.Linef("%s: %d created, %d unchanged, %d kept with differences",
 		oneLine(dir), len(report.Created), len(report.Unchanged), len(report.Differing))
 }
 
 func printInit(p *page, report initReport) {
 	// A new repository's files are too many to read.
-	p.written(report.Dir, report.Report, len(report.Unchanged) > 0)
+	printWritten(p, report.Dir, report.Report, len(report.Unchanged) > 0)
 	if repo := report.Repo; repo.URL != "" {
 		engine := map[string]string{scaffold.ArgoCD: "Argo CD", scaffold.Flux: "Flux"}[report.Engine]
-		p.linef("%s will sync %s%s of %s at %s", engine, repo.Basepath, repo.Path, repo.URL, repo.Revision)
+		p.Linef("%s will sync %s%s of %s at %s", engine, repo.Basepath, repo.Path, repo.URL, repo.Revision)
 	}
 	printParts(p, report.Parts)
 }

@@ -10,16 +10,16 @@ import (
 func printParts(p *page, selected []parts.Part) {
 	for _, part := range selected {
 		for _, settings := range part.Settings {
-			p.linef("\n%s needs these under config in %s, with your values for the examples:", part.Name, settings.File)
+			p.Linef("\n%s needs these under config in %s, with your values for the examples:", part.Name, settings.File)
 			for line := range strings.Lines(settings.Config) {
-				p.linef("  %s", strings.TrimSuffix(line, "\n"))
+				p.Linef("  %s", strings.TrimSuffix(line, "\n"))
 			}
 		}
 		if len(part.Next) > 0 {
-			p.linef("\n%s also needs you to:", part.Name)
+			p.Linef("\n%s also needs you to:", part.Name)
 		}
 		for _, step := range part.Next {
-			p.linef("  - %s", step)
+			p.Linef("  - %s", step)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +17,10 @@ func newRenderCommand(g *globals) *cobra.Command {
 		Long: "Renders each unit as Argo CD or Flux would, and prints the objects as a YAML stream or writes them to a folder.\n" +
 			"The values of Secrets are replaced by " + redact.Hidden + " unless you give --show-secrets. IDs and ARNs are made up, so the\n" +
 			"output is for review and not for kubectl apply. It exits with 1 if the engine would fail to render something too.",
+		Example: `  gitops-bridge render --stack dev | less
+
+  # A file for each object, to commit
+  gitops-bridge render --fetch --out rendered`,
 		Args: cobra.NoArgs,
 	}
 	input, flags := inputFlags(g, command), command.Flags()
@@ -31,16 +34,16 @@ func newRenderCommand(g *globals) *cobra.Command {
 		}
 		in, err := input.load(cmd)
 		if err != nil {
-			return failAs(cmd, *asJSON, err)
+			return reportError(cmd, *asJSON, err)
 		}
 		set := manifests.New(in.Fleet, in.Chosen, *showSecrets)
 		if set.Coverage.NoRepository && in.Project != nil && in.Fleet.RepoDir == "" && *input.repo == "" {
-			return usageError{fmt.Errorf("the root's folder is not in %s; name the GitOps repository with --repo", g.dir)}
+			return g.errNoRepository()
 		}
 		if *out != "" {
 			w, err := set.WriteFolder(cmd.Context(), *out)
 			if err != nil {
-				return failAs(cmd, *asJSON, err)
+				return reportError(cmd, *asJSON, err)
 			}
 			cmd.PrintErrf("%s: %s written, %d unchanged, %d removed\n", oneLine(*out), counted(w.Written, "file"), w.Unchanged, w.Removed)
 			if w.Kept > 0 {
@@ -71,7 +74,7 @@ func noteRendered(cmd *cobra.Command, set *manifests.Set, showSecrets bool) erro
 		byCause[loss.Cause] = append(byCause[loss.Cause], loss.String())
 	}
 	// The coverage counts those that were not fetched.
-	note(cmd, "not rendered", firstNotes(byCause[model.Offline]))
+	note(cmd, "not rendered", limitNotes(byCause[model.Offline]))
 	note(cmd, "error", byCause[model.Fails])
 	if set.Secrets > 0 && showSecrets {
 		cmd.PrintErrf("warning: the output has the values of %s\n", counted(set.Secrets, "Secret"))

@@ -12,15 +12,15 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/report"
 )
 
-// reporting makes command run find, and print its result as text or, with --json, as JSON. A result with a method
+// withOutput makes command run find, and print its result as text or, with --json, as JSON. A result with a method
 // failure is printed, and then fails the command if that says so.
-func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string) (T, error), text func(*page, T)) *cobra.Command {
+func withOutput[T any](command *cobra.Command, find func(*cobra.Command, []string) (T, error), text func(*page, T)) *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print the result as JSON")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		result, err := find(cmd, args)
 		switch out := cmd.OutOrStdout(); {
 		case err != nil:
-			return failAs(cmd, *asJSON, err)
+			return reportError(cmd, *asJSON, err)
 		case *asJSON:
 			err = writeJSON(out, result)
 		default:
@@ -36,8 +36,8 @@ func reporting[T any](command *cobra.Command, find func(*cobra.Command, []string
 	return command
 }
 
-// failAs returns an error, and prints it as JSON too if the result would have been.
-func failAs(cmd *cobra.Command, asJSON bool, err error) error {
+// reportError returns an error, and prints it as JSON too if the result would have been.
+func reportError(cmd *cobra.Command, asJSON bool, err error) error {
 	if !asJSON || errors.As(err, &usageError{}) {
 		return err
 	}
@@ -46,8 +46,8 @@ func failAs(cmd *cobra.Command, asJSON bool, err error) error {
 	return errors.Join(err, writeJSON(cmd.OutOrStdout(), map[string]bridge.Problems{"problems": problems}))
 }
 
-// alsoAs gives a reporting command a flag for one more format.
-func alsoAs[T any](command *cobra.Command, flag, usage string, find func(*cobra.Command, []string) (T, error), write func(io.Writer, T) error) *cobra.Command {
+// addFormat gives a command from withOutput a flag for one more format.
+func addFormat[T any](command *cobra.Command, flag, usage string, find func(*cobra.Command, []string) (T, error), write func(io.Writer, T) error) *cobra.Command {
 	chosen, otherwise := command.Flags().Bool(flag, false, usage), command.RunE
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*chosen {
@@ -65,10 +65,7 @@ func alsoAs[T any](command *cobra.Command, flag, usage string, find func(*cobra.
 	return command
 }
 
-// page is a report.Page that the commands' own files can add methods to.
-type page struct{ report.Page }
-
-func (p *page) linef(format string, args ...any) { p.Linef(format, args...) }
+type page = report.Page
 
 var oneLine, counted, writeJSON = report.OneLine, report.Counted, report.JSON
 
@@ -79,8 +76,8 @@ func note(cmd *cobra.Command, kind string, messages []string) {
 	}
 }
 
-// firstNotes keeps notes on what was not read from burying the result.
-func firstNotes(notes []string) []string {
+// limitNotes keeps notes on what was not read from burying the result.
+func limitNotes(notes []string) []string {
 	const most = 10
 	if len(notes) <= most {
 		return notes

@@ -35,8 +35,14 @@ type usageError struct{ error }
 func newRoot(stdout, stderr io.Writer, understood func()) *cobra.Command {
 	g := &globals{}
 	root := &cobra.Command{
-		Use:           "gitops-bridge",
-		Short:         "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
+		Use:   "gitops-bridge",
+		Short: "Build EKS clusters with Pulumi, and tell GitOps what it needs to know",
+		Example: `  # What would go wrong in the GitOps repository or the Pulumi project that you are in
+  gitops-bridge check
+
+  # A new platform repository, and what its first cluster would be
+  gitops-bridge init platform --addons metrics-server,karpenter
+  gitops-bridge plan -C platform --stack dev`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -67,7 +73,6 @@ func newRoot(stdout, stderr io.Writer, understood func()) *cobra.Command {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root, g)
-	addExamples(root)
 	for _, command := range root.Commands() {
 		needSubcommand(command)
 	}

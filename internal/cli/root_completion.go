@@ -15,7 +15,9 @@ import (
 // addCompletion adds the completion command, and what it offers for the flags of every command.
 func addCompletion(root *cobra.Command, g *globals) {
 	root.InitDefaultCompletionCmd()
-	declared(
+	completion, _, _ := root.Find([]string{"completion"}) // It was just added.
+	completion.Example = `  source <(gitops-bridge completion bash)`
+	mustDeclare(
 		root.MarkPersistentFlagDirname("cwd"),
 		root.RegisterFlagCompletionFunc("stack", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			g.findFolder(cmd)
@@ -25,8 +27,8 @@ func addCompletion(root *cobra.Command, g *globals) {
 	)
 }
 
-// declared takes the errors of calls that fail only for a flag which does not exist.
-func declared(errs ...error) {
+// mustDeclare takes the errors of calls that fail only for a flag which does not exist.
+func mustDeclare(errs ...error) {
 	if err := errors.Join(errs...); err != nil {
 		panic(err)
 	}

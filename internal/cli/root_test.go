@@ -29,11 +29,22 @@ func allCommands(command *cobra.Command) []*cobra.Command {
 	return all
 }
 
+var invocation = regexp.MustCompile(`(?m)^[^#\n]*?gitops-bridge ([^|>)\n]*)`)
+
+func TestGraphTakesTheFlagsOfItsExamples(t *testing.T) {
+	t.Chdir(t.TempDir())
+	lines := invocation.FindAllStringSubmatch(newGraphCommand(&globals{}).Example, -1)
+	require.NotEmpty(t, lines)
+	for _, line := range lines {
+		// The folder is empty, which is a problem, but no misuse.
+		assert.Equal(t, exitProblems, Run(t.Context(), strings.Fields(line[1]), io.Discard, io.Discard), line[0])
+	}
+}
+
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	invocation := regexp.MustCompile(`(?m)^[^#\n]*?gitops-bridge ([^|>)\n]*)`)
 	for _, command := range allCommands(newRoot(io.Discard, io.Discard, nil)) {
 		lines := invocation.FindAllStringSubmatch(command.Example, -1)
-		assert.NotEmpty(t, lines, "%s needs an entry in examples", command.CommandPath())
+		assert.NotEmpty(t, lines, "%s needs an Example", command.CommandPath())
 		for _, line := range lines {
 			found, rest, err := newRoot(io.Discard, io.Discard, nil).Find(strings.Fields(line[1]))
 			require.NoError(t, err, line[0])

@@ -60,20 +60,22 @@ func describeBuild(info *debug.BuildInfo) versionReport {
 }
 
 func newVersionCommand() *cobra.Command {
-	return reporting(&cobra.Command{
+	return withOutput(&cobra.Command{
 		Use:   "version",
 		Short: "Show this build's version, and those of the SDKs in it",
-		Args:  cobra.NoArgs,
+		Example: `  gitops-bridge version
+  gitops-bridge version --json | jq -r .version`,
+		Args: cobra.NoArgs,
 	}, func(*cobra.Command, []string) (versionReport, error) {
 		return describeBuild(thisBuild()), nil
 	}, func(p *page, r versionReport) {
-		p.linef("gitops-bridge\t%s", r.Version)
+		p.Linef("gitops-bridge\t%s", r.Version)
 		if r.Commit != "" {
-			p.linef("commit\t%s", r.Commit)
+			p.Linef("commit\t%s", r.Commit)
 		}
-		p.linef("go\t%s %s", r.Go, r.Platform)
+		p.Linef("go\t%s %s", r.Go, r.Platform)
 		for _, sdk := range r.SDKs {
-			p.linef("%s\t%s", sdk.Name, sdk.Version)
+			p.Linef("%s\t%s", sdk.Name, sdk.Version)
 		}
 	})
 }

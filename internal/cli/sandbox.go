@@ -19,6 +19,9 @@ func newSandboxCommand(g *globals) *cobra.Command {
 		Short: "Run the whole loop on this machine, without an AWS account",
 		Long: "Runs the Pulumi program, through the real engine, against an AWS emulator and a real Kubernetes API server,\n" +
 			"with Argo CD beside it. Each project has one sandbox, which all its stacks share.",
+		Example: `  gitops-bridge sandbox up
+  eval "$(gitops-bridge sandbox env)"
+  gitops-bridge sandbox down`,
 	}
 	command.AddCommand(newSandboxUpCommand(g), newSandboxDownCommand(g), newSandboxEnvCommand(g))
 	return command
@@ -26,9 +29,10 @@ func newSandboxCommand(g *globals) *cobra.Command {
 
 func newSandboxDownCommand(g *globals) *cobra.Command {
 	return &cobra.Command{
-		Use:   "down",
-		Short: "Stop the project's sandbox, and forget all its stacks",
-		Args:  cobra.NoArgs,
+		Use:     "down",
+		Short:   "Stop the project's sandbox, and forget all its stacks",
+		Example: `  gitops-bridge sandbox down`,
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := sandbox.DirFor(g.dir)
 			if err != nil {
@@ -49,9 +53,10 @@ func newSandboxDownCommand(g *globals) *cobra.Command {
 
 func newSandboxEnvCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "env",
-		Short: "Print the shell commands that point kubectl, aws and pulumi at the sandbox",
-		Args:  cobra.NoArgs,
+		Use:     "env",
+		Short:   "Print the shell commands that point kubectl, aws and pulumi at the sandbox",
+		Example: `  eval "$(gitops-bridge sandbox env)"`,
+		Args:    cobra.NoArgs,
 	}
 	asJSON := command.Flags().Bool("json", false, "print the variables as JSON")
 	command.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -22,12 +22,13 @@ func (r statusReport) failure() error {
 }
 
 func newStatusCommand(g *globals) *cobra.Command {
-	return reporting(&cobra.Command{
+	return withOutput(&cobra.Command{
 		Use:   "status --stack NAME",
 		Short: "Compare the live Secret and ConfigMaps with what a stack published, and show sync, health and the age of node images",
 		Long: "Reads the stack's state with pulumi, and then its cluster and its hub, with the access that `pulumi up` has.\n" +
 			"It changes nothing, and exits with 1 if an object is missing or a key differs.",
-		Args: cobra.NoArgs,
+		Example: `  gitops-bridge status --stack prod`,
+		Args:    cobra.NoArgs,
 	}, func(cmd *cobra.Command, _ []string) (statusReport, error) {
 		if g.stack == "" {
 			_, err := g.load()
@@ -53,33 +54,33 @@ func printStatus(p *page, report statusReport) {
 		} else if len(o.Drift) > 0 {
 			verdict = "DRIFTED"
 		}
-		p.linef("%s %s/%s on %s: %s", o.Kind, o.Namespace, o.Name, oneLine(o.Cluster), verdict)
+		p.Linef("%s %s/%s on %s: %s", o.Kind, o.Namespace, o.Name, oneLine(o.Cluster), verdict)
 		for _, d := range o.Drift {
 			values := map[string]string{"added": oneLine(d.Live), "removed": "was " + oneLine(d.Published), "changed": oneLine(d.Published) + " -> " + oneLine(d.Live)}
-			p.linef("  %s\t%s.%s\t%s\t%s", d.Change, d.Section, d.Key, values[d.Change], byWhom(d.By))
+			p.Linef("  %s\t%s.%s\t%s\t%s", d.Change, d.Section, d.Key, values[d.Change], byWhom(d.By))
 		}
 	}
 	if len(report.NodeGroups) > 0 {
-		p.linef("\nNODE GROUP\tIMAGE\tRELEASE\tDAYS OLD")
+		p.Linef("\nNODE GROUP\tIMAGE\tRELEASE\tDAYS OLD")
 	}
 	for _, g := range report.NodeGroups {
 		age := "unknown"
 		if g.AgeDays != nil {
 			age = strconv.Itoa(*g.AgeDays)
 		}
-		p.linef("%s\t%s\t%s\t%s", oneLine(g.Name), oneLine(g.AMIType), oneLine(g.Release), age)
+		p.Linef("%s\t%s\t%s\t%s", oneLine(g.Name), oneLine(g.AMIType), oneLine(g.Release), age)
 	}
 	if len(report.Applications) == 0 {
-		p.linef("\nNo Applications were found for the cluster.")
+		p.Linef("\nNo Applications were found for the cluster.")
 		return
 	}
-	p.linef("\nKIND\tNAME\tSYNC\tHEALTH")
+	p.Linef("\nKIND\tNAME\tSYNC\tHEALTH")
 	for _, a := range report.Applications {
 		row := []string{a.Kind, a.Namespace + "/" + a.Name, oneLine(a.Sync), oneLine(a.Health)}
 		if a.Message != "" {
 			row = append(row, oneLine(a.Message))
 		}
-		p.linef("%s", strings.Join(row, "\t"))
+		p.Linef("%s", strings.Join(row, "\t"))
 	}
 }
 
