@@ -2,6 +2,7 @@ package diff
 
 import (
 	"maps"
+	"slices"
 	"unique"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render"
@@ -56,12 +57,10 @@ func crdsOf(c *model.Cluster) map[unique.Handle[string]]bool {
 	if c == nil {
 		return crds
 	}
-	for _, units := range [][]*model.Unit{c.Roots, c.Deployed} {
-		for _, u := range units {
-			for _, object := range u.Objects {
-				if object.Kind == "CustomResourceDefinition" {
-					crds[object.JSON] = true
-				}
+	for _, u := range slices.Concat(c.Roots, c.Deployed) {
+		for _, object := range u.Objects {
+			if object.Kind == "CustomResourceDefinition" {
+				crds[object.JSON] = true
 			}
 		}
 	}

@@ -59,31 +59,19 @@ func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]boo
 	}
 	gone, came := before.Objects, after.Objects
 	for _, key := range []func(*model.Unit, model.Object) objectKey{asWritten, asApplied} {
-		waiting := map[objectKey][]int{}
-		for i, object := range gone {
-			waiting[key(before, object)] = append(waiting[key(before, object)], i)
-		}
-		var unpaired []model.Object
-		paired := make([]bool, len(gone))
-		for _, is := range came {
-			k := key(after, is)
-			if len(waiting[k]) == 0 {
-				unpaired = append(unpaired, is)
-				continue
-			}
-			was := gone[waiting[k][0]]
-			paired[waiting[k][0]], waiting[k] = true, waiting[k][1:]
-			if was.JSON != is.JSON && !skip[identity{is.Kind, cmp.Or(is.Namespace, after.Namespace) + "/" + is.Name}] {
-				items = append(items, itemOf(is, Changed, o.fields(was.JSON, after, is)))
+		partners, left := pairUp(gone, came, func(was model.Object) objectKey { return key(before, was) }, func(is model.Object) objectKey { return key(after, is) })
+		var stillGone, stillCame []model.Object
+		for j, is := range came {
+			if i := partners[j]; i < 0 {
+				stillCame = append(stillCame, is)
+			} else if gone[i].JSON != is.JSON && !skip[identity{is.Kind, cmp.Or(is.Namespace, after.Namespace) + "/" + is.Name}] {
+				items = append(items, itemOf(is, Changed, o.fields(gone[i].JSON, after, is)))
 			}
 		}
-		var left []model.Object
-		for i, object := range gone {
-			if !paired[i] {
-				left = append(left, object)
-			}
+		for _, i := range left {
+			stillGone = append(stillGone, gone[i])
 		}
-		gone, came = left, unpaired
+		gone, came = stillGone, stillCame
 	}
 	if !lostMore(after, before) {
 		for _, object := range gone {

@@ -123,11 +123,7 @@ func policiesOf(inputs map[string]any) []Field {
 			policies[key] = inputs[key]
 		}
 	}
-	fields := slices.DeleteFunc(compareValues(map[string]any{}, policies, plain), func(f Field) bool {
+	return slices.DeleteFunc(compareValues(map[string]any{}, policies, plain), func(f Field) bool {
 		return strings.HasSuffix(f.Path, "olicy.Version") || strings.HasSuffix(f.Path, "].Sid")
 	})
-	if len(fields) == 0 {
-		return nil
-	}
-	return fields
 }

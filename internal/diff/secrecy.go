@@ -120,7 +120,5 @@ func (p place) showEach(list []any) []string {
 	return shown
 }
 
+// secretKind finds a Secret in text that does not parse, such as a template.
 var secretKind = regexp.MustCompile(`kind"?: *["']?Secret\b`)
-
-// hasSecretObject is for text that does not parse, such as a template.
-func hasSecretObject(text string) bool { return secretKind.MatchString(text) }

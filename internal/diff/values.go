@@ -93,40 +93,35 @@ func (c *comparer) lists(at place, before, after []any) {
 		return
 	}
 	shownThen, shownNow := at.showEach(before), at.showEach(after)
-	gone, came := unmatched(before, after), unmatched(after, before)
-	if len(gone)+len(came) == 0 {
-		return // It is empty, or has a new order: the caller shows it whole.
-	}
+	// If all pair up, it is empty or has a new order: the caller shows it whole.
+	partners, gone := pairUp(before, after, encode, encode)
 	for _, i := range gone {
 		c.fields = append(c.fields, Field{Path: at.path + "[]", Change: Removed, Before: shownThen[i]})
 	}
-	for _, i := range came {
-		c.fields = append(c.fields, Field{Path: at.path + "[]", Change: Added, After: shownNow[i]})
+	for j, i := range partners {
+		if i < 0 {
+			c.fields = append(c.fields, Field{Path: at.path + "[]", Change: Added, After: shownNow[j]})
+		}
 	}
 }
 
 // entries compares lists of maps. It pairs them by name or else by content, so that one more does not change all that follow.
 func (c *comparer) entries(at place, before, after []any) {
-	keysThen, keysNow := entryKeys(before), entryKeys(after)
-	waiting := map[any][]int{}
-	for i, key := range keysThen {
-		waiting[key] = append(waiting[key], i)
-	}
-	unnamed := slices.DeleteFunc(unmatched(keysThen, keysNow), func(i int) bool { return nameOf(before[i]) != "" })
-	paired, last, reordered := make([]bool, len(before)), -1, false
+	partners, left := pairUp(before, after, entryKey, entryKey)
+	unnamed := slices.DeleteFunc(slices.Clone(left), func(i int) bool { return nameOf(before[i]) != "" })
+	last, reordered := -1, false
 	for j, is := range after {
 		var was any = absent{}
-		if same := waiting[keysNow[j]]; len(same) > 0 {
-			was, paired[same[0]], waiting[keysNow[j]] = before[same[0]], true, same[1:]
-			reordered, last = reordered || same[0] < last, same[0]
+		if i := partners[j]; i >= 0 {
+			was, reordered, last = before[i], reordered || i < last, i
 		} else if nameOf(is) == "" && len(unnamed) > 0 {
-			was, paired[unnamed[0]], unnamed = before[unnamed[0]], true, unnamed[1:]
+			was, unnamed = before[unnamed[0]], unnamed[1:]
 		}
 		c.value(at.entry(j, is), was, is)
 	}
-	for i, was := range before {
-		if !paired[i] {
-			c.value(at.entry(i, was), was, absent{})
+	for _, i := range left {
+		if _, stillLeft := slices.BinarySearch(unnamed, i); stillLeft || nameOf(before[i]) != "" {
+			c.value(at.entry(i, before[i]), before[i], absent{})
 		}
 	}
 	if reordered {
@@ -134,42 +129,39 @@ func (c *comparer) entries(at place, before, after []any) {
 	}
 }
 
-func entryKeys(list []any) []any {
-	keys := make([]any, len(list))
-	for i, entry := range list {
-		if keys[i] = nameOf(entry); keys[i] == "" {
-			keys[i] = encode(entry)
-		}
+func entryKey(entry any) string {
+	if name := nameOf(entry); name != "" {
+		return name
 	}
-	return keys
+	return encode(entry)
 }
 
 func nameOf(entry any) string {
 	fields, _ := entry.(map[string]any)
-	name, _ := cmp.Or(textOrNil(fields["name"]), textOrNil(fields["Sid"])).(string)
-	return name
+	name, _ := fields["name"].(string)
+	sid, _ := fields["Sid"].(string)
+	return cmp.Or(name, sid)
 }
 
-func textOrNil(value any) any {
-	if text, _ := value.(string); text != "" {
-		return text
+// pairUp gives each entry of after the index of its partner, or -1. That is the first entry of before which has the
+// same key and no partner yet. left has the indexes of those that get none, in order.
+func pairUp[T any, K comparable](before, after []T, keyBefore, keyAfter func(T) K) (partners, left []int) {
+	waiting := map[K][]int{}
+	for i, entry := range before {
+		key := keyBefore(entry)
+		waiting[key] = append(waiting[key], i)
 	}
-	return nil
-}
-
-// unmatched returns the indexes of the scalars in list that others does not have as often.
-func unmatched(list, others []any) (indexes []int) {
-	left := map[string]int{}
-	for _, other := range others {
-		left[encode(other)]++
-	}
-	for i, entry := range list {
-		key := encode(entry)
-		if left[key]--; left[key] < 0 {
-			indexes = append(indexes, i)
+	partners = slices.Repeat([]int{-1}, len(after))
+	for j, entry := range after {
+		if key := keyAfter(entry); len(waiting[key]) > 0 {
+			partners[j], waiting[key] = waiting[key][0], waiting[key][1:]
 		}
 	}
-	return indexes
+	for _, indexes := range waiting {
+		left = append(left, indexes...)
+	}
+	slices.Sort(left)
+	return partners, left
 }
 
 // texts compares IAM policies, Helm values and patches as the documents that they are, and other text line by line.
@@ -181,7 +173,7 @@ func (c *comparer) texts(at place, was, is any) {
 	// Lines cannot be judged one by one: those of a private key look like nothing.
 	lines := func(value any) (all []any) {
 		text, _ := value.(string)
-		if hasSecretObject(text) {
+		if secretKind.MatchString(text) {
 			return []any{redact.Hidden}
 		}
 		for line := range strings.Lines(redact.Text(text)) {
