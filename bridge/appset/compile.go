@@ -29,8 +29,29 @@ type compiler struct {
 // A filler is given a shallow copy of a value, and expands it in place. It is nil where there is nothing to expand.
 type filler func(t *trace, value reflect.Value) *renderError
 
+// A fieldRef is a field of what is compiled.
+type fieldRef struct {
+	manifest.Location
+	// path is the like of spec.sources[1].helm.values.
+	path string
+	// typedByHelm is set for the value of a Helm parameter that lacks forceString.
+	typedByHelm bool
+}
+
+func (at fieldRef) key(name string) fieldRef {
+	const longest = 200
+	if len(at.path) <= longest {
+		at.path = strings.TrimPrefix(at.path+"."+name[:min(len(name), longest)], ".")
+	}
+	return fieldRef{Location: at.Key(name), path: at.path}
+}
+
+func (at fieldRef) index(i int) fieldRef {
+	return fieldRef{Location: at.Index(i), path: at.path + "[" + strconv.Itoa(i) + "]"}
+}
+
 func compileAs[T any](c *compiler, value T, at manifest.Location) func(*trace) (T, *renderError) {
-	fill := c.value(reflect.ValueOf(value), at, "")
+	fill := c.value(reflect.ValueOf(value), fieldRef{Location: at})
 	return func(t *trace) (T, *renderError) {
 		filled := value
 		if fill == nil {
@@ -41,7 +62,7 @@ func compileAs[T any](c *compiler, value T, at manifest.Location) func(*trace) (
 	}
 }
 
-func (c *compiler) value(v reflect.Value, at manifest.Location, field string) filler {
+func (c *compiler) value(v reflect.Value, at fieldRef) filler {
 	c.values++
 	c.bytes += 8
 	switch v.Kind() {
@@ -50,23 +71,23 @@ func (c *compiler) value(v reflect.Value, at manifest.Location, field string) fi
 		if !strings.Contains(v.String(), "{{") {
 			return nil
 		}
-		text := c.text(v.String(), at, field)
+		text := c.text(v.String(), at)
 		return func(t *trace, v reflect.Value) *renderError {
 			expanded, f := text(t)
 			v.SetString(expanded)
 			return f
 		}
 	case reflect.Pointer, reflect.Interface:
-		return c.indirect(v, at, field)
+		return c.indirect(v, at)
 	case reflect.Struct:
 		if raw, ok := reflect.TypeAssert[runtime.RawExtension](v); ok {
-			return c.raw(raw.Raw, at, field)
+			return c.raw(raw.Raw, at)
 		}
-		return c.fields(v, at, field)
+		return c.fields(v, at)
 	case reflect.Slice:
-		return c.items(v, at, field)
+		return c.items(v, at)
 	case reflect.Map:
-		return c.entries(v, at, field)
+		return c.entries(v, at)
 	default:
 		return nil
 	}
@@ -78,11 +99,11 @@ func shallowCopy(v reflect.Value) reflect.Value {
 	return copied
 }
 
-func (c *compiler) indirect(v reflect.Value, at manifest.Location, field string) filler {
+func (c *compiler) indirect(v reflect.Value, at fieldRef) filler {
 	if v.IsNil() {
 		return nil
 	}
-	fill := c.value(v.Elem(), at, field)
+	fill := c.value(v.Elem(), at)
 	if fill == nil {
 		return nil
 	}
@@ -111,26 +132,16 @@ func fillParts(parts []part, t *trace, get func(int) reflect.Value) *renderError
 	return nil
 }
 
-func subfield(field, name string) string {
-	const longest = 200
-	if len(field) > longest {
-		return field
-	}
-	return strings.TrimPrefix(field+"."+name[:min(len(name), longest)], ".")
-}
-
-func (c *compiler) fields(v reflect.Value, at manifest.Location, field string) filler {
+func (c *compiler) fields(v reflect.Value, at fieldRef) filler {
 	var parts []part
 	for i := range v.NumField() {
 		if v.Field(i).IsZero() {
 			continue
 		}
 		name := manifest.FieldName(v.Type().Field(i))
-		inner := subfield(field, name)
-		if forced := v.FieldByName("ForceString"); name == "value" && forced.IsValid() && !forced.Bool() {
-			inner += typedByHelm
-		}
-		if fill := c.value(v.Field(i), at.Key(name), inner); fill != nil {
+		inner, forced := at.key(name), v.FieldByName("ForceString")
+		inner.typedByHelm = name == "value" && forced.IsValid() && !forced.Bool()
+		if fill := c.value(v.Field(i), inner); fill != nil {
 			parts = append(parts, part{i, fill})
 		}
 	}
@@ -140,10 +151,10 @@ func (c *compiler) fields(v reflect.Value, at manifest.Location, field string) f
 	return func(t *trace, v reflect.Value) *renderError { return fillParts(parts, t, v.Field) }
 }
 
-func (c *compiler) items(v reflect.Value, at manifest.Location, field string) filler {
+func (c *compiler) items(v reflect.Value, at fieldRef) filler {
 	var parts []part
 	for i := range v.Len() {
-		if fill := c.value(v.Index(i), at.Index(i), field+"["+strconv.Itoa(i)+"]"); fill != nil {
+		if fill := c.value(v.Index(i), at.index(i)); fill != nil {
 			parts = append(parts, part{i, fill})
 		}
 	}
@@ -159,7 +170,7 @@ func (c *compiler) items(v reflect.Value, at manifest.Location, field string) fi
 }
 
 // entries expands keys as well as values, and drops nulls, as Argo CD does.
-func (c *compiler) entries(v reflect.Value, at manifest.Location, field string) filler {
+func (c *compiler) entries(v reflect.Value, at fieldRef) filler {
 	type entry struct {
 		key, value         reflect.Value
 		fillKey, fillValue filler
@@ -174,8 +185,8 @@ func (c *compiler) entries(v reflect.Value, at manifest.Location, field string) 
 			constant = false
 			continue
 		}
-		at, field := at.Key(key.String()), subfield(field, key.String())
-		e.fillKey, e.fillValue = c.value(key, at, field), c.value(e.value, at, field)
+		at := at.key(key.String())
+		e.fillKey, e.fillValue = c.value(key, at), c.value(e.value, at)
 		constant = constant && e.fillKey == nil && e.fillValue == nil
 		entries = append(entries, e)
 	}
@@ -207,10 +218,10 @@ func (c *compiler) entries(v reflect.Value, at manifest.Location, field string) 
 }
 
 // raw expands free-form JSON, whose numbers become floats on the way, as in Argo CD.
-func (c *compiler) raw(data []byte, at manifest.Location, field string) filler {
+func (c *compiler) raw(data []byte, at fieldRef) filler {
 	var parsed any
 	err := json.Unmarshal(data, &parsed)
-	fill := c.value(reflect.ValueOf(&parsed).Elem(), at, field)
+	fill := c.value(reflect.ValueOf(&parsed).Elem(), at)
 	var constant []byte
 	if err == nil && fill == nil {
 		constant, err = json.Marshal(parsed)
@@ -230,12 +241,12 @@ func (c *compiler) raw(data []byte, at manifest.Location, field string) filler {
 }
 
 // text compiles one string.
-func (c *compiler) text(source string, at manifest.Location, field string) func(*trace) (string, *renderError) {
+func (c *compiler) text(source string, at fieldRef) func(*trace) (string, *renderError) {
 	compiled := c.engine.Compile(source)
 	if compiled == nil {
 		return func(*trace) (string, *renderError) { return source, nil }
 	}
-	site := c.newTemplateString(source, at, field)
+	site := c.newTemplateString(source, at)
 	failure := func(err *expand.Error) *renderError {
 		f := failed(site.line(err.Action), err)
 		f.key = err.Key

@@ -197,7 +197,7 @@ func (s *renderState) addValues(paramSets []paramSet, values map[string]string, 
 	keys, texts := make([]string, len(names)), make([]func(*trace) (string, *renderError), len(names))
 	for i, name := range names {
 		keys[i] = "values." + name
-		texts[i] = c.text(values[name], at.Key("values").Key(name), keys[i])
+		texts[i] = c.text(values[name], fieldRef{Location: at.Key("values").Key(name), path: keys[i]})
 	}
 	for i := range paramSets {
 		r := &paramSets[i]
@@ -209,7 +209,7 @@ func (s *renderState) addValues(paramSets []paramSet, values map[string]string, 
 		t, expanded := trace{params: r.params, cluster: r.cluster}, make(map[string]string, len(names))
 		for i, name := range names {
 			if expanded[name], f = texts[i](&t); f != nil {
-				return f.attributeTo(paramSet{cluster: r.cluster})
+				return f.attributeTo(r.cluster)
 			}
 		}
 		var err error

@@ -44,13 +44,20 @@ func Read(name string, r io.Reader) ([]*Set, []Problem, error) {
 }
 
 type loader struct {
-	file     string
-	sets     []*Set
-	problems []Problem
+	file         string
+	sets         []*Set
+	applications []*Application
+	problems     []Problem
 }
 
 func (l *loader) report(kind Kind, line int, set, message string) {
 	l.problems = append(l.problems, Problem{Kind: kind, Position: Position{l.file, line}, Set: set, Message: message})
+}
+
+func (l *loader) reportFaults(kind Kind, set string, faults []manifest.Fault) {
+	for _, fault := range faults {
+		l.report(kind, fault.Line, set, fault.Message)
+	}
 }
 
 func isManifest(name string) bool {
@@ -104,11 +111,7 @@ func mayHoldSet(text string) bool {
 }
 
 func (l *loader) content(content []byte, inChart bool) {
-	text, err := manifest.Text(content)
-	if err != nil {
-		l.report(NotChecked, 1, "", err.Error())
-		return
-	}
+	text := manifest.Text(content)
 	if !mayHoldSet(text) || strings.Contains(text, "+argocd:skip-file-rendering") {
 		return
 	}
@@ -138,7 +141,7 @@ func (l *loader) document(document manifest.Document, kindLine int) {
 	value, at, fault := document.Parse()
 	switch {
 	case fault == nil:
-		l.object(value, at)
+		eachObject(value, at, l.object)
 	case kindLine == 0:
 		// Broken YAML of another kind is no business of ours.
 	case foreignTemplate.MatchString(document.Text):
@@ -148,22 +151,29 @@ func (l *loader) document(document manifest.Document, kindLine int) {
 	}
 }
 
-func (l *loader) object(value any, at manifest.Location) {
+func (l *loader) object(object map[string]any, at manifest.Location) {
+	kind, _ := object["kind"].(string)
+	spec, _ := object["spec"].(map[string]any)
+	switch {
+	case kind == "ApplicationSet":
+		l.set(object, at)
+	case object["apiVersion"] == apiVersion && spec["generators"] != nil:
+		l.report(Failed, at.Key("kind").Line(), "", fmt.Sprintf("an object with generators needs kind: ApplicationSet, and this has %+.100q", kind))
+	}
+}
+
+// eachObject visits a document's object, or those of a JSON array or a Kubernetes List.
+func eachObject(value any, at manifest.Location, visit func(map[string]any, manifest.Location)) {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			l.object(item, at.Index(i))
+			eachObject(item, at.Index(i), visit)
 		}
 	case map[string]any:
-		kind, _ := value["kind"].(string)
-		spec, _ := value["spec"].(map[string]any)
-		switch {
-		case strings.HasSuffix(kind, "List"):
-			l.object(value["items"], at.Key("items"))
-		case kind == "ApplicationSet":
-			l.set(value, at)
-		case value["apiVersion"] == apiVersion && spec["generators"] != nil:
-			l.report(Failed, at.Key("kind").Line(), "", fmt.Sprintf("an object with generators needs kind: ApplicationSet, and this has %+.100q", kind))
+		if kind, _ := value["kind"].(string); strings.HasSuffix(kind, "List") {
+			eachObject(value["items"], at.Key("items"), visit)
+		} else {
+			visit(value, at)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (s *renderState) matrix(g *argo.Matrix, at manifest.Location, deciding bool
 		for _, b := range seconds {
 			params, err := s.combineParams(a.params, b.params)
 			if err != nil {
-				return nil, failed(at.Line(), err).attributeTo(paramSet{cluster: cmp.Or(a.cluster, b.cluster)})
+				return nil, failed(at.Line(), err).attributeTo(cmp.Or(a.cluster, b.cluster))
 			}
 			if f := s.chargeParams(0, len(params)+len(a.clusterIndexes)+len(b.clusterIndexes)+missingReadWeight*(len(a.missing)+len(b.missing)), at); f != nil {
 				return nil, f
@@ -72,7 +72,7 @@ func (s *renderState) runSecondGenerator(a *paramSet, written *argo.Generator, f
 			g, f = fill(&t)
 		}
 		if f != nil {
-			return nil, f.attributeTo(paramSet{cluster: a.cluster})
+			return nil, f.attributeTo(a.cluster)
 		}
 		var err error
 		if a.params, err = s.engine.Detach(a.params); err != nil {
@@ -81,7 +81,7 @@ func (s *renderState) runSecondGenerator(a *paramSet, written *argo.Generator, f
 	}
 	paramSets, f := s.generateChild(written, g, at, deciding)
 	if f != nil {
-		return nil, f.attributeTo(paramSet{cluster: a.cluster, missing: t.missing})
+		return nil, f.attributeTo(a.cluster, t.missing...)
 	}
 	a.missing, a.retyped = slices.Concat(a.missing, t.missing), slices.Concat(a.retyped, t.retyped)
 	for _, n := range t.missing {
@@ -201,7 +201,7 @@ func (s *renderState) override(base *paramSet, override paramSet, at manifest.Lo
 		err = catchPanic(func() error { maps.Copy(base.params, override.params); return nil })
 	}
 	if err != nil {
-		return failed(at.Line(), err).attributeTo(paramSet{cluster: base.cluster})
+		return failed(at.Line(), err).attributeTo(base.cluster)
 	}
 	// The override's name replaces the base's, so the parameter set is now that cluster's.
 	cluster := cmp.Or(override.cluster, base.cluster)

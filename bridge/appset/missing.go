@@ -66,11 +66,11 @@ type templateString struct {
 
 var definesParameter = regexp.MustCompile(`(?:^|\.)(values\..*)$|\.elements\[\d+\]\.(.*)$`)
 
-func (c *compiler) newTemplateString(source string, at manifest.Location, field string) *templateString {
-	s := &templateString{renderState: c.renderState, source: source, at: at, field: strings.TrimSuffix(field, typedByHelm), parser: parserOf(field)}
+func (c *compiler) newTemplateString(source string, at fieldRef) *templateString {
+	s := &templateString{renderState: c.renderState, source: source, at: at.Location, field: at.path, parser: parserOf(at)}
 	if !c.forApplication {
 		s.field = generatorField
-		if match := definesParameter.FindStringSubmatch(field); match != nil {
+		if match := definesParameter.FindStringSubmatch(at.path); match != nil {
 			s.via = match[1] + match[2]
 		}
 	}

@@ -14,15 +14,14 @@ import (
 // sets. They have no Set.
 func Applications(name string, content []byte) (applications []*Application, problems []Problem) {
 	l := loader{file: name}
-	text, _ := manifest.Text(content) // Read reports it.
-	for _, document := range manifest.Split(text) {
+	for _, document := range manifest.Split(manifest.Text(content)) {
 		kind := applicationKind.FindStringIndex(document.Text)
 		if kind == nil || !strings.Contains(document.Text, "argoproj.io/") {
 			continue
 		}
 		switch value, at, fault := document.Parse(); {
 		case fault == nil:
-			applications = l.applications(applications, value, at)
+			eachObject(value, at, l.application)
 		case setKind.MatchString(document.Text):
 			// Read reports it.
 		case foreignTemplate.MatchString(document.Text):
@@ -31,45 +30,27 @@ func Applications(name string, content []byte) (applications []*Application, pro
 			l.report(Failed, fault.Line, "", fault.Message)
 		}
 	}
-	return applications, l.problems
+	return l.applications, l.problems
 }
 
 var applicationKind = regexp.MustCompile(`(?m)^[^#\n]*\bkind["']?\s*:\s*["']?Application\b`)
 
-func (l *loader) applications(found []*Application, value any, at manifest.Location) []*Application {
-	switch value := value.(type) {
-	case []any:
-		for i, item := range value {
-			found = l.applications(found, item, at.Index(i))
-		}
-	case map[string]any:
-		kind, _ := value["kind"].(string)
-		version, _ := value["apiVersion"].(string)
-		if strings.HasSuffix(kind, "List") {
-			return l.applications(found, value["items"], at.Key("items"))
-		}
-		if kind == "Application" && strings.HasPrefix(version, "argoproj.io/") {
-			if a := l.application(value, at); a != nil {
-				return append(found, a)
-			}
-		}
-	}
-	return found
-}
-
-func (l *loader) application(object map[string]any, at manifest.Location) *Application {
+func (l *loader) application(object map[string]any, at manifest.Location) {
+	version, _ := object["apiVersion"].(string)
 	metadata, _ := object["metadata"].(map[string]any)
 	spec, _ := object["spec"].(map[string]any)
 	switch name, _ := metadata["name"].(string); {
-	case object["apiVersion"] != apiVersion:
+	case object["kind"] != "Application" || !strings.HasPrefix(version, "argoproj.io/"):
+		return
+	case version != apiVersion:
 		l.report(Failed, at.Key("apiVersion").Line(), "", "an Application needs apiVersion: "+apiVersion)
-		return nil
+		return
 	case name == "":
 		l.report(Failed, at.Path("metadata.name").Line(), "", "an Application needs a metadata.name that is text")
-		return nil
+		return
 	case spec == nil:
 		l.report(Failed, at.Key("spec").Line(), "", "an Application needs a spec")
-		return nil
+		return
 	}
 	// The rest is the API server's, as in what kubectl prints.
 	maps.DeleteFunc(metadata, func(key string, _ any) bool {
@@ -78,9 +59,7 @@ func (l *loader) application(object map[string]any, at manifest.Location) *Appli
 	var written argo.Template
 	ofMetadata := manifest.Decode(metadata, at.Key("metadata"), "metadata", &written.Metadata)
 	ofSpec := manifest.Decode(spec, at.Key("spec"), "spec", &written.Spec)
-	for _, fault := range slices.Concat(ofMetadata.Warnings, ofSpec.Warnings) {
-		l.report(Warning, fault.Line, "", fault.Message)
-	}
+	l.reportFaults(Warning, "", slices.Concat(ofMetadata.Warnings, ofSpec.Warnings))
 	faults := slices.Concat(ofMetadata.Errors, ofSpec.Errors)
 
 	a := &Application{file: l.file, at: at}
@@ -91,11 +70,8 @@ func (l *loader) application(object map[string]any, at manifest.Location) *Appli
 	if err := a.fillFromObject(); err != nil {
 		faults = append(faults, manifest.Fault{Line: at.Line(), Message: err.Error()})
 	}
-	for _, fault := range faults {
-		l.report(Failed, fault.Line, "", fault.Message)
+	l.reportFaults(Failed, "", faults)
+	if len(faults) == 0 {
+		l.applications = append(l.applications, a)
 	}
-	if len(faults) > 0 {
-		return nil
-	}
-	return a
 }

@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -72,13 +73,11 @@ func failed(line int, err error) *renderError {
 }
 
 // attributeTo names the cluster, and the key that it lacks, whose parameters led to the error.
-func (f *renderError) attributeTo(source paramSet) *renderError {
-	if f.cluster == "" {
-		f.cluster = source.cluster
-	}
-	for _, note := range source.missing {
-		if f.key == "" && !note.Guarded && note.Key != "" {
-			f.key = note.Key
+func (f *renderError) attributeTo(cluster string, missing ...missingRead) *renderError {
+	f.cluster = cmp.Or(f.cluster, cluster)
+	for _, read := range missing {
+		if !read.Guarded {
+			f.key = cmp.Or(f.key, read.Key)
 		}
 	}
 	return f

@@ -162,7 +162,7 @@ func (s *renderState) renderApplications(override **argo.Template, at manifest.L
 		}
 		application, f := s.renderApplication(b, source)
 		if f != nil {
-			s.report(f.attributeTo(paramSet{cluster: source.cluster}))
+			s.report(f.attributeTo(source.cluster))
 			continue
 		}
 		s.Applications = append(s.Applications, application)

@@ -37,16 +37,13 @@ const (
 	helmSetParser
 )
 
-// typedByHelm ends the field of a Helm parameter's value that lacks forceString.
-const typedByHelm = " (--set)"
-
 var yamlField = regexp.MustCompile(`^spec\.source(s\[\d+\])?\.(helm\.values|kustomize\.patches\[\d+\]\.patch)$|^templatePatch$|\blist\.elementsYaml$`)
 
-func parserOf(field string) valueParser {
+func parserOf(at fieldRef) valueParser {
 	switch {
-	case strings.HasSuffix(field, typedByHelm):
+	case at.typedByHelm:
 		return helmSetParser
-	case yamlField.MatchString(field):
+	case yamlField.MatchString(at.path):
 		return yamlParser
 	default:
 		return noParser

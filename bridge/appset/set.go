@@ -48,13 +48,9 @@ func (l *loader) set(object map[string]any, at manifest.Location) {
 	}
 
 	findings := manifest.Decode(spec, set.at, "spec", &set.spec)
-	for _, fault := range findings.Errors {
-		l.report(Failed, fault.Line, set.Name, fault.Message)
-	}
-	findings.Warnings = append(findings.Warnings, dropIgnoredGenerators(set.spec.Generators, set.at.Key("generators"), 0)...)
-	for _, fault := range findings.Warnings {
-		l.report(Warning, fault.Line, set.Name, fault.Message)
-	}
+	l.reportFaults(Failed, set.Name, findings.Errors)
+	l.reportFaults(Warning, set.Name, findings.Warnings)
+	l.reportFaults(Warning, set.Name, dropIgnoredGenerators(set.spec.Generators, set.at.Key("generators"), 0))
 	if len(findings.Errors) == 0 {
 		l.sets = append(l.sets, set)
 	}

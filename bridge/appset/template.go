@@ -56,7 +56,7 @@ func (s *renderState) compileTemplate(override **argo.Template, at manifest.Loca
 	c := compiler{renderState: s, forApplication: true}
 	b.fill = compileAs(&c, b.template, b.at)
 	if patch := s.set.spec.TemplatePatch; patch != nil {
-		b.patch = c.text(*patch, s.set.at.Key("templatePatch"), patchField)
+		b.patch = c.text(*patch, fieldRef{Location: s.set.at.Key("templatePatch"), path: patchField})
 	}
 	err := s.engine.SpendOnSet(expand.Step * c.values)
 	b.bytes, b.parseErrors, b.work = c.bytes, c.parseErrors, s.engine.Spent()-before
@@ -104,7 +104,7 @@ func (s *renderState) renderApplication(b *compiledTemplate, source paramSet) (*
 			return nil, f
 		}
 		if err := s.applyPatch(object, patch); err != nil {
-			return nil, failf(line, "templatePatch cannot be applied: %w", err).attributeTo(paramSet{missing: t.missing})
+			return nil, failf(line, "templatePatch cannot be applied: %w", err).attributeTo("", t.missing...)
 		}
 	}
 	object.APIVersion, object.Kind, object.Metadata.Namespace = apiVersion, "Application", s.set.Namespace

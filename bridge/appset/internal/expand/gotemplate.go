@@ -48,7 +48,7 @@ func (t *Text) compileGo() {
 	}
 	program, err := template.New("").Funcs(named).Option(e.options...).Parse(t.source)
 	if err != nil {
-		t.Err = t.failure(err)
+		t.Err = t.failure(err, nil)
 		return
 	}
 	t.program = program
@@ -94,18 +94,10 @@ func (t *Text) execute(params Params) *Error {
 	case errors.As(err, &unknowable):
 		return &Error{Action: e.action, Err: unknowable}
 	}
-	failure := t.failure(err)
-	absent := missingEntry.FindStringSubmatch(err.Error())
-	for _, read := range e.reads[e.firstRead:] {
-		// A default does not help where the lookup itself fails.
-		if !read.Found && (absent == nil && !read.Guarded || absent != nil && strings.Contains("."+read.Key+".", "."+absent[1]+".")) {
-			failure.Key = read.Key
-			break
-		}
-	}
-	return failure
+	return t.failure(err, e.reads[e.firstRead:])
 }
 
+// text/template gives the position and the cause of an error only in its message. Only failure reads that.
 var (
 	errorPrefix     = regexp.MustCompile(`^template: [^:]*:(\d+):(?:(\d+):)? (?:executing "[^"]*" )?`)
 	missingEntry    = regexp.MustCompile(`map has no entry for key "(.*)"$`)
@@ -113,11 +105,20 @@ var (
 	probeCall       = regexp.MustCompile(`\(` + passName + ` \d+ (\(.*?\)|[^()]*)\)| \| ` + passName + ` \d+`)
 )
 
-// failure turns the position in one of text/template's errors into an action.
-func (t *Text) failure(err error) *Error {
+// failure turns the position in one of text/template's errors into an action, and finds the absent parameter
+// behind it among that action's reads.
+func (t *Text) failure(err error, reads []Read) *Error {
+	key, absent := "", missingEntry.FindStringSubmatch(err.Error())
+	for _, read := range reads {
+		// A default does not help where the lookup itself fails.
+		if !read.Found && (absent == nil && !read.Guarded || absent != nil && strings.Contains("."+read.Key+".", "."+absent[1]+".")) {
+			key = read.Key
+			break
+		}
+	}
 	prefix := errorPrefix.FindStringSubmatch(err.Error())
 	if prefix == nil {
-		return &Error{Err: err}
+		return &Error{Key: key, Err: err}
 	}
 	line, _ := strconv.Atoi(prefix[1])
 	lines := strings.SplitAfter(t.source, "\n")
@@ -131,7 +132,7 @@ func (t *Text) failure(err error) *Error {
 	if removedFunction.MatchString(message) {
 		message += ": Argo CD lets no template read the environment or the network"
 	}
-	return &Error{Action: max(strings.Count(before, "{{")-1, 0), Err: errors.New(message)}
+	return &Error{Action: max(strings.Count(before, "{{")-1, 0), Key: key, Err: errors.New(message)}
 }
 
 // outputWriter is the engine as a template's writer.

@@ -55,12 +55,12 @@ func (f *Findings) validate(value any, want reflect.Type, at Location, path stri
 	if want.Kind() == reflect.Interface || reflect.PointerTo(want).Implements(unmarshaler) || len(f.Errors) >= maxFindings {
 		return
 	}
-	if got, wanted := kindName(value), kindNames[want.Kind()]; got != wanted {
-		message := fmt.Sprintf("%s must be %s, but YAML reads it as %s", path, wanted, got)
+	if got := kindOf(value); got != want.Kind() && (got != reflect.Map || want.Kind() != reflect.Struct) {
+		message := fmt.Sprintf("%s must be %s, but YAML reads it as %s", path, kindNames[want.Kind()], kindNames[got])
 		switch text, _ := value.(string); {
 		case strings.Contains(text, "{{"):
 			message += "; only text can be templated, so set it in templatePatch"
-		case want.Kind() == reflect.String && (got == "a number" || got == "true or false"):
+		case want.Kind() == reflect.String && (got == reflect.Int64 || got == reflect.Bool):
 			message += "; put it in quotes"
 		}
 		f.Errors = append(f.Errors, Fault{at.Line(), message})
@@ -131,9 +131,9 @@ var kindNames = map[reflect.Kind]string{
 	reflect.Slice: "a list", reflect.Map: "a map", reflect.Struct: "a map", reflect.Invalid: "null",
 }
 
-func kindName(value any) string {
+func kindOf(value any) reflect.Kind {
 	if _, ok := value.(json.Number); ok {
-		return kindNames[reflect.Int64]
+		return reflect.Int64
 	}
-	return kindNames[reflect.ValueOf(value).Kind()]
+	return reflect.ValueOf(value).Kind()
 }

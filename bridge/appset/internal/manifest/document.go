@@ -28,9 +28,9 @@ type Document struct {
 var lineEnds = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
 
 // Text decodes a file: UTF-8, or UTF-16 with a byte order mark, and any line ends.
-func Text(content []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	return lineEnds.Replace(string(decoded)), err
+func Text(content []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // It replaces what it cannot decode.
+	return lineEnds.Replace(string(decoded))
 }
 
 // Split parts a file without parsing YAML, so that one broken document hides no other.
@@ -143,6 +143,7 @@ func likelyCause(text string, line int) string {
 
 var linePrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 
+// syntaxFault reads the line from a YAML parser's message, as their errors have no type that holds it.
 func syntaxFault(err error) *Fault {
 	prefix := linePrefix.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(prefix[1])
