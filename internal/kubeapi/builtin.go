@@ -103,9 +103,7 @@ func (f *faults) walk(value any, t reflect.Type) {
 	case reflect.Map:
 		fits, want = isMap, "a map"
 		for key, entry := range entries {
-			f.push(key)
-			f.walk(entry, t.Elem())
-			f.pop()
+			f.walkUnder(key, entry, t.Elem())
 		}
 	case reflect.Slice:
 		if t.Elem().Kind() == reflect.Uint8 {
@@ -118,9 +116,7 @@ func (f *faults) walk(value any, t reflect.Type) {
 		items, isList := value.([]any)
 		fits, want = isList, "a list"
 		for i, item := range items {
-			f.push(i)
-			f.walk(item, t.Elem())
-			f.pop()
+			f.walkUnder(i, item, t.Elem())
 		}
 	case reflect.String:
 		fits, want = isText, "text"
@@ -141,6 +137,13 @@ func (f *faults) walk(value any, t reflect.Type) {
 	}
 }
 
+// walkUnder is walk for the value at a key or an index.
+func (f *faults) walkUnder(step, value any, t reflect.Type) {
+	f.push(step)
+	f.walk(value, t)
+	f.pop()
+}
+
 func (f *faults) walkFields(entries map[string]any, s *structure) {
 	for key, entry := range entries {
 		field, known := s.fields[key]
@@ -156,9 +159,7 @@ func (f *faults) walkFields(entries map[string]any, s *structure) {
 			f.add(Fault{Class: Unknown, Since: field.since}, key, "is a field only from Kubernetes 1.%d", field.since)
 		}
 		if field.goType != nil {
-			f.push(key)
-			f.walk(entry, field.goType)
-			f.pop()
+			f.walkUnder(key, entry, field.goType)
 		}
 	}
 }

@@ -75,9 +75,7 @@ func (s *Schema) Validate(text string) []Fault {
 		return nil
 	}
 	var f faults
-	f.push("metadata")
-	f.walk(object["metadata"], reflect.TypeFor[metav1.ObjectMeta]())
-	f.pop()
+	f.walkUnder("metadata", object["metadata"], reflect.TypeFor[metav1.ObjectMeta]())
 	f.checkName(object)
 	f.pruneAndDefault(object, &s.root, true)
 	for _, err := range validate.NewSchemaValidator(&s.root, nil, "", strfmt.Default).Validate(object).Errors {

@@ -24,15 +24,12 @@ type Cluster struct {
 	Project string `json:"project,omitempty"`
 }
 
-// place returns the account and region that a stack is planned in.
-func place(stack *project.Stack) (account, region string) {
-	return stack.Account(), stack.Config.Values["aws:region"]
-}
+func regionOf(stack *project.Stack) string { return stack.Config.Values["aws:region"] }
 
 // Describe returns what Run would publish, in a fraction of the time.
 func Describe(stack *project.Stack) (*Cluster, error) {
 	s := stack.Spec
-	account, region := place(stack)
+	account, region := stack.Account(), regionOf(stack)
 	id := bridgetest.IdentityOf(account, region, s.Cluster.Name)
 	cloud := platform.Cloud{
 		AccountID: account, Region: region, OIDCProviderARN: id.OIDCProviderARN,

@@ -33,7 +33,7 @@ func offer(spoke *project.Stack) (output map[string]any, notChecked []string, er
 		return nil, nil, err
 	}
 	if hub == nil {
-		_, region := place(spoke)
+		region := regionOf(spoke)
 		const name = "stand-in-hub"
 		id, role := bridgetest.IdentityOf(standInAccount, region, name), "arn:"+bridge.Partition(region)+":iam::"+standInAccount+":role/"+name
 		output, err = fleet.Offer{

@@ -38,7 +38,7 @@ func subnetIDs(stack *project.Stack) (private, public []string) {
 	case e != nil:
 		return e.PrivateSubnetIDs, e.PublicSubnetIDs
 	}
-	_, region := place(stack)
+	region := regionOf(stack)
 	zones := s.Network.Zones.Names
 	if len(zones) == 0 {
 		zones = firstZones(region, s.Network.Zones.Count)
@@ -59,7 +59,7 @@ func existingSubnets(stack *project.Stack) map[string]bridgetest.Subnet {
 	if buildsVPC(stack.Spec) {
 		return nil
 	}
-	_, region := place(stack)
+	region := regionOf(stack)
 	subnets := map[string]bridgetest.Subnet{}
 	spread := func(ids []string, public bool) {
 		asked := map[string]bool{}

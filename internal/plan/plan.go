@@ -51,7 +51,10 @@ func Run(stack *project.Stack) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Cluster: *described, Warnings: append([]string{}, result.Warnings...), NotChecked: append(result.notChecked, stack.NotChecked...), WarningRules: result.warningRules}
+	p := &Plan{
+		Resources: result.resources(), Cluster: *described, NotChecked: append(result.notChecked, stack.NotChecked...),
+		Warnings: append([]string{}, result.Warnings...), WarningRules: result.warningRules,
+	}
 	for name, into := range map[string]*map[string]string{"labels": &p.Labels, "annotations": &p.Annotations, "metadata": &p.ConfigMap} {
 		// One that holds a placeholder is unknown to the program.
 		if published, known := result.Outputs[name].(map[string]string); known {
@@ -59,7 +62,6 @@ func Run(stack *project.Stack) (*Plan, error) {
 		}
 	}
 	for _, r := range result.Resources {
-		p.Resources = append(p.Resources, resourceOf(r))
 		switch metadata, _ := r.Inputs["metadata"].(map[string]any); {
 		case isChildOf(r, "ClusterSecret"):
 			p.SecretPlace = fmt.Sprintf("%s/%s", metadata["namespace"], metadata["name"])
@@ -97,8 +99,7 @@ type runResult struct {
 
 func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (runResult, error) {
 	s, notChecked := stack.Spec, []string{}
-	cloud := bridgetest.Cloud{Config: stack.Config, Mocks: deployed, VPCID: givenVPC(s), Subnets: existingSubnets(stack)}
-	cloud.AccountID, _ = place(stack)
+	cloud := bridgetest.Cloud{Config: stack.Config, AccountID: stack.Account(), Mocks: deployed, VPCID: givenVPC(s), Subnets: existingSubnets(stack)}
 	// The stack's own Warnings say more exactly which credential is in the open.
 	cloud.Secret = append(slices.Clip(cloud.Secret), cloud.Project+":credentials")
 	if len(s.Cluster.Deployers) > 0 {
@@ -130,8 +131,12 @@ func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (runResult, 
 	return runResult{result, notChecked, rules}, err
 }
 
-func resourceOf(r bridgetest.Resource) Resource {
-	return Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect}
+func (result runResult) resources() []Resource {
+	all := make([]Resource, len(result.Resources))
+	for i, r := range result.Resources {
+		all[i] = Resource{r.URN, r.Type, r.Name, r.Parent, r.Custom, hideSecrets(r), r.DependsOn, r.Protect}
+	}
+	return all
 }
 
 func isChildOf(r bridgetest.Resource, component string) bool {

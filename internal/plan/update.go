@@ -19,11 +19,7 @@ func resources(stack *project.Stack, deployed pulumi.MockResourceMonitor) ([]Res
 	if err != nil {
 		return nil, err
 	}
-	all := make([]Resource, len(result.Resources))
-	for i, r := range result.Resources {
-		all[i] = resourceOf(r)
-	}
-	return all, nil
+	return result.resources(), nil
 }
 
 // Update is Resources in an account where earlier ones of the stack are deployed. The error is the one with which

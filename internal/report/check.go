@@ -36,5 +36,5 @@ func (r Check) Text(p *Page) {
 		applications += stack.Applications
 	}
 	p.Linef("%s, %s: %s", Counted(len(r.Stacks), "stack"), Counted(applications, "application"), r.Summary())
-	p.Coverage(r.Coverage)
+	p.Linef("%s", CoverageText(r.Coverage))
 }

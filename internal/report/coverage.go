@@ -42,9 +42,6 @@ func CoverageText(c model.Coverage) string {
 	return strings.Join(parts, "; ")
 }
 
-// Coverage adds the line with which every report ends.
-func (p *Page) Coverage(c model.Coverage) { p.Linef("%s", CoverageText(c)) }
-
 func thousands(n int) string {
 	if n < 1000 {
 		return strconv.Itoa(n)

@@ -71,7 +71,7 @@ func (r Explanation) Text(p *Page) {
 		p.Linef("\nOff, for want of an enable_ label: %s. --json lists them.", Counted(off, others))
 	}
 	p.Linef("")
-	p.Coverage(r.Coverage)
+	p.Linef("%s", CoverageText(r.Coverage))
 }
 
 func (p *Page) unit(u *model.Unit) {

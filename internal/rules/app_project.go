@@ -40,20 +40,19 @@ func readProject(o model.Object) *appProject {
 
 func projectLimits(p *pass, s *site) {
 	for _, u := range s.units {
-		a := p.argoCDOf[u]
-		if a == nil || len(a.projects) == 0 {
-			continue
-		}
-		// Nothing is known of a project that is kept elsewhere.
-		if spec, ok := readApplication(u); ok && a.projects[cmp.Or(spec.Project, "default")] != nil {
-			p.holdToProject(s, u, spec, a)
+		if a := p.argoCDOf[u]; a != nil && len(a.projects) > 0 {
+			p.holdToProject(s, u, a)
 		}
 	}
 }
 
-func (p *pass) holdToProject(s *site, u *model.Unit, spec application, a *argoCD) {
+func (p *pass) holdToProject(s *site, u *model.Unit, a *argoCD) {
+	spec, ok := readApplication(u)
 	name := cmp.Or(spec.Project, "default")
 	project, said := a.projects[name], map[string]bool{}
+	if !ok || project == nil {
+		return // Nothing is known of a project that is kept elsewhere.
+	}
 	report := func(place origin.Place, doubt, list, format string, args ...any) {
 		what := fmt.Sprintf(format, args...)
 		if said[what] {

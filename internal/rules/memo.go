@@ -21,25 +21,14 @@ type memos struct {
 	makesCRDs memo[text, bool]
 }
 
-type memo[K comparable, V any] struct {
-	mutex sync.RWMutex
-	known map[K]V
-}
+type memo[K comparable, V any] struct{ known sync.Map }
 
 // get holds no lock during work, which two goroutines may therefore both do.
 func (m *memo[K, V]) get(key K, work func() V) V {
-	m.mutex.RLock()
-	value, ok := m.known[key]
-	m.mutex.RUnlock()
-	if ok {
-		return value
+	if value, ok := m.known.Load(key); ok {
+		return value.(V)
 	}
-	value = work()
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.known == nil {
-		m.known = map[K]V{}
-	}
-	m.known[key] = value
+	value := work()
+	m.known.Store(key, value)
 	return value
 }

@@ -98,7 +98,8 @@ func (s *site) scope(o model.Object) (clusterScoped, known bool) {
 	if crds := s.crds[kind]; len(crds) > 0 {
 		return crds[0].ClusterScoped, true
 	}
-	return kubeapi.IsClusterScoped(kind.group, kind.kind), kubeapi.IsBuiltIn(kind.group) || isEngineKind(kind)
+	// All of Argo CD's kinds, and of Flux's, have a namespace.
+	return kubeapi.IsClusterScoped(kind.group, kind.kind), kubeapi.IsBuiltIn(kind.group) || isArgoCDKind(kind) || isFluxKind(kind)
 }
 
 // namespace returns the one that an object lands in, taking a kind of unknown scope to have one.
@@ -108,9 +109,6 @@ func (s *site) namespace(u *model.Unit, o model.Object) string {
 	}
 	return cmp.Or(o.Namespace, u.Namespace)
 }
-
-// isEngineKind reports whether Argo CD or Flux brings a kind. All of theirs have a namespace.
-func isEngineKind(k groupKind) bool { return isArgoCDKind(k) || isFluxKind(k) }
 
 func isArgoCDKind(k groupKind) bool {
 	return k.group == "argoproj.io" && (k.kind == model.Application || k.kind == "ApplicationSet" || k.kind == "AppProject")

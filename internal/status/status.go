@@ -103,21 +103,17 @@ func connect(objects []published) ([]*cluster, error) {
 	byKubeconfig := map[string]*cluster{}
 	for _, p := range objects {
 		if byKubeconfig[p.kubeconfig] == nil {
-			c, err := newCluster(p.kubeconfig)
+			client, name, err := kube.Connect(p.kubeconfig, nil)
 			if err != nil {
 				// The parser's message may quote the kubeconfig.
 				return nil, fmt.Errorf("the kubeconfig that wrote %s %s cannot be used from here; check that the files it names exist", p.kind, p.Metadata.Name)
 			}
+			c := &cluster{name: name, client: client}
 			byKubeconfig[p.kubeconfig], clusters = c, append(clusters, c)
 		}
 		byKubeconfig[p.kubeconfig].objects = append(byKubeconfig[p.kubeconfig].objects, p)
 	}
 	return clusters, nil
-}
-
-func newCluster(kubeconfig string) (*cluster, error) {
-	client, name, err := kube.Connect(kubeconfig, nil)
-	return &cluster{name: name, client: client}, err
 }
 
 func (c *cluster) inspect(ctx context.Context, p published) (Object, error) {
