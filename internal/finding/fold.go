@@ -14,15 +14,21 @@ func Fold(findings []Finding) (folded []Folded) {
 			folded = append(folded, Folded{Finding: f})
 		}
 		last := &folded[len(folded)-1]
-		last.Stacks, last.Applications = appendNew(last.Stacks, stack), appendNew(last.Applications, application)
+		last.Stacks, last.Applications = append(last.Stacks, stack), append(last.Applications, application)
+	}
+	for i, f := range folded {
+		folded[i].Stacks, folded[i].Applications = distinct(f.Stacks), distinct(f.Applications)
 	}
 	return folded
 }
 
-// appendNew adds a name to a list that is in order, unless it is empty or there already.
-func appendNew(names []string, name string) []string {
-	if name == "" || len(names) > 0 && names[len(names)-1] == name {
-		return names
+// distinct keeps the first of each name that is not empty.
+func distinct(names []string) (kept []string) {
+	seen := map[string]bool{"": true}
+	for _, name := range names {
+		if !seen[name] {
+			seen[name], kept = true, append(kept, name)
+		}
 	}
-	return append(names, name)
+	return kept
 }
