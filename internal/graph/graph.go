@@ -113,17 +113,18 @@ func newCluster(from *model.Cluster, findings []finding.Finding) Cluster {
 		a := addon(name)
 		a.Applications, byApplication[app.Name] = append(a.Applications, app.Name), a
 	}
+	versions, ofCharts := map[*Addon][]string{}, map[*Addon][]string{}
+	for _, app := range from.Units {
+		if a, main := byApplication[app.Name], app.Main(); main.Chart != "" {
+			ofCharts[a] = append(ofCharts[a], cmp.Or(main.Revision, "*"))
+		} else {
+			versions[a] = append(versions[a], cmp.Or(main.Revision, "HEAD"))
+		}
+	}
 	// A chart's version says more than the revision of the folders that come with it.
-	for _, charts := range []bool{true, false} {
-		found := map[*Addon][]string{}
-		for _, app := range from.Units {
-			if a, main := byApplication[app.Name], app.Main(); (main.Chart != "") == charts && len(a.Versions) == 0 {
-				found[a] = append(found[a], cmp.Or(main.Revision, map[bool]string{true: "*", false: "HEAD"}[charts]))
-			}
-		}
-		for a, versions := range found {
-			a.Versions = slices.Compact(slices.Sorted(slices.Values(versions)))
-		}
+	maps.Copy(versions, ofCharts)
+	for a, all := range versions {
+		a.Versions = slices.Compact(slices.Sorted(slices.Values(all)))
 	}
 	for _, f := range findings {
 		if a := cmp.Or(byApplication[f.Application], c.Addons[f.Addon]); a != nil {
