@@ -84,11 +84,11 @@ func (s *renderState) runSecondGenerator(a *paramSet, written *argo.Generator, f
 		return nil, f.attributeTo(a.cluster, t.missing...)
 	}
 	a.missing, a.retyped = slices.Concat(a.missing, t.missing), slices.Concat(a.retyped, t.retyped)
-	for _, n := range t.missing {
+	for _, missing := range t.missing {
 		// No Application will carry this finding.
-		if len(paramSets) == 0 && n.printed && n.via == "" && isMetadataKey(n.Key) {
-			err := fmt.Errorf("the generator reads %s, which is absent, and then yields nothing", n.Key)
-			s.report(&renderError{kind: Warning, line: n.Position.Line, cluster: a.cluster, key: n.Key, err: err})
+		if len(paramSets) == 0 && missing.printed && missing.via == "" && isMetadataKey(missing.Key) {
+			err := fmt.Errorf("the generator reads %s, which is absent, and then yields nothing", missing.Key)
+			s.report(&renderError{kind: Warning, line: missing.Position.Line, cluster: a.cluster, key: missing.Key, err: err})
 		}
 	}
 	return paramSets, nil

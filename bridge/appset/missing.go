@@ -92,9 +92,9 @@ func (s *templateString) recordReads(t *trace, expanded string, reads []expand.R
 			return err
 		}
 		for i := range t.missing {
-			n := &t.missing[i]
-			if n.via != "" && !read.Guarded && (n.via == read.Key && n.value == read.Value || strings.HasPrefix(n.via, read.Key+".")) {
-				n.via, n.value = s.via, expanded
+			missing := &t.missing[i]
+			if missing.via != "" && !read.Guarded && (missing.via == read.Key && missing.value == read.Value || strings.HasPrefix(missing.via, read.Key+".")) {
+				missing.via, missing.value = s.via, expanded
 			}
 		}
 		if err := s.recordRetyped(t, expanded, read); err != nil {
@@ -108,17 +108,17 @@ func (s *templateString) recordMissing(t *trace, expanded string, read expand.Re
 	if len(t.missing) >= maxFindings || read.Guarded && !isMetadataKey(read.Key) {
 		return
 	}
-	n := missingRead{printed: read.Printed && !read.Guarded, placeholder: expanded[read.Start:read.End], via: s.via, value: expanded}
-	n.MissingKey = MissingKey{Position: s.position(s.line(read.Action)), Key: read.Key, Cluster: cmp.Or(read.Cluster, t.cluster), Field: s.field, Guarded: read.Guarded}
+	missing := missingRead{printed: read.Printed && !read.Guarded, placeholder: expanded[read.Start:read.End], via: s.via, value: expanded}
+	missing.MissingKey = MissingKey{Position: s.position(s.line(read.Action)), Key: read.Key, Cluster: cmp.Or(read.Cluster, t.cluster), Field: s.field, Guarded: read.Guarded}
 	switch {
 	case !s.set.spec.GoTemplate:
-		n.via = "" // A placeholder names its key, so finding it is proof enough.
-	case strings.Contains(n.placeholder, expand.NoValue):
-		n.placeholder = expand.NoValue
+		missing.via = "" // A placeholder names its key, so finding it is proof enough.
+	case strings.Contains(missing.placeholder, expand.NoValue):
+		missing.placeholder = expand.NoValue
 	default:
-		n.placeholder = ""
+		missing.placeholder = ""
 	}
-	t.missing = append(t.missing, n)
+	t.missing = append(t.missing, missing)
 }
 
 // isMetadataKey reports whether a key is of the kind that a cluster Secret supplies.
@@ -128,25 +128,25 @@ func isMetadataKey(key string) bool { return strings.HasPrefix(key, "metadata.")
 func (t *trace) setFindings(a *Application) error {
 	a.Retyped = t.retyped
 	var whole []byte
-	for _, n := range t.missing {
-		n.Reached = n.printed && n.via == ""
-		if n.Reached && n.placeholder != "" {
-			mark, err := json.Marshal(n.placeholder)
+	for _, missing := range t.missing {
+		missing.Reached = missing.printed && missing.via == ""
+		if missing.Reached && missing.placeholder != "" {
+			mark, err := json.Marshal(missing.placeholder)
 			if whole == nil && err == nil {
 				whole, err = a.MarshalJSON()
 			}
 			if err != nil {
 				return err
 			}
-			n.Reached = bytes.Contains(whole, mark[1:len(mark)-1])
+			missing.Reached = bytes.Contains(whole, mark[1:len(mark)-1])
 		}
 		// The first half of a matrix leaves a placeholder alone that the second half fills.
-		if _, later := t.params[n.Key]; later && !n.Reached {
+		if _, later := t.params[missing.Key]; later && !missing.Reached {
 			continue
 		}
-		n.Cluster = cmp.Or(n.Cluster, t.cluster)
-		if !slices.Contains(a.Missing, n.MissingKey) {
-			a.Missing = append(a.Missing, n.MissingKey)
+		missing.Cluster = cmp.Or(missing.Cluster, t.cluster)
+		if !slices.Contains(a.Missing, missing.MissingKey) {
+			a.Missing = append(a.Missing, missing.MissingKey)
 		}
 	}
 	return nil

@@ -24,33 +24,33 @@ type patchCache struct {
 
 // applyPatch applies a rendered templatePatch, as a strategic merge that cannot change the project.
 func (s *renderState) applyPatch(object *argo.Application, text string) error {
-	m := &s.lastPatch
+	cache := &s.lastPatch
 	if err := s.engine.SpendOnSet(parseWorkPerByte * len(text)); err != nil {
 		return err
 	}
-	if m.json == nil || m.text != text {
+	if cache.json == nil || cache.text != text {
 		data, err := patchJSON(text)
 		if err != nil {
 			return err
 		}
-		*m = patchCache{text: text, json: data, touched: touchedFields(data)}
+		*cache = patchCache{text: text, json: data, touched: touchedFields(data)}
 	}
 	subject := *object
-	if m.touched != nil {
+	if cache.touched != nil {
 		subject = argo.Application{}
-		copyFields(&subject.Spec, &object.Spec, m.touched)
+		copyFields(&subject.Spec, &object.Spec, cache.touched)
 	}
 	input, err := json.Marshal(&subject)
 	if err != nil {
 		return err
 	}
-	if err := s.engine.SpendOnSet(parseWorkPerByte / 4 * (len(input) + len(m.json))); err != nil {
+	if err := s.engine.SpendOnSet(parseWorkPerByte / 4 * (len(input) + len(cache.json))); err != nil {
 		return err
 	}
-	if m.input != string(input) {
+	if cache.input != string(input) {
 		var output argo.Application
 		err := catchPanic(func() error {
-			merged, err := strategicpatch.StrategicMergePatch(input, m.json, argo.Application{})
+			merged, err := strategicpatch.StrategicMergePatch(input, cache.json, argo.Application{})
 			if err != nil {
 				return err
 			}
@@ -59,14 +59,14 @@ func (s *renderState) applyPatch(object *argo.Application, text string) error {
 		if err != nil {
 			return err
 		}
-		m.input, m.output = string(input), output
+		cache.input, cache.output = string(input), output
 	}
-	if m.touched != nil {
-		copyFields(&object.Spec, &m.output.Spec, m.touched)
+	if cache.touched != nil {
+		copyFields(&object.Spec, &cache.output.Spec, cache.touched)
 		return nil
 	}
 	project := object.Spec.Project
-	*object = m.output
+	*object = cache.output
 	object.Spec.Project = project
 	return nil
 }

@@ -141,14 +141,14 @@ func (s *renderState) renderGenerator(g *argo.Generator, at manifest.Location) {
 }
 
 func (s *renderState) renderApplications(override **argo.Template, at manifest.Location, paramSets []paramSet) {
-	b, f := s.compileTemplate(override, at)
+	compiled, f := s.compileTemplate(override, at)
 	if f != nil {
 		s.report(f)
 		return
 	}
 	if len(paramSets) == 0 {
 		// Argo CD will stumble on these once a cluster matches.
-		for _, f := range b.parseErrors {
+		for _, f := range compiled.parseErrors {
 			f.kind = Warning
 			s.report(f)
 		}
@@ -160,7 +160,7 @@ func (s *renderState) renderApplications(override **argo.Template, at manifest.L
 		for _, i := range source.clusterIndexes {
 			s.Matches[i].Matched = true
 		}
-		application, f := s.renderApplication(b, source)
+		application, f := s.renderApplication(compiled, source)
 		if f != nil {
 			s.report(f.attributeTo(source.cluster))
 			continue

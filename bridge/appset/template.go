@@ -42,26 +42,26 @@ type compiledTemplate struct {
 
 // compileTemplate compiles the set's template under that of one generator.
 func (s *renderState) compileTemplate(override **argo.Template, at manifest.Location) (*compiledTemplate, *renderError) {
-	if b := s.templates[override]; b != nil {
-		return b, failed(b.at.Line(), s.engine.SpendOnSet(b.work))
+	if compiled := s.templates[override]; compiled != nil {
+		return compiled, failed(compiled.at.Line(), s.engine.SpendOnSet(compiled.work))
 	}
-	b := &compiledTemplate{template: s.set.spec.Template, at: at.Over(s.set.at.Key("template"))}
+	compiled := &compiledTemplate{template: s.set.spec.Template, at: at.Over(s.set.at.Key("template"))}
 	if *override != nil {
 		var err error
-		if b.template, err = mergeTemplates(*override, b.template); err != nil {
-			return nil, failf(b.at.Line(), "merging the generator's template: %w", err)
+		if compiled.template, err = mergeTemplates(*override, compiled.template); err != nil {
+			return nil, failf(compiled.at.Line(), "merging the generator's template: %w", err)
 		}
 	}
 	before := s.engine.Spent()
 	c := compiler{renderState: s, forApplication: true}
-	b.fill = compileAs(&c, b.template, b.at)
+	compiled.fill = compileAs(&c, compiled.template, compiled.at)
 	if patch := s.set.spec.TemplatePatch; patch != nil {
-		b.patch = c.text(*patch, fieldRef{Location: s.set.at.Key("templatePatch"), path: patchField})
+		compiled.patch = c.text(*patch, fieldRef{Location: s.set.at.Key("templatePatch"), path: patchField})
 	}
 	err := s.engine.SpendOnSet(expand.Step * c.values)
-	b.bytes, b.parseErrors, b.work = c.bytes, c.parseErrors, s.engine.Spent()-before
-	s.templates[override] = b
-	return b, failed(b.at.Line(), err)
+	compiled.bytes, compiled.parseErrors, compiled.work = c.bytes, c.parseErrors, s.engine.Spent()-before
+	s.templates[override] = compiled
+	return compiled, failed(compiled.at.Line(), err)
 }
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
@@ -72,34 +72,34 @@ const (
 	findingBytes     = 256
 )
 
-func (s *renderState) renderApplication(b *compiledTemplate, source paramSet) (*Application, *renderError) {
+func (s *renderState) renderApplication(compiled *compiledTemplate, source paramSet) (*Application, *renderError) {
 	s.engine.Begin()
 	t := &trace{params: source.params, cluster: source.cluster, missing: slices.Clone(source.missing), retyped: slices.Clip(source.retyped)}
-	template := b.template
+	template := compiled.template
 	var f *renderError
 	// Without parameters Argo CD takes the template as it is.
 	if len(source.params) > 0 {
-		if f = failed(b.at.Line(), s.engine.CheckOptions()); f != nil {
+		if f = failed(compiled.at.Line(), s.engine.CheckOptions()); f != nil {
 			return nil, f
 		}
-		if template, f = b.fill(t); f != nil {
+		if template, f = compiled.fill(t); f != nil {
 			return nil, f
 		}
 		if len(template.Metadata.Finalizers) == 0 && !s.set.spec.SyncPolicy.PreserveResourcesOnDeletion {
 			template.Metadata.Finalizers = []string{resourcesFinalizer}
 		}
 	}
-	a := &Application{Set: s.set, Cluster: source.cluster, file: s.set.Position.File, at: b.at}
+	a := &Application{Set: s.set, Cluster: source.cluster, file: s.set.Position.File, at: compiled.at}
 	object := &a.object
 	meta := template.Metadata
 	object.Metadata.Name, object.Metadata.Labels, object.Metadata.Annotations = meta.Name, meta.Labels, meta.Annotations
 	object.Metadata.Finalizers, object.Spec = meta.Finalizers, template.Spec
-	if b.patch != nil {
+	if compiled.patch != nil {
 		line := s.set.at.Key("templatePatch").Line()
 		if f = failed(line, s.engine.CheckOptions()); f != nil {
 			return nil, f
 		}
-		patch, f := b.patch(t)
+		patch, f := compiled.patch(t)
 		if f != nil {
 			return nil, f
 		}
@@ -108,8 +108,8 @@ func (s *renderState) renderApplication(b *compiledTemplate, source paramSet) (*
 		}
 	}
 	object.APIVersion, object.Kind, object.Metadata.Namespace = apiVersion, "Application", s.set.Namespace
-	if err := cmp.Or(s.engine.Keep(applicationBytes+b.bytes+findingBytes*(len(t.missing)+len(t.retyped))), a.fillFromObject(), t.setFindings(a)); err != nil {
-		return nil, failed(b.at.Line(), err)
+	if err := cmp.Or(s.engine.Keep(applicationBytes+compiled.bytes+findingBytes*(len(t.missing)+len(t.retyped))), a.fillFromObject(), t.setFindings(a)); err != nil {
+		return nil, failed(compiled.at.Line(), err)
 	}
 	return a, nil
 }

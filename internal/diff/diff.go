@@ -43,7 +43,7 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 			return nil, err
 		}
 	}
-	old, err := findPast(o, revision)
+	old, err := findBaseline(o, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,8 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 		return nil, err
 	}
 	defer c.then.close()
-	if c.now.nothing != nil && len(c.then.clusters) == 0 {
-		return nil, c.now.nothing
+	if c.now.errNoClusters != nil && len(c.then.clusters) == 0 {
+		return nil, c.now.errNoClusters
 	}
 
 	names := union(c.then.clusters, c.now.clusters)
@@ -80,7 +80,7 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 	}
 	c.lacksRepo = o.Repo == "" && c.now.fleet.RepoDir == "" && c.now.coverage("").NoRepository
 	c.renderChanged(names)
-	if err := old.lacks(); err != nil {
+	if err := old.missingObjects(); err != nil {
 		return nil, err
 	}
 

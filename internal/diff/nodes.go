@@ -40,7 +40,7 @@ func nodeNotes(resources []Item, stack *project.Stack) (notes []string) {
 		}
 		if cause := among(replacesGroup); cause != "" {
 			notes = append(notes, "Node group "+group+" is replaced by a new one, and its pods move, because of "+cause+".")
-		} else if cause, pin := among(ofTemplate), pinOf(stack, group); cause != "" && pin != "" {
+		} else if cause, pin := among(ofTemplate), pinnedSetting(stack, group); cause != "" && pin != "" {
 			notes = append(notes, "Node group "+group+" is replaced by a new one, and its pods move, because of "+cause+" and its pinned "+pin+".")
 		} else if cause := among(slices.Concat(replacesNodes, ofTemplate)); cause != "" {
 			notes = append(notes, "The nodes of "+group+" are replaced in turn, and their pods move, because of "+cause+".")
@@ -49,8 +49,8 @@ func nodeNotes(resources []Item, stack *project.Stack) (notes []string) {
 	return notes
 }
 
-// pinOf names the setting, if any, for which the cluster replaces a group whole when its launch template changes.
-func pinOf(stack *project.Stack, group string) string {
+// pinnedSetting names the setting, if any, for which the cluster replaces a group whole when its launch template changes.
+func pinnedSetting(stack *project.Stack, group string) string {
 	_, key, _ := strings.Cut(group, "-nodes-")
 	switch g := stack.Spec.Cluster.NodeGroups[key]; {
 	case g.ReleaseVersion != "" && g.ReleaseVersion != "latest":

@@ -73,12 +73,12 @@ func (o *objectChanges) compare(before, after *model.Unit, skip map[identity]boo
 		}
 		gone, came = stillGone, stillCame
 	}
-	if !lostMore(after, before) {
+	if !hasMoreUnread(after, before) {
 		for _, object := range gone {
 			items = append(items, itemOf(object, Removed, nil))
 		}
 	}
-	if !lostMore(before, after) {
+	if !hasMoreUnread(before, after) {
 		for _, object := range came {
 			var fields []Field
 			if object.Kind != "CustomResourceDefinition" { // Its schema would bury all else.
@@ -112,9 +112,9 @@ func itemOf(o model.Object, change Change, fields []Field) Item {
 	return Item{Kind: o.Kind, Name: strings.TrimPrefix(o.Namespace+"/"+cmp.Or(o.Name, "(generated name)"), "/"), Change: change, Fields: fields, object: o}
 }
 
-// followMoves marks the objects that one of some units loses and another gains. A unit that is only renamed would
+// markMoves marks the objects that one of some units loses and another gains. A unit that is only renamed would
 // otherwise hide all that changes with it.
-func (o *objectChanges) followMoves(units []changedUnit) {
+func (o *objectChanges) markMoves(units []changedUnit) {
 	type key struct {
 		cluster string
 		objectKey
@@ -139,8 +139,8 @@ func (o *objectChanges) followMoves(units []changedUnit) {
 			}
 			if l, moved := lost[key{stackOf(to.after.Target), asApplied(to.after, item.object)}]; moved {
 				l.object.MovedTo, item.MovedFrom = to.Kind+" "+to.Name, l.from.Kind+" "+l.from.Name
-				if item.Fields = o.fields(l.object.object.JSON, to.after, item.object); !slices.Contains(to.donors, l.from.before) {
-					to.donors = append(to.donors, l.from.before)
+				if item.Fields = o.fields(l.object.object.JSON, to.after, item.object); !slices.Contains(to.formerOwners, l.from.before) {
+					to.formerOwners = append(to.formerOwners, l.from.before)
 				}
 			}
 		}

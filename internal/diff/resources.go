@@ -8,9 +8,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/plan"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -24,25 +24,25 @@ func (c *comparison) sameSettings(stack string) bool {
 	config := before.Config
 	config.Dir = after.Config.Dir
 	return reflect.DeepEqual(config, after.Config) && !slices.ContainsFunc(after.Spec.Catalogs, func(folder string) bool {
-		return c.then.catalog(filepath.Join(before.Config.Dir, folder)) != c.now.catalog(filepath.Join(after.Config.Dir, folder))
+		return c.then.catalogDigest(filepath.Join(before.Config.Dir, folder)) != c.now.catalogDigest(filepath.Join(after.Config.Dir, folder))
 	})
 }
 
-// catalog returns a digest of a folder's files. Where one cannot be read, it is one that the other side will not have.
-func (s *side) catalog(folder string) string {
-	digest, _ := s.catalogs.LoadOrStore(folder, sync.OnceValue(func() string {
+// catalogDigest returns a digest of a folder's files. Where one cannot be read, it is one that the other side will not have.
+func (s *side) catalogDigest(folder string) string {
+	type catalogKey string
+	digest, err := memo.Try(&s.repo.Cache, catalogKey(folder), func() (string, error) {
 		repo, err := source.Open(folder)
 		if err != nil {
-			return folder
+			return "", err
 		}
 		defer func() { _ = repo.Close() }() // It was only read.
-		digest, err := repo.Digest(".")
-		if err != nil {
-			return folder
-		}
-		return digest
-	}))
-	return digest.(func() string)()
+		return repo.Digest(".")
+	})
+	if err != nil {
+		return folder
+	}
+	return digest
 }
 
 // resources fills in what changes in the cloud, and what `pulumi up` would refuse of it.

@@ -22,8 +22,8 @@ const (
 	secret
 )
 
-// A place is where a value is in a document.
-type place struct {
+// A valuePath is where a value is in a document, and how much of it may show there.
+type valuePath struct {
 	path, last string
 	secrecy
 	// named is set under a key whose name says that it holds a credential.
@@ -33,8 +33,8 @@ type place struct {
 // Under a volume called token, or a variable called PASSWORD, these only say where the credential is.
 var references = []string{"secretName", "secretKeyRef", "configMapKeyRef", "secretRef", "fieldRef", "mountPath", "defaultMode"}
 
-// key returns the place of a key in a map, of which some forms are given.
-func (p place) key(key string, in ...map[string]any) place {
+// key returns the path of a key in a map, of which some forms are given.
+func (p valuePath) key(key string, in ...map[string]any) valuePath {
 	has := func(field string, is func(string) bool) bool {
 		return slices.ContainsFunc(in, func(m map[string]any) bool {
 			text, _ := m[field].(string)
@@ -61,7 +61,7 @@ var (
 )
 
 // isHelmValues knows where Applications, HelmReleases and the ConfigMaps that they read have theirs.
-func (p place) isHelmValues(key string) bool {
+func (p valuePath) isHelmValues(key string) bool {
 	return p.last == "helm" && (key == "values" || key == "valuesObject") || p.last == "spec" && key == "values" || key == "valuesObject" ||
 		key == "value" && strings.Contains(p.path, "helm.parameters[") || valueFileName.MatchString(key)
 }
@@ -71,8 +71,8 @@ func isSecretPointer(path string) bool {
 	return strings.HasPrefix(path, "/") && (redact.Names(path) || strings.HasPrefix(path+"/", "/data/") || strings.HasPrefix(path, "/stringData/"))
 }
 
-// entry returns the place of an entry in a list.
-func (p place) entry(i int, entry any) place {
+// entry returns the path of an entry in a list.
+func (p valuePath) entry(i int, entry any) valuePath {
 	label := strconv.Itoa(i)
 	if p.secrecy != secret {
 		label = cmp.Or(redact.Text(nameOf(entry)), label)
@@ -84,7 +84,7 @@ func (p place) entry(i int, entry any) place {
 var versionOrSize = regexp.MustCompile(`^(true|false|v?\d+(\.\d+)+([-+][\w.]{1,20})?|v\d{1,3}|\d{1,4}(m|s|h|%|[KMGT]i?)?)$`)
 
 // show returns a value as text. It returns "" for one that is absent, and for text in Helm's values.
-func (p place) show(value any) string {
+func (p valuePath) show(value any) string {
 	if value == (absent{}) {
 		return ""
 	}
@@ -108,7 +108,7 @@ func (p place) show(value any) string {
 }
 
 // showEach is show for the entries of a list, which may be a command's arguments.
-func (p place) showEach(list []any) []string {
+func (p valuePath) showEach(list []any) []string {
 	shown, afterFlag := make([]string, len(list)), false
 	for i, entry := range list {
 		if shown[i] = p.show(entry); afterFlag {

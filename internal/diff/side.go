@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/load"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
@@ -20,10 +19,8 @@ type side struct {
 	// stacks are those of a Pulumi project that have valid settings.
 	stacks map[string]*project.Stack
 	repo   *source.Repository
-	// nothing says why there are no clusters, and unreadable why it is not known which there are.
-	nothing, unreadable error
-	// catalogs has the digest of each folder of add-ons.
-	catalogs sync.Map
+	// errNoClusters says why there are none, and errLoad why it is not known which there are.
+	errNoClusters, errLoad error
 }
 
 func newSide() *side {
@@ -44,7 +41,7 @@ func (s *side) load(ctx context.Context, o load.Options) error {
 	loaded, err := load.Fleet(ctx, o)
 	if err != nil {
 		if names, unread := project.Stacks(o.Dir); errors.Is(err, load.ErrNoClusters) || o.UsesProject() && unread == nil && len(names) == 0 {
-			s.nothing, err = err, nil
+			s.errNoClusters, err = err, nil
 		}
 		return err
 	}
@@ -52,7 +49,7 @@ func (s *side) load(ctx context.Context, o load.Options) error {
 		s.stacks = loaded.Project.Stacks
 	}
 	for _, c := range s.fleet.Clusters {
-		s.clusters[c.Stack], s.units[c.Stack] = c, identify(c)
+		s.clusters[c.Stack], s.units[c.Stack] = c, unitsByIdentity(c)
 	}
 	return nil
 }
@@ -64,7 +61,7 @@ func (s *side) close() {
 }
 
 func (s *side) invalid(stack string) bool {
-	return s.unreadable != nil || s.clusters[stack] != nil && s.clusters[stack].Invalid
+	return s.errLoad != nil || s.clusters[stack] != nil && s.clusters[stack].Invalid
 }
 
 func (s *side) hub(stack string) string {

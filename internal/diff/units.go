@@ -10,8 +10,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-// identify returns a cluster's units by what stays the same from one side to the other.
-func identify(c *model.Cluster) map[identity]*model.Unit {
+// unitsByIdentity returns a cluster's units by what stays the same from one side to the other.
+func unitsByIdentity(c *model.Cluster) map[identity]*model.Unit {
 	all := map[identity]*model.Unit{}
 	for _, u := range c.AllUnits() {
 		id := identityOf(u)
@@ -31,18 +31,18 @@ func identityOf(u *model.Unit) identity {
 	return identity{u.Kind, u.Name}
 }
 
-// hides reports whether a unit of the other side may be missing from this one only because less was read of what deploys it.
-func (s *side) hides(u *model.Unit) bool {
+// mayHideUnit reports whether a unit of the other side may be missing from this one only because less was read of what deploys it.
+func (s *side) mayHideUnit(u *model.Unit) bool {
 	for parent := u.Parent; parent != nil && parent.Owner != nil; parent = parent.Parent {
 		if own := s.units[parent.Owner.Stack][identityOf(parent)]; own != nil {
-			return lostMore(own, parent)
+			return hasMoreUnread(own, parent)
 		}
 	}
 	return false
 }
 
-// lostMore reports whether something was not read of one form of a unit that may have been read of another.
-func lostMore(u, than *model.Unit) bool {
+// hasMoreUnread reports whether something was not read of one form of a unit that may have been read of another.
+func hasMoreUnread(u, than *model.Unit) bool {
 	known := than.Losses()
 	return !u.Rendered() && than.Rendered() || slices.ContainsFunc(u.Losses(), func(loss model.Unread) bool {
 		return !slices.ContainsFunc(known, func(other model.Unread) bool { return other.File == loss.File && other.Reason == loss.Reason })
@@ -65,33 +65,33 @@ func (c *comparison) units(stack string) []Item {
 		changed = append(changed, changedUnit{Item: item, before: before[id], after: after[id]})
 	}
 	for id, was := range before {
-		if after[id] == nil && c.now.hides(was) {
+		if after[id] == nil && c.now.mayHideUnit(was) {
 			note(id, Item{Change: Changed, Note: "it is not known whether it stays, since what deploys it was not read whole"})
 		} else if after[id] == nil {
 			note(id, Item{Change: Removed, Objects: listObjects(was, Removed)})
 		}
 	}
 	for id, is := range after {
-		if was := before[id]; was == nil && c.then.hides(is) {
-			note(id, Item{Change: Added, Fields: describe(is), Note: "it may not be new, since what deploys it was not read whole at the revision"})
+		if was := before[id]; was == nil && c.then.mayHideUnit(is) {
+			note(id, Item{Change: Added, Fields: describeUnit(is), Note: "it may not be new, since what deploys it was not read whole at the revision"})
 		} else if was == nil {
-			note(id, Item{Change: Added, Fields: describe(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
+			note(id, Item{Change: Added, Fields: describeUnit(is), Objects: listObjects(is, Added), Note: whyUnread(is)})
 		} else if item := c.unit(was, is, ownObjects); len(item.Fields)+len(item.Objects) > 0 {
 			note(id, item)
 		}
 	}
 	slices.SortFunc(changed, func(a, b changedUnit) int { return compareItems(a.Item, b.Item) })
-	c.objects.followMoves(changed)
+	c.objects.markMoves(changed)
 	items := []Item{}
 	for _, u := range changed {
 		if u.after != nil {
 			secrets := c.now.secretsOf(u.after)
-			for _, was := range append(u.donors, u.before) {
+			for _, was := range append(u.formerOwners, u.before) {
 				if was != nil {
 					secrets = append(secrets, c.then.secretsOf(was)...)
 				}
 			}
-			hideEchoes(&u.Item, secrets)
+			redactSecrets(&u.Item, secrets)
 		}
 		items = append(items, u.Item)
 	}
@@ -102,8 +102,8 @@ func (c *comparison) units(stack string) []Item {
 type changedUnit struct {
 	Item
 	before, after *model.Unit
-	// donors are the units that had some of its objects before.
-	donors []*model.Unit
+	// formerOwners are the units that had some of its objects before.
+	formerOwners []*model.Unit
 }
 
 func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]bool) Item {
@@ -115,7 +115,7 @@ func (c *comparison) unit(before, after *model.Unit, ownObjects map[identity]boo
 	if whyThen, whyNow := whyUnread(before), whyUnread(after); whyThen != "" || whyNow != "" {
 		item.Fields = append(item.Fields, c.files(before, after)...)
 		item.Note = cmp.Or(whyNow, "at the revision, "+whyThen)
-		differs := before.Inputs != after.Inputs || lostMore(before, after) || lostMore(after, before)
+		differs := before.Inputs != after.Inputs || hasMoreUnread(before, after) || hasMoreUnread(after, before)
 		if differs && len(item.Fields)+len(item.Objects) == 0 {
 			item.Fields = []Field{{Path: "what it is rendered from", Change: Changed}}
 		}
@@ -140,8 +140,8 @@ func whyUnread(u *model.Unit) string {
 	return "not all of its objects can be rendered offline"
 }
 
-// describe says what a new unit deploys, and where.
-func describe(u *model.Unit) (fields []Field) {
+// describeUnit says what a new unit deploys, and where.
+func describeUnit(u *model.Unit) (fields []Field) {
 	add := func(path, value string) {
 		fields = append(fields, Field{Path: path, Change: Added, After: value})
 	}

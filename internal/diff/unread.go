@@ -14,8 +14,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// above returns the folders that the Git repository has above what was given of it, with a slash at the end.
-func (s *side) above() string {
+// repoPrefix returns the folders that the Git repository has above what was given of it, with a slash at the end.
+func (s *side) repoPrefix() string {
 	top, errTop := filepath.Abs(s.fleet.RepoDir)
 	given, errGiven := filepath.Abs(s.fleet.GivenDir)
 	if inside, err := filepath.Rel(top, given); errTop == nil && errGiven == nil && err == nil && inside != "." {
@@ -38,7 +38,7 @@ func valueFiles(u *model.Unit) (names []string) {
 
 // read returns a file by its path from the top of the Git repository.
 func (s *side) read(name string) ([]byte, error) {
-	return fs.ReadFile(s.repo.FS, strings.TrimPrefix(name, s.above()))
+	return fs.ReadFile(s.repo.FS, strings.TrimPrefix(name, s.repoPrefix()))
 }
 
 // values returns those of a file, or nil if it has none or does not parse.
@@ -55,13 +55,13 @@ func (s *side) values(name string) map[string]any {
 
 // files says what changes in the files of a unit whose objects are not all known: its values, and its folders.
 func (c *comparison) files(before, after *model.Unit) (fields []Field) {
-	then, now, above := valueFiles(before), valueFiles(after), c.now.above()
+	then, now, prefix := valueFiles(before), valueFiles(after), c.now.repoPrefix()
 	// It may read its values at a tag, or from a repository that did not change.
 	if after.Inputs != "" && before.Inputs == after.Inputs && !after.Incomplete {
 		return nil
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(then, now)))) {
-		_, changed := slices.BinarySearch(c.changedFiles, strings.TrimPrefix(name, above))
+		_, changed := slices.BinarySearch(c.changedFiles, strings.TrimPrefix(name, prefix))
 		switch {
 		case !slices.Contains(then, name):
 			fields = append(fields, Field{File: name, Change: Added})
@@ -72,12 +72,12 @@ func (c *comparison) files(before, after *model.Unit) (fields []Field) {
 		}
 	}
 	for _, name := range c.changedFiles {
-		name = above + name
+		name = prefix + name
 		inFolder := slices.ContainsFunc(after.Sources, func(s model.Source) bool {
 			folder := path.Clean(s.Path)
 			return s.Local && s.Path != "" && (folder == "." || strings.HasPrefix(name+"/", folder+"/") || strings.HasPrefix(folder, name+"/"))
 		})
-		if !inFolder || isProse(name) || slices.Contains(then, name) || slices.Contains(now, name) || c.hasObjectsOf(before, after, strings.TrimPrefix(name, above)) {
+		if !inFolder || isProse(name) || slices.Contains(then, name) || slices.Contains(now, name) || c.hasObjectsOf(before, after, strings.TrimPrefix(name, prefix)) {
 			continue
 		}
 		if s, ofChart := map[string]secrecy{"Chart.yaml": plain, "values.yaml": helmValues}[path.Base(name)]; ofChart {
@@ -111,7 +111,7 @@ func (c *comparison) hasObjectsOf(before, after *model.Unit, name string) bool {
 // unreadChanges returns the changed files whose effect may be unknown. A plugin or a Jsonnet file may read any file, and
 // even a chart that was not fetched may make Applications that do.
 func (c *comparison) unreadChanges(stack string) (names []string) {
-	understood, above := map[string]bool{}, c.now.above()
+	understood, prefix := map[string]bool{}, c.now.repoPrefix()
 	coverage := c.now.coverage(stack)
 	// Where only charts are missing, all that they would be given has been compared.
 	onlyCharts := coverage.UnreadManifests == 0 && !coverage.NoRepository && !coverage.NoSecrets
@@ -126,7 +126,7 @@ func (c *comparison) unreadChanges(stack string) (names []string) {
 				continue
 			}
 			for _, name := range valueFiles(scope.Unit) {
-				understood[c.now.repo.Place(strings.TrimPrefix(name, above), 0).File] = true
+				understood[c.now.repo.Place(strings.TrimPrefix(name, prefix), 0).File] = true
 			}
 			for _, object := range scope.Unit.Objects {
 				understood[object.Origin.File] = true
@@ -139,7 +139,7 @@ func (c *comparison) unreadChanges(stack string) (names []string) {
 			continue
 		}
 		if content, _ := fs.ReadFile(c.now.repo.FS, name); !source.IsRendered(content) { // It may be gone.
-			names = append(names, above+name)
+			names = append(names, prefix+name)
 		}
 	}
 	return names

@@ -18,14 +18,14 @@ type absent struct{}
 // compareValues returns the fields in which two documents differ: the removed, the changed, then the added.
 func compareValues(before, after map[string]any, s secrecy) []Field {
 	c := comparer{fields: []Field{}}
-	c.maps(place{secrecy: s}, before, after)
+	c.maps(valuePath{secrecy: s}, before, after)
 	slices.SortStableFunc(c.fields, func(a, b Field) int { return cmp.Compare(b.Change, a.Change) })
 	return c.fields
 }
 
 type comparer struct{ fields []Field }
 
-func (c *comparer) note(at place, was, is any) {
+func (c *comparer) note(at valuePath, was, is any) {
 	f := Field{Path: at.path, Change: Changed, Before: at.show(was), After: at.show(is)}
 	switch {
 	case was == absent{}:
@@ -46,7 +46,7 @@ func as[T any](value any) (T, bool) {
 	return typed, ok || value == absent{}
 }
 
-func (c *comparer) value(at place, was, is any) {
+func (c *comparer) value(at valuePath, was, is any) {
 	if reflect.DeepEqual(was, is) {
 		return
 	}
@@ -75,7 +75,7 @@ func (c *comparer) value(at place, was, is any) {
 	}
 }
 
-func (c *comparer) maps(at place, before, after map[string]any) {
+func (c *comparer) maps(at valuePath, before, after map[string]any) {
 	get := func(from map[string]any, key string) any {
 		if value, ok := from[key]; ok {
 			return value
@@ -87,7 +87,7 @@ func (c *comparer) maps(at place, before, after map[string]any) {
 	}
 }
 
-func (c *comparer) lists(at place, before, after []any) {
+func (c *comparer) lists(at valuePath, before, after []any) {
 	if slices.ContainsFunc(before, isNested) || slices.ContainsFunc(after, isNested) {
 		c.entries(at, before, after)
 		return
@@ -106,7 +106,7 @@ func (c *comparer) lists(at place, before, after []any) {
 }
 
 // entries compares lists of maps. It pairs them by name or else by content, so that one more does not change all that follow.
-func (c *comparer) entries(at place, before, after []any) {
+func (c *comparer) entries(at valuePath, before, after []any) {
 	partners, left := pairUp(before, after, entryKey, entryKey)
 	unnamed := slices.DeleteFunc(slices.Clone(left), func(i int) bool { return nameOf(before[i]) != "" })
 	last, reordered := -1, false
@@ -165,7 +165,7 @@ func pairUp[T any, K comparable](before, after []T, keyBefore, keyAfter func(T) 
 }
 
 // texts compares IAM policies, Helm values and patches as the documents that they are, and other text line by line.
-func (c *comparer) texts(at place, was, is any) {
+func (c *comparer) texts(at valuePath, was, is any) {
 	if then, now := documentIn(was), documentIn(is); then != nil && now != nil {
 		c.value(at, then, now)
 		return

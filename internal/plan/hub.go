@@ -26,8 +26,8 @@ func hubOf(spoke *project.Stack) (*project.Stack, error) {
 	return hub, nil
 }
 
-// offer returns the output that a spoke reads of its hub's stack, and says so if it is made up.
-func offer(spoke *project.Stack) (output map[string]any, notChecked []string, err error) {
+// hubOutput returns the output that a spoke reads of its hub's stack, and says so if it is made up.
+func hubOutput(spoke *project.Stack) (output map[string]any, notChecked []string, err error) {
 	hub, err := hubOf(spoke)
 	if err != nil {
 		return nil, nil, err

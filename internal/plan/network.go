@@ -80,12 +80,12 @@ func existingSubnets(stack *project.Stack) map[string]bridgetest.Subnet {
 	private, public := subnetIDs(stack)
 	spread(private, false)
 	spread(public, true)
-	separate(subnets, stack.Spec.Cluster.ControlPlaneSubnetIDs, region)
+	spreadControlPlane(subnets, stack.Spec.Cluster.ControlPlaneSubnetIDs, region)
 	return subnets
 }
 
-// separate makes sure that the control plane's subnets are in two zones, as real ones would have to be.
-func separate(subnets map[string]bridgetest.Subnet, ids []string, region string) {
+// spreadControlPlane makes sure that the control plane's subnets are in two zones, as real ones would have to be.
+func spreadControlPlane(subnets map[string]bridgetest.Subnet, ids []string, region string) {
 	const mostZones = 6
 	zones := firstZones(region, mostZones)
 	covered := map[string]bool{}

@@ -120,7 +120,7 @@ func run(stack *project.Stack, deployed pulumi.MockResourceMonitor) (runResult, 
 		notChecked = append(notChecked, "whether the region offers each of network.endpoints")
 	}
 	if name := s.GitOps.Hub.Stack; s.GitOps.Mode == "spoke" && name != "" {
-		output, madeUp, err := offer(stack)
+		output, madeUp, err := hubOutput(stack)
 		if err != nil {
 			return runResult{}, err
 		}

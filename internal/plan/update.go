@@ -26,7 +26,7 @@ func resources(stack *project.Stack, deployed pulumi.MockResourceMonitor) ([]Res
 // `pulumi up` would refuse the edit, and so comes from the very guards that protect the cluster.
 func Update(stack *project.Stack, deployed []Resource) ([]Resource, error) {
 	if stack.Spec.Network.Existing == nil {
-		return resources(stack, deployment{deployed})
+		return resources(stack, deployedMocks{deployed})
 	}
 	// The zones of an existing VPC's subnets are made up, so no change among them can be judged.
 	planned, err := Resources(stack)
@@ -38,14 +38,14 @@ func Update(stack *project.Stack, deployed []Resource) ([]Resource, error) {
 		deployed[was].Inputs = maps.Clone(deployed[was].Inputs)
 		deployed[was].Inputs["vpcConfig"] = planned[is].Inputs["vpcConfig"]
 	}
-	_, err = run(stack, deployment{deployed})
+	_, err = run(stack, deployedMocks{deployed})
 	return planned, err
 }
 
 func isCluster(r Resource) bool { return r.Type == clusterType }
 
-// deployment answers as the state and EKS would, once a plan has been applied.
-type deployment struct{ resources []Resource }
+// deployedMocks answer as the state and EKS would, once a plan has been applied.
+type deployedMocks struct{ resources []Resource }
 
 const (
 	stashType     = "pulumi:index:Stash"
@@ -54,7 +54,7 @@ const (
 )
 
 // NewResource implements pulumi.MockResourceMonitor.
-func (d deployment) NewResource(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
+func (d deployedMocks) NewResource(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
 	for _, r := range d.resources {
 		if r.Type == stashType && args.TypeToken == stashType && r.Name == args.Name {
 			return r.Name, resource.NewPropertyMapFromMap(map[string]any{"output": r.Inputs["input"]}), nil
@@ -64,7 +64,7 @@ func (d deployment) NewResource(args pulumi.MockResourceArgs) (string, resource.
 }
 
 // Call implements pulumi.MockResourceMonitor.
-func (d deployment) Call(args pulumi.MockCallArgs) (resource.PropertyMap, error) {
+func (d deployedMocks) Call(args pulumi.MockCallArgs) (resource.PropertyMap, error) {
 	var cluster map[string]any
 	groups, names := map[string]map[string]any{}, []string{}
 	for _, r := range d.resources {

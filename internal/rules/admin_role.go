@@ -18,14 +18,14 @@ func adminRole(_ *Judge, r inventory.Resource) []string {
 	var documents []any
 	switch r.Type {
 	case "aws:iam/role:Role":
-		managed = texts(r.Inputs["managedPolicyArns"])
-		for _, inline := range list(r.Inputs["inlinePolicies"]) {
-			documents = append(documents, at[any](inline, "policy"))
+		managed = asStrings(r.Inputs["managedPolicyArns"])
+		for _, inline := range asList(r.Inputs["inlinePolicies"]) {
+			documents = append(documents, valueAt[any](inline, "policy"))
 		}
 	case "aws:iam/rolePolicyAttachment:RolePolicyAttachment", "aws:iam/policyAttachment:PolicyAttachment":
-		managed = texts(r.Inputs["policyArn"])
+		managed = asStrings(r.Inputs["policyArn"])
 	case "aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive":
-		managed = texts(r.Inputs["policyArns"])
+		managed = asStrings(r.Inputs["policyArns"])
 	case "aws:iam/rolePolicy:RolePolicy", "aws:iam/policy:Policy":
 		documents = append(documents, r.Inputs["policy"])
 	}
@@ -36,7 +36,7 @@ func adminRole(_ *Judge, r inventory.Resource) []string {
 		}
 	}
 	for _, document := range documents {
-		for _, statement := range allows(document) {
+		for _, statement := range allowStatements(document) {
 			if what := adminGrant(statement); what != "" {
 				faults["allows "+what+" on every resource; list the actions and resources that are needed"] = true
 			}
@@ -48,13 +48,13 @@ func adminRole(_ *Judge, r inventory.Resource) []string {
 var everyResource = regexp.MustCompile(`^(\*|arn:[^:]*:(\*|iam):([^/]*|.*:role/)\*|arn:\*)$`)
 
 func adminGrant(statement map[string]any) string {
-	if statement["NotResource"] == nil && !slices.ContainsFunc(texts(statement["Resource"]), everyResource.MatchString) {
+	if statement["NotResource"] == nil && !slices.ContainsFunc(asStrings(statement["Resource"]), everyResource.MatchString) {
 		return ""
 	}
 	if statement["NotAction"] != nil {
 		return "all but some actions"
 	}
-	for _, action := range texts(statement["Action"]) {
+	for _, action := range asStrings(statement["Action"]) {
 		if slices.Contains([]string{"*", "*:*", "iam:*"}, strings.ToLower(action)) {
 			return action
 		}

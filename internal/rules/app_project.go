@@ -38,15 +38,15 @@ func readProject(o model.Object) *appProject {
 	return &written.Spec
 }
 
-func projectLimits(p *pass, s *site) {
+func projectLimits(p *pass, s *apiServer) {
 	for _, u := range s.units {
 		if a := p.argoCDOf[u]; a != nil && len(a.projects) > 0 {
-			p.holdToProject(s, u, a)
+			p.checkProject(s, u, a)
 		}
 	}
 }
 
-func (p *pass) holdToProject(s *site, u *model.Unit, a *argoCD) {
+func (p *pass) checkProject(s *apiServer, u *model.Unit, a *argoCD) {
 	spec, ok := readApplication(u)
 	name := cmp.Or(spec.Project, "default")
 	project, said := a.projects[name], map[string]bool{}
@@ -66,7 +66,7 @@ func (p *pass) holdToProject(s *site, u *model.Unit, a *argoCD) {
 		if doubt != "" {
 			severity, advice = finding.NotChecked, "unless "+doubt
 		}
-		p.reportUnit(u, severity, cmp.Or(place, u.Place), "AppProject %s does not allow %s; %s", p.general(u, name), what, advice)
+		p.reportUnit(u, severity, cmp.Or(place, u.Place), "AppProject %s does not allow %s; %s", p.withoutClusterName(u, name), what, advice)
 	}
 
 	if own := u.OwnNamespace; own != "" && a.namespace != "" && own != a.namespace && !inNamespaces(project.SourceNamespaces, own) && !a.neighbours[own] {
@@ -92,7 +92,7 @@ func (p *pass) holdToProject(s *site, u *model.Unit, a *argoCD) {
 		if project.allowsDestination(target, true) {
 			doubt = "the cluster's real name or server is one that it lists"
 		}
-		report(place, doubt, "destinations", "the namespace %q on this cluster", p.general(u, namespace))
+		report(place, doubt, "destinations", "the namespace %q on this cluster", p.withoutClusterName(u, namespace))
 		return false
 	}
 	if d := spec.Destination; (d.Name == "") == (d.Server == "") || !allows(d.Namespace, u.NamespacePlace) {
@@ -146,16 +146,16 @@ func matchesEntry(pattern, text string, separators ...rune) bool {
 
 func denies(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 
-// allowsDestination takes what is not known of the cluster to match, if it is hopeful.
-func (a *appProject) allowsDestination(t target, hopeful bool) bool {
+// allowsDestination takes what is not known of the cluster to match, if unknownMatches is set.
+func (a *appProject) allowsDestination(t target, unknownMatches bool) bool {
 	scoped, entries := t.project == a.object.Name, a.Destinations
 	if scoped {
 		entries = append(slices.Clip(entries), destination{Server: "*", Namespace: "*"})
 	}
 	allowed := false
 	for _, e := range entries {
-		name := t.Name != "" && matchesEntry(e.Name, t.Name) || hopeful && t.unknownName && e.Name != ""
-		server := t.Server != "" && matchesEntry(e.Server, t.Server) || hopeful && t.unknownServer && e.Server != "" && e.Server != bridge.InClusterServer
+		name := t.Name != "" && matchesEntry(e.Name, t.Name) || unknownMatches && t.unknownName && e.Name != ""
+		server := t.Server != "" && matchesEntry(e.Server, t.Server) || unknownMatches && t.unknownServer && e.Server != "" && e.Server != bridge.InClusterServer
 		switch namespace := matchesEntry(e.Namespace, t.Namespace); {
 		case (name || server) && namespace:
 			allowed = true
@@ -163,7 +163,7 @@ func (a *appProject) allowsDestination(t target, hopeful bool) bool {
 			return false
 		}
 	}
-	return allowed && (scoped || !a.PermitOnlyProjectScopedClusters || hopeful && t.unknownRest)
+	return allowed && (scoped || !a.PermitOnlyProjectScopedClusters || unknownMatches && t.unknownRest)
 }
 
 func (a *appProject) allowsSource(repoURL string) (allowed bool) {

@@ -32,7 +32,7 @@ type Options struct {
 func Check(fleet *model.Fleet, o Options) []finding.Finding {
 	whole := pass{
 		Options: o, fleet: fleet, memos: &memos{},
-		judges: map[string]*Judge{}, roles: map[*model.Cluster][]inventory.Role{}, hubs: map[string]*model.Cluster{},
+		judges: map[string]*Judge{}, roles: map[*model.Cluster][]inventory.Role{}, validClusters: map[string]*model.Cluster{},
 	}
 	whole.argoCDAt, whole.argoCDOf = whole.readArgoCDs()
 	whole.rules = slices.DeleteFunc(slices.Clone(Table), func(r Rule) bool { return r.OfPolicy && !o.Policy })
@@ -41,7 +41,7 @@ func Check(fleet *model.Fleet, o Options) []finding.Finding {
 			whole.judges[c.Stack] = NewJudge(c.Settings.Policy, o.Now)
 		}
 		if !c.Invalid {
-			whole.hubs[c.Stack] = c
+			whole.validClusters[c.Stack] = c
 		}
 	}
 	passes := slices.Repeat([]pass{whole}, len(fleet.Clusters))
@@ -77,7 +77,7 @@ func (p *pass) checkCluster(c *model.Cluster) {
 		program = p.Program(c.Stack)
 		j.sawResources = program.Err == nil
 	}
-	sites := p.sitesOf(c)
+	servers := p.serversOf(c)
 	for _, p.rule = range p.rules {
 		if p.rule.cluster != nil {
 			p.rule.cluster(p, c)
@@ -87,9 +87,9 @@ func (p *pass) checkCluster(c *model.Cluster) {
 				p.rule.unit(p, u)
 			}
 		}
-		for _, s := range sites {
-			if p.rule.site != nil {
-				p.rule.site(p, s)
+		for _, s := range servers {
+			if p.rule.server != nil {
+				p.rule.server(p, s)
 			}
 		}
 		if p.rule.program != nil && runsProgram {

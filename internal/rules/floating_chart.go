@@ -22,11 +22,11 @@ func floatingChart(s model.Source) []string {
 }
 
 func floatingRelease(_ *Judge, r inventory.Resource) []string {
-	chart := at[string](r.Inputs, "chart")
-	remote := at[string](r.Inputs, "repositoryOpts", "repo") != "" || strings.HasPrefix(chart, "oci://")
+	chart := valueAt[string](r.Inputs, "chart")
+	remote := valueAt[string](r.Inputs, "repositoryOpts", "repo") != "" || strings.HasPrefix(chart, "oci://")
 	version, given := r.Inputs["version"]
 	if !strings.HasPrefix(r.Type, "kubernetes:helm.sh/") || !remote || given && version == nil || strings.Contains(chart, "@sha256:") {
 		return nil
 	}
-	return floatingChart(model.Source{Chart: chart, Revision: at[string](version)})
+	return floatingChart(model.Source{Chart: chart, Revision: valueAt[string](version)})
 }

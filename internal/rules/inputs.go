@@ -7,8 +7,8 @@ const (
 	eksNodeGroup = "aws:eks/nodeGroup:NodeGroup"
 )
 
-// at returns the value under a path of keys, or T's zero value.
-func at[T any](value any, keys ...string) T {
+// valueAt returns the value under a path of keys, or T's zero value.
+func valueAt[T any](value any, keys ...string) T {
 	for _, key := range keys {
 		entries, _ := value.(map[string]any)
 		value = entries[key]
@@ -17,17 +17,17 @@ func at[T any](value any, keys ...string) T {
 	return typed
 }
 
-// list returns a list as it is, and anything else as a list of one, as IAM reads it.
-func list(value any) []any {
+// asList returns a list as it is, and anything else as a list of one, as IAM reads it.
+func asList(value any) []any {
 	if entries, ok := value.([]any); ok || value == nil {
 		return entries
 	}
 	return []any{value}
 }
 
-func texts(value any) []string {
+func asStrings(value any) []string {
 	var all []string
-	for _, entry := range list(value) {
+	for _, entry := range asList(value) {
 		if text, ok := entry.(string); ok {
 			all = append(all, text)
 		}
@@ -35,15 +35,15 @@ func texts(value any) []string {
 	return all
 }
 
-// allows returns the statements of a policy document that grant something.
-func allows(document any) []map[string]any {
+// allowStatements returns the statements of a policy document that grant something.
+func allowStatements(document any) []map[string]any {
 	if text, ok := document.(string); ok && json.Unmarshal([]byte(text), &document) != nil {
 		return nil // IAM refuses it.
 	}
 	var statements []map[string]any
-	for _, statement := range list(at[any](document, "Statement")) {
-		if at[string](statement, "Effect") == "Allow" {
-			statements = append(statements, at[map[string]any](statement))
+	for _, statement := range asList(valueAt[any](document, "Statement")) {
+		if valueAt[string](statement, "Effect") == "Allow" {
+			statements = append(statements, valueAt[map[string]any](statement))
 		}
 	}
 	return statements

@@ -31,7 +31,7 @@ func refusedVersions(p *pass, fleet *model.Fleet) {
 // Kubernetes' version skew policy lets a kubelet be this many minor versions behind the API server.
 const kubeletSkew = 3
 
-func laggingNodes(p *pass, s *site) {
+func laggingNodes(p *pass, s *apiServer) {
 	in := s.infrastructure()
 	if in == nil {
 		return

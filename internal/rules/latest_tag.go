@@ -24,28 +24,28 @@ func latestTag(image string) []string {
 
 func latestInResource(_ *Judge, r inventory.Resource) (faults []string) {
 	if strings.HasPrefix(r.Type, "kubernetes:") {
-		for _, image := range slices.Compact(slices.Sorted(slices.Values(images("", r.Inputs)))) {
+		for _, image := range slices.Compact(slices.Sorted(slices.Values(imagesIn("", r.Inputs)))) {
 			faults = append(faults, latestTag(image)...)
 		}
 	}
 	return faults
 }
 
-// images returns those that a manifest or a chart's values name, where value is under the key parent.
-func images(parent string, value any) (found []string) {
-	for _, entry := range at[[]any](value) {
-		found = append(found, images(parent, entry)...)
+// imagesIn returns those that a manifest or a chart's values name, where value is under the key parent.
+func imagesIn(parent string, value any) (found []string) {
+	for _, entry := range valueAt[[]any](value) {
+		found = append(found, imagesIn(parent, entry)...)
 	}
-	for key, entry := range at[map[string]any](value) {
-		found = append(found, images(key, entry)...)
+	for key, entry := range valueAt[map[string]any](value) {
+		found = append(found, imagesIn(key, entry)...)
 	}
-	switch image, tag := at[string](value, "image"), at[string](value, "tag"); {
-	case at[string](value, "digest") != "":
+	switch image, tag := valueAt[string](value, "image"), valueAt[string](value, "tag"); {
+	case valueAt[string](value, "digest") != "":
 	// Outside a container, an image without a tag gets one from its chart.
 	case parent == "containers", parent == "initContainers", strings.Contains(path.Base(image), ":"):
 		found = append(found, image)
 	case tag != "" && (parent == "image" || image != ""):
-		found = append(found, cmp.Or(image, at[string](value, "repository"), "(the chart's)")+":"+tag)
+		found = append(found, cmp.Or(image, valueAt[string](value, "repository"), "(the chart's)")+":"+tag)
 	}
 	return found
 }

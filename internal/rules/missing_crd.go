@@ -13,7 +13,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
-func missingCRDs(p *pass, s *site) {
+func missingCRDs(p *pass, s *apiServer) {
 	type use struct {
 		unit   *model.Unit
 		object model.Object
@@ -22,7 +22,7 @@ func missingCRDs(p *pass, s *site) {
 	seen := map[groupKind]*model.Unit{}
 	for u, o := range s.objects {
 		switch kind := kindOf(o); {
-		case s.crds[kind] != nil, kind.group == kustomizeGroup, reportSlip(p, u, o):
+		case s.crds[kind] != nil, kind.group == kustomizeGroup, reportMisspeltKind(p, u, o):
 		case s.cluster == nil: // Its destination is reported as not checked.
 		case seen[kind] != u && !isInstalled(s, kind):
 			seen[kind], uses = u, append(uses, use{u, o})
@@ -31,7 +31,7 @@ func missingCRDs(p *pass, s *site) {
 	if len(uses) == 0 {
 		return
 	}
-	if units, more := p.unread(s.cluster); len(units) > 0 || more {
+	if units, more := p.unreadUnits(s.cluster); len(units) > 0 || more {
 		return // That may have the CRDs, and is reported itself.
 	}
 	if in := s.infrastructure(); in == nil || in.MayHaveMoreAPIs || s.has(p.mayMakeCRDs) {
@@ -60,20 +60,20 @@ func missingCRDs(p *pass, s *site) {
 	}
 }
 
-// reportSlip reports a near miss of an engine's kind, which hides all that the object would deploy.
-func reportSlip(p *pass, u *model.Unit, o model.Object) bool {
+// reportMisspeltKind reports a near miss of an engine's kind, which hides all that the object would deploy.
+func reportMisspeltKind(p *pass, u *model.Unit, o model.Object) bool {
 	group, kind, slip := o.Meant()
 	switch {
 	case !slip:
 	case group != o.Group():
 		p.reportObject(u, o, finding.Error, "%s is in the API group %q, so nothing comes of it; did you mean %s?", p.describe(u, o), o.Group(), group)
 	case kind != "ApplicationSet" || !u.Incomplete: // Reading a set has said so.
-		p.reportObject(u, o, finding.Error, "%s has no kind %q, so nothing comes of %s; did you mean %s?", group, o.Kind, p.general(u, o.Name), kind)
+		p.reportObject(u, o, finding.Error, "%s has no kind %q, so nothing comes of %s; did you mean %s?", group, o.Kind, p.withoutClusterName(u, o.Name), kind)
 	}
 	return slip
 }
 
-func isInstalled(s *site, kind groupKind) bool {
+func isInstalled(s *apiServer, kind groupKind) bool {
 	in, c := s.infrastructure(), s.cluster
 	// A spoke has no engine of its own, though Flux's units for it are listed with it.
 	return kubeapi.IsBuiltIn(kind.group) || in != nil && slices.Contains(in.APIGroups, kind.group) ||

@@ -10,14 +10,14 @@ import (
 const endpointRule = "open-endpoint"
 
 func openEndpoint(_ *Judge, r inventory.Resource) []string {
-	config := at[map[string]any](r.Inputs, "vpcConfig")
+	config := valueAt[map[string]any](r.Inputs, "vpcConfig")
 	if r.Type != eksCluster || config == nil {
 		return nil
 	}
 	// EKS's defaults are a public endpoint, and 0.0.0.0/0.
 	public, said := config["endpointPublicAccess"]
 	ranges, listed := config["publicAccessCidrs"]
-	if said && public != true || listed && ranges == nil || len(list(ranges)) > 0 && !slices.ContainsFunc(texts(ranges), isTooWide) {
+	if said && public != true || listed && ranges == nil || len(asList(ranges)) > 0 && !slices.ContainsFunc(asStrings(ranges), isTooWide) {
 		return nil
 	}
 	return []string{"the API endpoint is open to the whole internet; list the ranges that deploy to it in " +

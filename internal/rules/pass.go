@@ -15,10 +15,10 @@ type pass struct {
 	Options
 	fleet *model.Fleet
 	memos *memos
-	// hubs are by stack. argoCDAt has each Argo CD by the cluster where it runs, and argoCDOf by its Applications.
-	hubs     map[string]*model.Cluster
-	argoCDAt map[*model.Cluster]*argoCD
-	argoCDOf map[*model.Unit]*argoCD
+	// validClusters are by stack. argoCDAt has each Argo CD by the cluster where it runs, and argoCDOf by its Applications.
+	validClusters map[string]*model.Cluster
+	argoCDAt      map[*model.Cluster]*argoCD
+	argoCDOf      map[*model.Unit]*argoCD
 	// judges are those of the valid stacks.
 	judges map[string]*Judge
 	roles  map[*model.Cluster][]inventory.Role

@@ -49,7 +49,7 @@ func TestEachRuleHasItsFileAndItsCheck(t *testing.T) {
 	last := ""
 	for _, rule := range Table {
 		assert.FileExists(t, strings.ReplaceAll(rule.Name, "-", "_")+".go")
-		assert.Equal(t, rule.Production == "", rule.fleet != nil || rule.cluster != nil || rule.site != nil || rule.unit != nil || rule.program != nil, rule.Name)
+		assert.Equal(t, rule.Production == "", rule.fleet != nil || rule.cluster != nil || rule.server != nil || rule.unit != nil || rule.program != nil, rule.Name)
 		assert.Equal(t, rule.Production != "", rule.resource != nil || rule.source != nil || rule.image != nil, "%s: default severities", rule.Name)
 		assert.Equal(t, rule.resource != nil, rule.setting != nil, "%s: the setting that mends a resource", rule.Name)
 		if rule.fleet != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
-func unservedAPIs(p *pass, s *site) {
+func unservedAPIs(p *pass, s *apiServer) {
 	if s.cluster != nil && s.minor > kubeapi.Newest {
 		p.reportCluster(s.cluster, finding.NotChecked, "what changed after Kubernetes 1.%d, the newest that this release knows; only planned removals were looked for", kubeapi.Newest)
 	}
@@ -25,7 +25,7 @@ func unservedAPIs(p *pass, s *site) {
 
 const kustomizeGroup = "kustomize.config.k8s.io"
 
-func unserved(s *site, o model.Object) (finding.Severity, string) {
+func unserved(s *apiServer, o model.Object) (finding.Severity, string) {
 	if o.Group() == kustomizeGroup {
 		return finding.Error, "it is read as a plain manifest, and no cluster takes one, so the sync fails; remove the source's directory block, or exclude the overlay"
 	}

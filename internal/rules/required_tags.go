@@ -26,11 +26,11 @@ func requiredTags(j *Judge, r inventory.Resource) []string {
 	if !strings.HasPrefix(r.Type, "aws:") || given && !known || !given && !slices.Contains(taggable, r.Type) {
 		return nil
 	}
-	all := at[map[string]any](r.Inputs, "tagsAll")
+	all := valueAt[map[string]any](r.Inputs, "tagsAll")
 	var missing []string
 	for _, key := range j.policy.RequiredTags {
 		// A value that is not known yet is nil, and passes.
-		if value, has := tags[key]; (!has || value == "") && at[string](all, key) == "" && j.policy.DefaultTags[key] == "" {
+		if value, has := tags[key]; (!has || value == "") && valueAt[string](all, key) == "" && j.policy.DefaultTags[key] == "" {
 			missing = append(missing, key)
 		}
 	}

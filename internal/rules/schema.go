@@ -14,12 +14,12 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-func invalidObjects(p *pass, s *site) {
+func invalidObjects(p *pass, s *apiServer) {
 	for u, o := range s.objects {
 		// With no version stated, a field that any version has will do.
 		faults := slices.DeleteFunc(slices.Clone(p.faultsOf(s, o)), func(f kubeapi.Fault) bool { return !f.AppliesTo(s.minor) || !s.stated && f.Since+f.Until > 0 })
 		for _, fault := range foldUnknown(faults) {
-			severity, remark := weigh(s, u, o, fault)
+			severity, remark := severityOfFault(s, u, o, fault)
 			p.reportObject(u, o, severity, "%s: %s%s", p.describe(u, o), fault.Message, remark)
 		}
 		if clusterScoped, known := s.scope(o); u.Kind == model.Kustomization && o.Namespace == "" && known && !clusterScoped {
@@ -52,7 +52,7 @@ func foldUnknown(faults []kubeapi.Fault) (folded []kubeapi.Fault) {
 	return folded
 }
 
-func (p *pass) faultsOf(s *site, o model.Object) []kubeapi.Fault {
+func (p *pass) faultsOf(s *apiServer, o model.Object) []kubeapi.Fault {
 	if kind, ok := kubeapi.Lookup(o.APIVersion, o.Kind); ok {
 		if s.stated && !kind.ServedBy(s.minor) || !s.stated && kind.Removed > 0 && kind.Removed <= kubeapi.Newest {
 			return nil // That is another rule's.
@@ -89,8 +89,8 @@ func hasSyncOption(u *model.Unit, o model.Object, option string) bool {
 	return bytes.Contains(u.Manifest, []byte(strconv.Quote(option))) || strings.Contains(o.JSON.Value(), option)
 }
 
-// weigh returns a fault's severity, and why that is less than an error.
-func weigh(s *site, u *model.Unit, o model.Object, fault kubeapi.Fault) (finding.Severity, string) {
+// severityOfFault returns a fault's severity, and why that is less than an error.
+func severityOfFault(s *apiServer, u *model.Unit, o model.Object, fault kubeapi.Fault) (finding.Severity, string) {
 	serverSide := u.Kind == model.Kustomization || hasSyncOption(u, o, serverSideApply)
 	builtIn := kubeapi.IsBuiltIn(o.Group())
 	mutates := func(other model.Object) bool {

@@ -78,7 +78,7 @@ func unusedRoles(p *pass, c *model.Cluster) {
 			unannotatedAccounts(p, r, c)
 		default:
 			for _, u := range c.Deployed {
-				missedRole(p, r, u)
+				explainMissedRole(p, r, u)
 			}
 		}
 	}
@@ -116,8 +116,8 @@ func reportUnannotated(p *pass, r inventory.Role, u *model.Unit, a model.Account
 		describeAccount(a), model.IRSAAnnotation, r.Prefix)
 }
 
-// missedRole says why a unit does not get a role that nothing gets, if it seems meant to.
-func missedRole(p *pass, r inventory.Role, u *model.Unit) {
+// explainMissedRole says why a unit does not get a role that nothing gets, if it seems meant to.
+func explainMissedRole(p *pass, r inventory.Role, u *model.Unit) {
 	meant := r.Addon != "" && u.Addon == r.Addon ||
 		r.Addon == "" && (readsKey(u.Text, r.Prefix+"_iam_role_arn") || readsKey(u.Text, r.Prefix+"_service_account"))
 	if u.Broken || !meant && (r.Addon != "" || u.Addon != "" || u.Namespace != r.Namespace) {

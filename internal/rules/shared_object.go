@@ -11,9 +11,9 @@ import (
 )
 
 // By these a manifest tells Flux to leave an object to another owner.
-var yields = regexp.MustCompile(`(?i)"kustomize\.toolkit\.fluxcd\.io/(ssa":"(IfNotPresent|Ignore|Merge)|reconcile":"disabled)"`)
+var yieldsOwnership = regexp.MustCompile(`(?i)"kustomize\.toolkit\.fluxcd\.io/(ssa":"(IfNotPresent|Ignore|Merge)|reconcile":"disabled)"`)
 
-func sharedObjects(p *pass, s *site) {
+func sharedObjects(p *pass, s *apiServer) {
 	type identity struct {
 		groupKind
 		namespace, name string
@@ -50,7 +50,7 @@ func sharedObjects(p *pass, s *site) {
 		harmless := kind == crdKind && u.Kind == model.Application && other.object.JSON == o.JSON
 		// Of several sources, a later one may be meant to replace an object.
 		repeated := other.unit == u && u.Kind == model.Application && other.object.JSON != o.JSON && deployingSources(u) == 1
-		if sameUnit && !repeated || harmless || yields.MatchString(o.JSON.Value()) || yields.MatchString(other.object.JSON.Value()) {
+		if sameUnit && !repeated || harmless || yieldsOwnership.MatchString(o.JSON.Value()) || yieldsOwnership.MatchString(other.object.JSON.Value()) {
 			continue
 		}
 		pair := [2]*model.Unit{other.unit, u}
@@ -76,7 +76,7 @@ func sharedObjects(p *pass, s *site) {
 			continue
 		}
 		p.reportObject(this.unit, this.object, severity, "%s is also deployed by the %s %s, and %s; leave it to one of them",
-			what, that.unit.Kind, p.general(that.unit, that.unit.Name), effect)
+			what, that.unit.Kind, p.withoutClusterName(that.unit, that.unit.Name), effect)
 	}
 }
 

@@ -20,7 +20,7 @@ var standardSupport = map[int]string{
 const oldestMinor = 31
 
 func minorVersion(r inventory.Resource) (int, bool) {
-	minor, err := strconv.Atoi(strings.TrimPrefix(at[string](r.Inputs, "version"), "1."))
+	minor, err := strconv.Atoi(strings.TrimPrefix(valueAt[string](r.Inputs, "version"), "1."))
 	return minor, err == nil && (r.Type == eksCluster || r.Type == eksNodeGroup)
 }
 

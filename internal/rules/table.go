@@ -18,10 +18,10 @@ type Rule struct {
 
 	// Errors and Warnings describe, in Markdown, a rule that gives each finding its own severity.
 	Errors, Warnings string
-	// cluster, site and unit are called for each, in parallel, but not for a unit that is Broken. So is program, for each
+	// cluster, server and unit are called for each, in parallel, but not for a unit that is Broken. So is program, for each
 	// valid stack whose program is run. Then fleet is called once.
 	cluster func(*pass, *model.Cluster)
-	site    func(*pass, *site)
+	server  func(*pass, *apiServer)
 	unit    func(*pass, *model.Unit)
 	program func(*pass, *model.Cluster, inventory.Program)
 	fleet   func(*pass, *model.Fleet)
@@ -140,31 +140,31 @@ var Table = []Rule{
 	{
 		Name: "kube-version", Summary: "Charts and node groups go with the cluster's Kubernetes version",
 		Errors: "A chart's `kubeVersion` excludes the cluster's, or a node group is pinned more than three minor versions behind it.",
-		fleet:  refusedVersions, site: laggingNodes,
+		fleet:  refusedVersions, server: laggingNodes,
 	},
 	{
 		Name: "schema", Summary: "Each object fits the schema of Kubernetes or of its CRD",
 		Errors:   "An object does not fit [its schema](policy.md#schemas), or is too large for a client-side apply.",
 		Warnings: "An unknown field that is only dropped from a published chart's object; a missing one that a webhook or a live object may supply.",
-		site:     invalidObjects,
+		server:   invalidObjects,
 	},
 	{
 		Name: "removed-api", Summary: "The cluster serves each object's apiVersion",
 		Errors:   "The cluster's Kubernetes, or the kind's CRD, does not serve an object's `apiVersion`; a kustomization is deployed as a plain manifest.",
 		Warnings: "A later Kubernetes will not.",
-		site:     unservedAPIs,
+		server:   unservedAPIs,
 	},
 	{
 		Name: "missing-crd", Summary: "Something installs the CRD of each custom resource",
 		Errors:   "A kind is a misspelling of Argo CD's, of Flux's, or of one whose CRD is installed.",
 		Warnings: "[Nothing installs](policy.md#what-a-cluster-has) a kind's CRD.",
-		site:     missingCRDs,
+		server:   missingCRDs,
 	},
 	{
 		Name: "shared-object", Summary: "Each object has one owner",
 		Errors:   "Two units deploy different versions of one object.",
 		Warnings: "They deploy the same; one Application has two versions of it.",
-		site:     sharedObjects,
+		server:   sharedObjects,
 	},
 	{
 		Name: "invalid-application", Summary: "Argo CD accepts each Application's spec",
@@ -174,17 +174,17 @@ var Table = []Rule{
 	{
 		Name: "app-project", Summary: "Each Application keeps within its AppProject",
 		Errors: "An AppProject does not allow an Application's repository, destination or own namespace, or an object's kind or namespace.",
-		site:   projectLimits,
+		server: projectLimits,
 	},
 	{
 		Name: "unwatched-namespace", Summary: "Objects are in namespaces that Argo CD watches",
 		Errors: "An Application, a set or an AppProject is where Argo CD does not look, or an object is outside `gitops.secret.namespaces`.",
-		site:   unwatchedNamespaces,
+		server: unwatchedNamespaces,
 	},
 	{
 		Name: "unschedulable", Summary: "Some node could take each workload's pods",
 		Errors: "A workload [fits](policy.md#nodes) no node group, Fargate profile, or pool of Auto Mode or Karpenter.",
-		site:   unschedulablePods,
+		server: unschedulablePods,
 	},
 	{
 		Name: "flux-variable", Summary: "Each variable that Flux substitutes is defined",

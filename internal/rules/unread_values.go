@@ -41,7 +41,7 @@ func suggestPath(name string, requested map[string]bool) string {
 		}
 		distance := 1 // A folder too many or too few.
 		if len(a) == 1 && len(b) == 1 {
-			_, near := meant(a[0], b)
+			_, near := nearestName(a[0], b)
 			if distance = levenshtein.Distance(a[0], b[0], nil); !near && distance > len(a[0])/3+1 && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(a[0])) {
 				continue
 			}

@@ -12,7 +12,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scheduling"
 )
 
-func unschedulablePods(p *pass, s *site) {
+func unschedulablePods(p *pass, s *apiServer) {
 	in := s.infrastructure()
 	if in == nil {
 		return
@@ -26,7 +26,7 @@ func unschedulablePods(p *pass, s *site) {
 			nodes.Pools = append(nodes.Pools, pool.Pool())
 		}
 	}
-	doubt := sync.OnceValue(func() string { return p.doubtOfPlacement(s) })
+	doubt := sync.OnceValue(func() string { return p.schedulingCaveat(s) })
 	for u, o := range s.objects {
 		if !isWorkload(o) {
 			continue
@@ -85,12 +85,12 @@ func podOf(o model.Object) *scheduling.Pod {
 	return scheduling.NewPod(spec.Template)
 }
 
-// doubtOfPlacement says what could still find a node for a pod that fits none of the known ones.
-func (p *pass) doubtOfPlacement(s *site) string {
+// schedulingCaveat says what could still find a node for a pod that fits none of the known ones.
+func (p *pass) schedulingCaveat(s *apiServer) string {
 	if s.has(placesPods) {
 		return "an admission policy places it"
 	}
-	units, more := p.unread(s.cluster)
+	units, more := p.unreadUnits(s.cluster)
 	isKarpenter := func(u *model.Unit) bool { return strings.Contains(u.Main().Chart+u.Main().Path, "karpenter") }
 	takesPools := slices.Contains(s.infrastructure().APIGroups, "karpenter.sh") || slices.Contains(s.cluster.Addons, "karpenter") ||
 		s.crds[groupKind{"karpenter.sh", "NodePool"}] != nil || slices.ContainsFunc(s.units, isKarpenter)

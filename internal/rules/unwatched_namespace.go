@@ -11,7 +11,7 @@ import (
 // The settings that give Argo CD more namespaces, by kind. AppProjects have none.
 var namespaceSettings = map[string]string{model.Application: "application.namespaces", "ApplicationSet": "applicationsetcontroller.namespaces"}
 
-func unwatchedNamespaces(p *pass, s *site) {
+func unwatchedNamespaces(p *pass, s *apiServer) {
 	unmanagedNamespaces(p, s)
 	a := p.argoCDAt[s.cluster]
 	if a == nil || a.namespace == "" && len(s.cluster.Roots) == 0 {
@@ -43,7 +43,7 @@ func unwatchedNamespaces(p *pass, s *site) {
 }
 
 // unmanagedNamespaces finds what lies outside the namespaces to which the cluster's Secret limits Argo CD.
-func unmanagedNamespaces(p *pass, s *site) {
+func unmanagedNamespaces(p *pass, s *apiServer) {
 	if s.cluster == nil || s.cluster.Settings == nil || len(s.cluster.Settings.Namespaces) == 0 {
 		return
 	}
@@ -60,7 +60,7 @@ func unmanagedNamespaces(p *pass, s *site) {
 				p.reportObject(u, o, finding.Error, "%s has no namespace, and gitops.secret.namespaces limits Argo CD to some; set gitops.secret.clusterResources", p.describe(u, o))
 			case namespace != "" && !slices.Contains(limits.Namespaces, namespace):
 				p.reportObject(u, o, finding.Error, "%s is in the namespace %s, which Argo CD does not manage on this cluster; add it to gitops.secret.namespaces",
-					p.describe(u, o), p.general(u, namespace))
+					p.describe(u, o), p.withoutClusterName(u, namespace))
 			default:
 				continue
 			}

@@ -67,7 +67,7 @@ func unusedPins(p *pass, fleet *model.Fleet) {
 // check reads some generators of a set. overriding says that they are those of a merge.
 func (t pinTargets) check(p *pass, set model.Object, generators []pinningGenerator, overriding bool) {
 	report := func(pin, kind, name string, known []string, always bool) {
-		guess, near := meant(name, known)
+		guess, near := nearestName(name, known)
 		if slices.Contains(known, name) || !near && !always {
 			return
 		}
@@ -104,8 +104,8 @@ func (t pinTargets) check(p *pass, set model.Object, generators []pinningGenerat
 	}
 }
 
-// meant returns the known name that name misspells, shortens or spells out.
-func meant(name string, known []string) (string, bool) {
+// nearestName returns the known name that name misspells, shortens or spells out.
+func nearestName(name string, known []string) (string, bool) {
 	// A further part makes another name, as prod-eu is beside prod.
 	known = slices.DeleteFunc(slices.Clone(known), func(other string) bool { return strings.HasPrefix(max(name, other), min(name, other)+"-") })
 	if guess, near := spelling.Nearest(name, known); near {

@@ -17,12 +17,12 @@ var (
 	anyone = regexp.MustCompile(`^[*?]+$|^arn:[^/]*\*$|^arn:.*:(role|user)/\*$|^system:[^*?]*[*?]|^repo:[^:]*[*?]`)
 )
 
-// narrows reports whether a condition on a key with the given ending says who is meant.
-func narrows(statement map[string]any, ending string) bool {
-	for operator, conditions := range at[map[string]any](statement, "Condition") {
-		for key, values := range at[map[string]any](conditions) {
+// namesPrincipal reports whether a condition on a key with the given ending says who is meant.
+func namesPrincipal(statement map[string]any, ending string) bool {
+	for operator, conditions := range valueAt[map[string]any](statement, "Condition") {
+		for key, values := range valueAt[map[string]any](conditions) {
 			if narrowing.MatchString(operator) && strings.HasSuffix(strings.ToLower(key), ending) &&
-				!slices.ContainsFunc(texts(values), anyone.MatchString) {
+				!slices.ContainsFunc(asStrings(values), anyone.MatchString) {
 				return true
 			}
 		}
@@ -35,22 +35,22 @@ func wildcardTrust(_ *Judge, r inventory.Resource) []string {
 		return nil
 	}
 	var faults []string
-	for _, statement := range allows(r.Inputs["assumeRolePolicy"]) {
-		principals := append(texts(statement["Principal"]), texts(at[any](statement, "Principal", "AWS"))...)
+	for _, statement := range allowStatements(r.Inputs["assumeRolePolicy"]) {
+		principals := append(asStrings(statement["Principal"]), asStrings(valueAt[any](statement, "Principal", "AWS"))...)
 		if statement["NotPrincipal"] != nil {
 			principals = append(principals, "*")
 		}
 		for _, principal := range principals {
 			switch {
-			case narrows(statement, "aws:principalarn"):
+			case namesPrincipal(statement, "aws:principalarn"):
 			case strings.Contains(principal, "*"):
 				faults = append(faults, "trusts any AWS principal; name the roles that may assume it")
 			case wholeAccount.MatchString(principal):
 				faults = append(faults, fmt.Sprintf("trusts the whole account %s; name the roles that may assume it", principal))
 			}
 		}
-		for _, provider := range texts(at[any](statement, "Principal", "Federated")) {
-			if !strings.Contains(provider, ":saml-provider/") && !narrows(statement, ":sub") {
+		for _, provider := range asStrings(valueAt[any](statement, "Principal", "Federated")) {
+			if !strings.Contains(provider, ":saml-provider/") && !namesPrincipal(statement, ":sub") {
 				faults = append(faults, fmt.Sprintf("trusts identities of %s that it does not name; add a StringEquals condition on its :sub", provider))
 			}
 		}

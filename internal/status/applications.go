@@ -30,8 +30,8 @@ const unknown = "Unknown"
 
 type condition struct{ Type, Status, Reason, Message string }
 
-// deployment has the fields of all three kinds that say where it deploys, and how that is going.
-type deployment struct {
+// liveApplication has the fields of all three kinds that say where it deploys, and how that is going.
+type liveApplication struct {
 	Kind     string
 	Metadata struct {
 		Name, Namespace string
@@ -52,11 +52,11 @@ type deployment struct {
 }
 
 // list notes a failure in the report: the comparison stands without it.
-func (r *Report) list(ctx context.Context, c *cluster, kind schema.GroupVersionResource, namespace string) []deployment {
+func (r *Report) list(ctx context.Context, c *cluster, kind schema.GroupVersionResource, namespace string) []liveApplication {
 	found, err := c.client.Resource(kind).Namespace(namespace).List(ctx, metav1.ListOptions{})
-	var all []deployment
+	var all []liveApplication
 	for i := 0; err == nil && i < len(found.Items); i++ {
-		all = append(all, deployment{})
+		all = append(all, liveApplication{})
 		err = convert(&found.Items[i], &all[i])
 	}
 	switch {
@@ -84,7 +84,7 @@ func (r *Report) addArgoCD(ctx context.Context, c *cluster) {
 	}
 }
 
-func (d deployment) argoCD() Application {
+func (d liveApplication) argoCD() Application {
 	message := d.Status.Health.Message
 	if operation := d.Status.OperationState; operation.Phase == "Failed" || operation.Phase == "Error" {
 		message = operation.Message
@@ -135,7 +135,7 @@ func (r *Report) addFlux(ctx context.Context, c *cluster) {
 	}
 }
 
-func (d deployment) flux() Application {
+func (d liveApplication) flux() Application {
 	a := Application{Kind: d.Kind, Namespace: d.Metadata.Namespace, Name: d.Metadata.Name, Sync: unknown, Health: unknown}
 	if i := slices.IndexFunc(d.Status.Conditions, func(c condition) bool { return c.Type == "Ready" }); i >= 0 {
 		ready := d.Status.Conditions[i]

@@ -33,8 +33,8 @@ type Writer struct {
 
 func (w Writer) isForeign() bool { return !strings.HasPrefix(w.Manager, "pulumi-kubernetes") }
 
-// bookkeeping recognises what kubectl, Argo CD and Pulumi note on an object for themselves.
-func bookkeeping(key string) bool {
+// isBookkeeping recognises what kubectl, Argo CD and Pulumi note on an object for themselves.
+func isBookkeeping(key string) bool {
 	return strings.HasPrefix(key, "pulumi.com/") || slices.Contains([]string{
 		"kubectl.kubernetes.io/last-applied-configuration", "app.kubernetes.io/managed-by", "managed-by",
 		"argocd.argoproj.io/refresh", "argocd.argoproj.io/kubernetes-version",
@@ -72,7 +72,7 @@ func compare(p published, live contents, managed []metav1.ManagedFieldsEntry) (i
 			}
 			d := Drift{Section: section.name, Key: key, Change: "changed", Published: redact.Value(key, want), Live: redact.Value(key, got), By: by}
 			switch {
-			case wanted && there && want == got, !wanted && (bookkeeping(key) || p.leavesAlone(key, got)), strings.HasPrefix(key, "pulumi.com/"):
+			case wanted && there && want == got, !wanted && (isBookkeeping(key) || p.leavesAlone(key, got)), strings.HasPrefix(key, "pulumi.com/"):
 				continue
 			case !there:
 				d.Change = "removed"

@@ -110,17 +110,17 @@ func readPublished(resources []resource) ([]published, error) {
 		}
 	}
 	var all []published
-	places := map[[3]string]int{}
+	indexes := map[[3]string]int{}
 	for i, r := range append(children, recorded...) {
 		kind, shared := strings.CutSuffix(strings.TrimPrefix(r.Type, "kubernetes:core/v1:"), "Patch")
 		if kind != secret && kind != configMap {
 			continue
 		}
 		key := [3]string{string(r.Parent), kind, r.Name}
-		if _, seen := places[key]; !seen {
-			places[key], all = len(all), append(all, published{kind: kind, shared: shared, kubeconfig: kubeconfigs[r.Provider]})
+		if _, seen := indexes[key]; !seen {
+			indexes[key], all = len(all), append(all, published{kind: kind, shared: shared, kubeconfig: kubeconfigs[r.Provider]})
 		}
-		p := &all[places[key]]
+		p := &all[indexes[key]]
 		if json.Unmarshal(r.Inputs, &p.contents) != nil || i < len(children) && json.Unmarshal(r.Inputs, &p.sent) != nil || p.kubeconfig == "" {
 			return nil, fmt.Errorf("the state does not say what was written to %s, or where; run `pulumi up`", r.Name)
 		}
@@ -137,8 +137,8 @@ func readPublished(resources []resource) ([]published, error) {
 	return all, nil
 }
 
-// decodeOpen decodes exported state with each secret in the place of its envelope. No error quotes the text.
-func decodeOpen(text []byte, into any) error {
+// decodeWithSecrets decodes exported state with each secret in the place of its envelope. No error quotes the text.
+func decodeWithSecrets(text []byte, into any) error {
 	var open func(any) any
 	open = func(value any) any {
 		switch value := value.(type) {

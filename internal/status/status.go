@@ -57,7 +57,7 @@ func Read(ctx context.Context, state []byte) (*Report, error) {
 	var exported struct {
 		Deployment struct{ Resources []resource }
 	}
-	if err := decodeOpen(state, &exported); err != nil {
+	if err := decodeWithSecrets(state, &exported); err != nil {
 		return nil, err
 	}
 	objects, err := readPublished(exported.Deployment.Resources)

@@ -11,8 +11,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
-// A site is one API server, and all that is deployed to it.
-type site struct {
+// An apiServer is a cluster or another destination, with all that is deployed to it.
+type apiServer struct {
 	// cluster is nil for a destination that is none of the fleet's.
 	cluster *model.Cluster
 	units   []*model.Unit
@@ -29,9 +29,9 @@ func kindOf(o model.Object) groupKind { return groupKind{o.Group(), o.Kind} }
 
 var crdKind = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 
-// sitesOf returns a cluster's own site, and one for each destination of its units that is no cluster at hand.
-func (p *pass) sitesOf(c *model.Cluster) []*site {
-	own := p.newSite(c, slices.Concat(c.Roots, c.Deployed))
+// serversOf returns a cluster's own API server, and one for each destination of its units that is no cluster at hand.
+func (p *pass) serversOf(c *model.Cluster) []*apiServer {
+	own := p.newAPIServer(c, slices.Concat(c.Roots, c.Deployed))
 	if minor, ok := kubeapi.Minor(c.Version); ok && !c.VersionAssumed {
 		own.minor, own.stated = minor, true
 	}
@@ -46,19 +46,19 @@ func (p *pass) sitesOf(c *model.Cluster) []*site {
 		}
 		byDestination[key] = append(byDestination[key], u)
 	}
-	sites := []*site{own}
+	servers := []*apiServer{own}
 	for _, units := range byDestination {
-		elsewhere := p.newSite(nil, units)
+		elsewhere := p.newAPIServer(nil, units)
 		if c.FromSecret { // Its version then comes from --kubernetes or the like, which speak for all clusters.
 			elsewhere.minor, elsewhere.stated = own.minor, own.stated
 		}
-		sites = append(sites, elsewhere)
+		servers = append(servers, elsewhere)
 	}
-	return sites
+	return servers
 }
 
-func (p *pass) newSite(c *model.Cluster, units []*model.Unit) *site {
-	s := &site{cluster: c, units: slices.DeleteFunc(units, func(u *model.Unit) bool { return u.Broken }), minor: kubeapi.Newest}
+func (p *pass) newAPIServer(c *model.Cluster, units []*model.Unit) *apiServer {
+	s := &apiServer{cluster: c, units: slices.DeleteFunc(units, func(u *model.Unit) bool { return u.Broken }), minor: kubeapi.Newest}
 	s.crds = map[groupKind][]*kubeapi.CRD{}
 	for _, o := range s.objects {
 		if o.Kind == crdKind.kind && kindOf(o) == crdKind {
@@ -70,7 +70,7 @@ func (p *pass) newSite(c *model.Cluster, units []*model.Unit) *site {
 	return s
 }
 
-func (s *site) objects(yield func(*model.Unit, model.Object) bool) {
+func (s *apiServer) objects(yield func(*model.Unit, model.Object) bool) {
 	for _, u := range s.units {
 		for _, o := range u.Objects {
 			if !yield(u, o) {
@@ -80,12 +80,12 @@ func (s *site) objects(yield func(*model.Unit, model.Object) bool) {
 	}
 }
 
-func (s *site) has(matches func(model.Object) bool) bool {
+func (s *apiServer) has(matches func(model.Object) bool) bool {
 	return slices.ContainsFunc(s.units, func(u *model.Unit) bool { return slices.ContainsFunc(u.Objects, matches) })
 }
 
 // infrastructure is nil unless a stack builds the cluster.
-func (s *site) infrastructure() *inventory.Infrastructure {
+func (s *apiServer) infrastructure() *inventory.Infrastructure {
 	if s.cluster == nil || s.cluster.Settings == nil {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (s *site) infrastructure() *inventory.Infrastructure {
 }
 
 // scope reports whether an object's kind has no namespace, and whether that is known.
-func (s *site) scope(o model.Object) (clusterScoped, known bool) {
+func (s *apiServer) scope(o model.Object) (clusterScoped, known bool) {
 	kind := kindOf(o)
 	if crds := s.crds[kind]; len(crds) > 0 {
 		return crds[0].ClusterScoped, true
@@ -103,7 +103,7 @@ func (s *site) scope(o model.Object) (clusterScoped, known bool) {
 }
 
 // namespace returns the one that an object lands in, taking a kind of unknown scope to have one.
-func (s *site) namespace(u *model.Unit, o model.Object) string {
+func (s *apiServer) namespace(u *model.Unit, o model.Object) string {
 	if clusterScoped, _ := s.scope(o); clusterScoped {
 		return ""
 	}
@@ -118,9 +118,9 @@ func isFluxKind(k groupKind) bool {
 	return strings.HasSuffix(k.group, ".fluxcd.io") || k.group == "fluxcd.controlplane.io"
 }
 
-// unread returns the units that were not read and may deploy to a cluster: its own, and its hub's, which may make more
+// unreadUnits returns the units that were not read and may deploy to a cluster: its own, and its hub's, which may make more
 // units. more is set if a manifest that may make units was not read either.
-func (p *pass) unread(c *model.Cluster) (units []*model.Unit, more bool) {
+func (p *pass) unreadUnits(c *model.Cluster) (units []*model.Unit, more bool) {
 	hasGap := func(g model.Gaps) bool {
 		return slices.ContainsFunc(g.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect && u.Cause != model.Assumed }) ||
 			slices.ContainsFunc(g.MissingKeys, func(k model.MissingKey) bool { return k.Cause != model.Suspect })
@@ -128,7 +128,7 @@ func (p *pass) unread(c *model.Cluster) (units []*model.Unit, more bool) {
 	all := slices.Concat(c.Roots, c.Deployed)
 	more = hasGap(p.fleet.Gaps) || hasGap(c.Gaps) || len(c.Unknown) > 0
 	if c.Hub != "" {
-		hub := p.hubs[c.Hub]
+		hub := p.validClusters[c.Hub]
 		if hub == nil {
 			return nil, true
 		}
@@ -142,8 +142,8 @@ func (p *pass) unread(c *model.Cluster) (units []*model.Unit, more bool) {
 // manyClusters is how many it takes for a shorter report to be worth vaguer names.
 const manyClusters = 4
 
-// general takes a cluster's name out of an object's or a unit's, so that one fault on many clusters is one message.
-func (p *pass) general(u *model.Unit, name string) string {
+// withoutClusterName takes a cluster's name out of an object's or a unit's, so that one fault on many clusters is one message.
+func (p *pass) withoutClusterName(u *model.Unit, name string) string {
 	if len(p.fleet.Clusters) < manyClusters || u.Owner.Name == "" {
 		return name
 	}
@@ -155,7 +155,7 @@ func (p *pass) general(u *model.Unit, name string) string {
 }
 
 func (p *pass) describe(u *model.Unit, o model.Object) string {
-	return strings.TrimSpace(o.Kind + " " + p.general(u, o.Name))
+	return strings.TrimSpace(o.Kind + " " + p.withoutClusterName(u, o.Name))
 }
 
 // reportObject records a finding where an object is written, or else at its unit.

@@ -16,8 +16,8 @@ import (
 // secretsOf returns the text that is secret in a unit: the data of the Secrets that it has or reads, and
 // the values that are named as credentials.
 func (s *side) secretsOf(u *model.Unit) (found []string) {
-	var walk func(at place, value any)
-	walk = func(at place, value any) {
+	var walk func(at valuePath, value any)
+	walk = func(at valuePath, value any) {
 		switch value := value.(type) {
 		case map[string]any:
 			for key, inner := range value {
@@ -39,21 +39,21 @@ func (s *side) secretsOf(u *model.Unit) (found []string) {
 			}
 		}
 	}
-	walk(place{}, decode(u.Manifest))
+	walk(valuePath{}, decode(u.Manifest))
 	for _, name := range valueFiles(u) {
-		walk(place{secrecy: helmValues}, s.values(name))
+		walk(valuePath{secrecy: helmValues}, s.values(name))
 	}
 	for _, object := range u.Objects {
 		// Argo CD's own Secrets are mostly names and addresses, which no other object gets from them.
 		if object.Kind == "Secret" && !strings.Contains(object.JSON.Value(), `"argocd.argoproj.io/secret-type"`) {
-			walk(place{}, decode([]byte(object.JSON.Value())))
+			walk(valuePath{}, decode([]byte(object.JSON.Value())))
 		}
 	}
 	if u.Kind == model.HelmRelease {
 		for _, other := range u.Owner.AllUnits() {
 			for _, object := range other.Objects {
 				if readsValues(u, object) {
-					walk(place{secrecy: helmValues}, decode([]byte(object.JSON.Value()))["data"])
+					walk(valuePath{secrecy: helmValues}, decode([]byte(object.JSON.Value()))["data"])
 				}
 			}
 		}
@@ -64,9 +64,9 @@ func (s *side) secretsOf(u *model.Unit) (found []string) {
 // These keys of charts' values have the name of a Secret, or of one of its keys.
 var namesSecret = regexp.MustCompile(`(?i)(existing\w*|\.name|secret)$`)
 
-// hideEchoes hides secret text wherever else it is in a unit, as when a chart puts a password both into a Secret and into
+// redactSecrets hides secret text wherever else it is in a unit, as when a chart puts a password both into a Secret and into
 // a command line.
-func hideEchoes(item *Item, secrets []string) {
+func redactSecrets(item *Item, secrets []string) {
 	const shortest = 6 // Less would hide words and numbers that are only alike.
 	var pairs []string
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })

@@ -18,8 +18,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// A past is a revision, as it applies to the folder of -C and to the GitOps repository.
-type past struct {
+// A baseline is a revision, as it applies to the folder of -C and to the GitOps repository.
+type baseline struct {
 	// dir and repo are nil for one that has no such revision, and is taken as it is now. notCompared says so.
 	dir, repo   *source.Commit
 	notCompared []string
@@ -27,21 +27,21 @@ type past struct {
 	scratch string
 }
 
-func findPast(o load.Options, revision string) (p *past, err error) {
-	p = &past{}
+func findBaseline(o load.Options, revision string) (b *baseline, err error) {
+	b = &baseline{}
 	repo := cmp.Or(o.Repo, o.Dir)
 	var errDir, errRepo error
-	if p.dir, errDir = o.Store.Resolve(o.Dir, revision); p.dir != nil {
-		p.repo = p.dir.For(repo)
+	if b.dir, errDir = o.Store.Resolve(o.Dir, revision); b.dir != nil {
+		b.repo = b.dir.For(repo)
 	}
-	if p.repo == nil {
-		p.repo, errRepo = o.Store.Resolve(repo, revision)
+	if b.repo == nil {
+		b.repo, errRepo = o.Store.Resolve(repo, revision)
 	}
 	if !o.UsesProject() {
 		errDir = nil
 	}
 	switch {
-	case p.repo != nil || p.dir != nil && o.UsesProject():
+	case b.repo != nil || b.dir != nil && o.UsesProject():
 	case errors.Is(errDir, source.ErrNoRevision) || errors.Is(errRepo, source.ErrNoRevision):
 		return nil, fmt.Errorf("%q is not a commit of this clone; name a branch, tag or commit, and in a shallow clone fetch it first", revision)
 	default:
@@ -49,27 +49,27 @@ func findPast(o load.Options, revision string) (p *past, err error) {
 	}
 	for name, err := range map[string]error{o.Dir: errDir, repo: errRepo} {
 		if err != nil {
-			p.notCompared = append(p.notCompared, fmt.Sprintf("changes in %s, which has no revision %s", name, revision))
+			b.notCompared = append(b.notCompared, fmt.Sprintf("changes in %s, which has no revision %s", name, revision))
 		}
 	}
-	if p.scratch, err = os.MkdirTemp("", "gitops-bridge-diff"); err != nil {
+	if b.scratch, err = os.MkdirTemp("", "gitops-bridge-diff"); err != nil {
 		return nil, err
 	}
-	return p, nil
+	return b, nil
 }
 
-func (p *past) close() { _ = os.RemoveAll(p.scratch) } // The report is good either way.
+func (b *baseline) close() { _ = os.RemoveAll(b.scratch) } // The report is good either way.
 
-func (p *past) commit() string {
-	if p.dir != nil {
-		return p.dir.ID
+func (b *baseline) commit() string {
+	if b.dir != nil {
+		return b.dir.ID
 	}
-	return p.repo.ID
+	return b.repo.ID
 }
 
-// lacks returns an error if the clone is without some of what was asked of it. Comparing would then show that as added.
-func (p *past) lacks() error {
-	for _, commit := range []*source.Commit{p.dir, p.repo} {
+// missingObjects returns an error if the clone is without some of what was asked of it. Comparing would then show that as added.
+func (b *baseline) missingObjects() error {
+	for _, commit := range []*source.Commit{b.dir, b.repo} {
 		if commit != nil && commit.Lacks() != nil {
 			return commit.Lacks()
 		}
@@ -78,11 +78,11 @@ func (p *past) lacks() error {
 }
 
 // load loads what o would have named at the revision.
-func (p *past) load(ctx context.Context, o load.Options) (s *side, err error) {
+func (b *baseline) load(ctx context.Context, o load.Options) (s *side, err error) {
 	s = newSide()
 	repo, open := cmp.Or(o.Repo, o.Dir), source.Open
-	if p.repo != nil {
-		open = p.repo.Open
+	if b.repo != nil {
+		open = b.repo.Open
 	}
 	if s.repo, err = open(repo); err != nil {
 		return nil, err
@@ -92,35 +92,35 @@ func (p *past) load(ctx context.Context, o load.Options) (s *side, err error) {
 	case !o.UsesProject():
 		given := len(o.Roots)
 		// With no Pulumi.yaml in Dir, it is not taken for a project.
-		o.Dir, o.Repo, o.Roots = p.scratch, repo, slices.DeleteFunc(slices.Clone(o.Roots), func(root string) bool { return !load.HasRoot(s.repo, root) })
+		o.Dir, o.Repo, o.Roots = b.scratch, repo, slices.DeleteFunc(slices.Clone(o.Roots), func(root string) bool { return !load.HasRoot(s.repo, root) })
 		if given > 0 && len(o.Roots) == 0 {
-			return s, p.lacks()
+			return s, b.missingObjects()
 		}
-		o.Secrets, err = p.copySecrets(o.Secrets)
-	case p.dir != nil:
-		if o.Dir, err = p.copyProject(o.Dir); err == nil && !o.UsesProject() {
-			return s, p.lacks()
+		o.Secrets, err = b.copySecrets(o.Secrets)
+	case b.dir != nil:
+		if o.Dir, err = b.copyProject(o.Dir); err == nil && !o.UsesProject() {
+			return s, b.missingObjects()
 		}
 	}
 	if err != nil {
-		return nil, cmp.Or(p.lacks(), err)
+		return nil, cmp.Or(b.missingObjects(), err)
 	}
-	s.unreadable = s.load(ctx, o)
-	return s, cmp.Or(ctx.Err(), p.lacks())
+	s.errLoad = s.load(ctx, o)
+	return s, cmp.Or(ctx.Err(), b.missingObjects())
 }
 
 // copySecrets returns the files of --secret as they were. One that Git did not have, such as what kubectl printed,
 // stands for both sides.
-func (p *past) copySecrets(names []string) ([]string, error) {
+func (b *baseline) copySecrets(names []string) ([]string, error) {
 	names = slices.Clone(names)
 	for i, name := range names {
-		for _, outer := range []*source.Commit{p.dir, p.repo} {
+		for _, outer := range []*source.Commit{b.dir, b.repo} {
 			if name == "-" || outer == nil {
 				continue
 			}
 			if commit := outer.For(name); commit != nil {
 				if content, err := fs.ReadFile(commit.Files(), commit.Path(name)); err == nil {
-					names[i] = filepath.Join(p.scratch, fmt.Sprint(i, "-", filepath.Base(name)))
+					names[i] = filepath.Join(b.scratch, fmt.Sprint(i, "-", filepath.Base(name)))
 					if err := os.WriteFile(names[i], content, 0o600); err != nil {
 						return nil, err
 					}
@@ -133,11 +133,11 @@ func (p *past) copySecrets(names []string) ([]string, error) {
 }
 
 // copyProject copies a project's settings and catalogs, and returns the copy's folder.
-func (p *past) copyProject(dir string) (string, error) {
-	files, folder := p.dir.Files(), p.dir.Path(dir)
-	copied := filepath.Join(p.scratch, filepath.FromSlash(folder))
+func (b *baseline) copyProject(dir string) (string, error) {
+	files, folder := b.dir.Files(), b.dir.Path(dir)
+	copied := filepath.Join(b.scratch, filepath.FromSlash(folder))
 	// Paths in the settings may lead anywhere in a work tree, but not out of it.
-	err := os.Mkdir(filepath.Join(p.scratch, ".git"), 0o700)
+	err := os.Mkdir(filepath.Join(b.scratch, ".git"), 0o700)
 	var settings struct {
 		StackConfigDir string `yaml:"stackConfigDir"`
 		Main           string
@@ -150,13 +150,13 @@ func (p *past) copyProject(dir string) (string, error) {
 		entries, _ := fs.ReadDir(files, from) // It may not have been there.
 		for _, entry := range entries {
 			if (strings.HasPrefix(entry.Name(), "Pulumi.") || strings.HasPrefix(entry.Name(), "Main.")) && source.IsManifest(entry.Name()) {
-				err = errors.Join(err, p.copyAll(path.Join(from, entry.Name()), 0))
+				err = errors.Join(err, b.copyAll(path.Join(from, entry.Name()), 0))
 			}
 		}
 	}
 	if opened, invalid := project.Open(copied); invalid == nil && namesCatalogs(opened) {
 		for _, catalog := range opened.CatalogFolders() {
-			err = errors.Join(err, p.copyAll(path.Join(folder, filepath.ToSlash(catalog)), 0))
+			err = errors.Join(err, b.copyAll(path.Join(folder, filepath.ToSlash(catalog)), 0))
 		}
 	}
 	return copied, err
@@ -177,15 +177,15 @@ func namesCatalogs(opened *project.Project) bool {
 }
 
 // copyAll copies a file or a folder, with what its links lead to. What cannot be read is left out, as if it were not there.
-func (p *past) copyAll(name string, links int) (err error) {
-	files, to := p.dir.Files(), filepath.Join(p.scratch, filepath.FromSlash(name))
+func (b *baseline) copyAll(name string, links int) (err error) {
+	files, to := b.dir.Files(), filepath.Join(b.scratch, filepath.FromSlash(name))
 	if entries, notFolder := fs.ReadDir(files, name); notFolder == nil {
 		err = os.MkdirAll(to, 0o700)
 		for _, entry := range entries {
 			if entry.Type() != fs.ModeSymlink {
-				err = errors.Join(err, p.copyAll(path.Join(name, entry.Name()), links))
+				err = errors.Join(err, b.copyAll(path.Join(name, entry.Name()), links))
 			} else if links < 2 { // Links may lead in a circle.
-				err = errors.Join(err, p.copyAll(path.Join(name, entry.Name()), links+1))
+				err = errors.Join(err, b.copyAll(path.Join(name, entry.Name()), links+1))
 			}
 		}
 	} else if content, unread := fs.ReadFile(files, name); unread == nil {
