@@ -22,10 +22,10 @@ func (r checkResult) failure() error { return failureOf(r.Findings, r.strict) }
 
 // failureOf decides the exit code.
 func failureOf(f report.Findings, strict bool) error {
-	switch n := f.Count(finding.Error); {
-	case n > 0:
-		return fmt.Errorf("failed: %s", counted(n, "error"))
-	case strict && f.Count(finding.Warning)+len(f.NotChecked) > 0:
+	switch n := f.Counts(); {
+	case n[finding.Error] > 0:
+		return fmt.Errorf("failed: %s", counted(n[finding.Error], "error"))
+	case strict && n[finding.Warning]+len(f.NotChecked) > 0:
 		return fmt.Errorf("failed, since --strict is set: %s", f.Summary())
 	}
 	return nil

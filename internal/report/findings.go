@@ -62,19 +62,19 @@ func (f Findings) Text(p *Page) {
 	}
 }
 
-// Count counts a finding once, however many stacks have it, as the text shows it.
-func (f Findings) Count(severity finding.Severity) (n int) {
+// Counts counts a finding once, however many stacks have it, as the text shows it.
+func (f Findings) Counts() map[finding.Severity]int {
+	n := map[finding.Severity]int{}
 	for _, folded := range f.folded() {
-		if folded.Severity == severity {
-			n++
-		}
+		n[folded.Severity]++
 	}
 	return n
 }
 
 // Summary counts the findings in words.
 func (f Findings) Summary() string {
-	return fmt.Sprintf("%s, %s, %d not checked", Counted(f.Count(finding.Error), "error"), Counted(f.Count(finding.Warning), "warning"), f.Count(finding.NotChecked))
+	n := f.Counts()
+	return fmt.Sprintf("%s, %s, %d not checked", Counted(n[finding.Error], "error"), Counted(n[finding.Warning], "warning"), n[finding.NotChecked])
 }
 
 // subjectOf names the stacks and Applications, or the first few.
