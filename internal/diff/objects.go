@@ -5,14 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unique"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
 // objectChanges remembers the fields in which two objects differ, since most clusters get the same ones.
-type objectChanges struct{ byPair sync.Map }
+type objectChanges struct{ byPair memo.Cache }
 
 var noObject = unique.Make("{}")
 
@@ -26,7 +26,7 @@ func (o *objectChanges) fields(before unique.Handle[string], u *model.Unit, obje
 	if u.Owner != nil && slices.ContainsFunc(u.Owner.Units, func(release *model.Unit) bool { return readsValues(release, object) }) {
 		s = helmValues
 	}
-	fields, _ := o.byPair.LoadOrStore(pair{before, after, s}, sync.OnceValue(func() []Field {
+	return memo.Get(&o.byPair, pair{before, after, s}, func() []Field {
 		was, is := decode([]byte(before.Value())), decode([]byte(after.Value()))
 		if before == noObject {
 			// The heading has these.
@@ -40,8 +40,7 @@ func (o *objectChanges) fields(before unique.Handle[string], u *model.Unit, obje
 		}
 		data := compareValues(map[string]any{"data": cutData(was)}, map[string]any{"data": cutData(is)}, s)
 		return append(data, compareValues(was, is, plain)...)
-	}))
-	return fields.(func() []Field)()
+	})
 }
 
 // cutData takes its data out of a ConfigMap.

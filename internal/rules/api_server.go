@@ -8,6 +8,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
@@ -62,7 +63,7 @@ func (p *pass) newAPIServer(c *model.Cluster, units []*model.Unit) *apiServer {
 	s.crds = map[groupKind][]*kubeapi.CRD{}
 	for _, o := range s.objects {
 		if o.Kind == crdKind.kind && kindOf(o) == crdKind {
-			crd := p.memos.crds.get(o.JSON, func() *kubeapi.CRD { return kubeapi.ReadCRD(o.JSON.Value()) })
+			crd := memo.Get(p.cache, crdKey(o.JSON), func() *kubeapi.CRD { return kubeapi.ReadCRD(o.JSON.Value()) })
 			kind := groupKind{crd.Group, crd.Kind}
 			s.crds[kind] = append(s.crds[kind], crd)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
@@ -31,7 +32,7 @@ type Options struct {
 // Check returns what the rules find in a fleet, after each stack's severities and exceptions. It is finding.Sorted.
 func Check(fleet *model.Fleet, o Options) []finding.Finding {
 	whole := pass{
-		Options: o, fleet: fleet, memos: &memos{},
+		Options: o, fleet: fleet, cache: &memo.Cache{},
 		judges: map[string]*Judge{}, roles: map[*model.Cluster][]inventory.Role{}, validClusters: map[string]*model.Cluster{},
 	}
 	whole.argoCDAt, whole.argoCDOf = whole.readArgoCDs()

@@ -8,6 +8,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
@@ -82,7 +83,7 @@ func isInstalled(s *apiServer, kind groupKind) bool {
 
 // mayMakeCRDs reports whether an object lets a controller, other than the engine, create CRDs.
 func (p *pass) mayMakeCRDs(o model.Object) bool {
-	return (o.Kind == "ClusterRole" || o.Kind == "ClusterRoleBinding") && p.memos.makesCRDs.get(o.JSON, func() bool {
+	return (o.Kind == "ClusterRole" || o.Kind == "ClusterRoleBinding") && memo.Get(p.cache, makesCRDsKey(o.JSON), func() bool {
 		var grant struct {
 			rbacv1.ClusterRoleBinding
 			Rules []rbacv1.PolicyRule

@@ -3,9 +3,11 @@ package rules
 import (
 	"fmt"
 	"path/filepath"
+	"unique"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
@@ -14,7 +16,8 @@ import (
 type pass struct {
 	Options
 	fleet *model.Fleet
-	memos *memos
+	// cache has what was worked out of each distinct object, since most clusters get the same ones.
+	cache *memo.Cache
 	// validClusters are by stack. argoCDAt has each Argo CD by the cluster where it runs, and argoCDOf by its Applications.
 	validClusters map[string]*model.Cluster
 	argoCDAt      map[*model.Cluster]*argoCD
@@ -27,6 +30,16 @@ type pass struct {
 	rule     Rule
 	findings []finding.Finding
 }
+
+// The keys of a pass's cache. Each is the JSON of an object or of a schema.
+type (
+	crdKey       unique.Handle[string]
+	schemaKey    unique.Handle[string]
+	podKey       unique.Handle[string]
+	makesCRDsKey unique.Handle[string]
+	// A faultsKey has no schema for a kind that no CRD defines.
+	faultsKey struct{ object, schema unique.Handle[string] }
+)
 
 // report records a finding about a unit, a cluster or the repository.
 func (p *pass) report(about model.Scope, severity finding.Severity, place origin.Place, format string, args ...any) {

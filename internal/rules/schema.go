@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/kubeapi"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
 
@@ -57,12 +59,12 @@ func (p *pass) faultsOf(s *apiServer, o model.Object) []kubeapi.Fault {
 		if s.stated && !kind.ServedBy(s.minor) || !s.stated && kind.Removed > 0 && kind.Removed <= kubeapi.Newest {
 			return nil // That is another rule's.
 		}
-		return p.memos.faults.get([2]text{o.JSON}, func() []kubeapi.Fault { return kind.Validate(o.JSON.Value()) })
+		return memo.Get(p.cache, faultsKey{object: o.JSON}, func() []kubeapi.Fault { return kind.Validate(o.JSON.Value()) })
 	}
 	if unit, ok := fluxUnits[kindOf(o)]; ok && s.crds[kindOf(o)] == nil {
-		return p.memos.faults.get([2]text{o.JSON}, func() []kubeapi.Fault { return misspeltFluxFields(o, unit.fields) })
+		return memo.Get(p.cache, faultsKey{object: o.JSON}, func() []kubeapi.Fault { return misspeltFluxFields(o, unit.fields) })
 	}
-	var written text
+	var written unique.Handle[string]
 	for i, crd := range s.crds[kindOf(o)] {
 		served, ok := crd.Served[versionOf(o)]
 		if !ok || i > 0 && served != written {
@@ -70,11 +72,11 @@ func (p *pass) faultsOf(s *apiServer, o model.Object) []kubeapi.Fault {
 		}
 		written = served
 	}
-	if written == (text{}) {
+	if written == (unique.Handle[string]{}) {
 		return nil
 	}
-	return p.memos.faults.get([2]text{o.JSON, written}, func() []kubeapi.Fault {
-		if schema := p.memos.schemas.get(written, func() *kubeapi.Schema { return kubeapi.ParseSchema(written.Value()) }); schema != nil {
+	return memo.Get(p.cache, faultsKey{o.JSON, written}, func() []kubeapi.Fault {
+		if schema := memo.Get(p.cache, schemaKey(written), func() *kubeapi.Schema { return kubeapi.ParseSchema(written.Value()) }); schema != nil {
 			return schema.Validate(o.JSON.Value())
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scheduling"
 )
@@ -31,7 +32,7 @@ func unschedulablePods(p *pass, s *apiServer) {
 		if !isWorkload(o) {
 			continue
 		}
-		pod := p.memos.pods.get(o.JSON, func() *scheduling.Pod { return podOf(o) })
+		pod := memo.Get(p.cache, podKey(o.JSON), func() *scheduling.Pod { return podOf(o) })
 		if pod == nil {
 			continue
 		}
