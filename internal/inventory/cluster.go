@@ -120,11 +120,6 @@ func (c *Cluster) AddonByLabel(label string) (catalog.Addon, bool) {
 	return addon, true
 }
 
-// AddonsOf returns the names of the built-in add-ons that some labels turn on.
-func AddonsOf(labels map[string]string) []string {
-	return (&Cluster{Metadata: bridge.Metadata{Labels: labels}}).EnabledAddons()
-}
-
 // EnabledAddons returns the names of the add-ons that the cluster's labels turn on.
 func (c *Cluster) EnabledAddons() (names []string) {
 	for label, value := range c.Labels {

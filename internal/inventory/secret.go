@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
@@ -85,16 +85,15 @@ func (s secretList) cluster(file string) (*Cluster, error) {
 		Metadata: bridge.Metadata{Labels: s.Metadata.Labels, Annotations: map[string]string{}},
 	}
 	for key, value := range s.Metadata.Annotations {
-		c.Annotations[key] = asWord(redact.Value(key, value))
+		// kubectl keeps a copy of the whole Secret in one, and so does kapp.
+		if !strings.HasSuffix(key, "/last-applied-configuration") && key != "kapp.k14s.io/original" {
+			c.Annotations[key] = asWord(redact.Value(key, value))
+		}
 	}
-	// kubectl keeps a copy of the whole Secret there, and so does kapp.
-	maps.DeleteFunc(c.Annotations, func(key, _ string) bool {
-		return strings.HasSuffix(key, "/last-applied-configuration") || key == "kapp.k14s.io/original"
-	})
 	if malformed == nil && (c.Stack == "" || c.Name == "" || c.Server == "") {
 		malformed = errors.New("needs metadata.name, and name and server in its data")
 	}
-	c.Addons, c.Version = AddonsOf(c.Labels), c.Labels["kubernetes_version"]
+	c.Addons, c.Version = c.EnabledAddons(), c.Labels["kubernetes_version"]
 	return c, malformed
 }
 
@@ -104,11 +103,8 @@ func JoinSecrets(clusters []*Cluster) {
 		return
 	}
 	hub := &Cluster{Stack: AbsentHub}
-	for _, c := range clusters {
-		if c.Server == bridge.InClusterServer {
-			hub = c
-			break
-		}
+	if i := slices.IndexFunc(clusters, func(c *Cluster) bool { return c.Server == bridge.InClusterServer }); i >= 0 {
+		hub = clusters[i]
 	}
 	for _, c := range clusters {
 		if c.Mode = "hub"; c != hub {

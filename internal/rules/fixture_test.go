@@ -47,7 +47,7 @@ func cluster(name string, changes ...change) *model.Cluster {
 	for _, apply := range changes {
 		apply(c)
 	}
-	c.Addons = inventory.AddonsOf(c.Labels)
+	c.Addons = c.EnabledAddons()
 	return c
 }
 

@@ -1,31 +1,16 @@
 package source
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
 	"syscall"
+	"testing/fstest"
 )
 
-// An openFile is one that has been read into memory.
-type openFile struct {
-	*bytes.Reader
-	info sizedInfo
+// openContent opens a file that has been read into memory.
+func openContent(info fs.FileInfo, content []byte) (fs.File, error) {
+	return fstest.MapFS{info.Name(): {Data: content, Mode: info.Mode(), ModTime: info.ModTime()}}.Open(info.Name())
 }
-
-type sizedInfo struct {
-	fs.FileInfo
-	size int64
-}
-
-func (i sizedInfo) Size() int64 { return i.size }
-
-func newOpenFile(info fs.FileInfo, content []byte) openFile {
-	return openFile{bytes.NewReader(content), sizedInfo{info, int64(len(content))}}
-}
-
-func (f openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (f openFile) Close() error               { return nil }
 
 // An openFolder is one that has been listed.
 type openFolder struct {

@@ -54,7 +54,10 @@ func (d decoded) Open(name string) (fs.File, error) {
 		return &openFolder{info, entries}, err
 	}
 	content, err := d.ReadFile(name)
-	return newOpenFile(info, content), err
+	if err != nil {
+		return nil, err
+	}
+	return openContent(info, content)
 }
 
 // lineEnds asks Git, once a file is found to have CRLF, which files of a work tree it would store with LF.

@@ -189,5 +189,5 @@ func (t tree) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, t.fail("open", name, err)
 	}
-	return newOpenFile(n, content), nil
+	return openContent(n, content)
 }

@@ -189,11 +189,9 @@ func (f *finder) unreached(parts []*survey) []string {
 // outermost leaves out the candidates that another deploys. Of those that deploy each other, it keeps the first.
 func outermost(surveys []*survey) (kept []*survey) {
 	for i, s := range surveys {
-		covered := false
-		for j, other := range surveys {
-			covered = covered || i != j && other.covers(s) && (j < i || !s.covers(other))
-		}
-		if !covered {
+		earlier := func(other *survey) bool { return other.covers(s) }
+		later := func(other *survey) bool { return other.covers(s) && !s.covers(other) }
+		if !slices.ContainsFunc(surveys[:i], earlier) && !slices.ContainsFunc(surveys[i+1:], later) {
 			kept = append(kept, s)
 		}
 	}

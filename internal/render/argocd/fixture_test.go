@@ -64,7 +64,7 @@ func stack(name string, more ...string) *inventory.Cluster {
 			c.Annotations[key] = value
 		}
 	}
-	c.Addons = inventory.AddonsOf(c.Labels)
+	c.Addons = c.EnabledAddons()
 	return c
 }
 

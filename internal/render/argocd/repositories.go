@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
@@ -24,7 +25,9 @@ type repositories struct {
 	recognised  map[string]string
 	// offline keeps other repositories from being cloned.
 	offline bool
-	opened  sync.Map
+	opened  memo.Cache
+	// lacking has the revisions for which the work tree stands because the clone does not have them.
+	lacking sync.Map
 }
 
 // An address is how a manifest names a repository. base is the folder that idpbuilder's cnoe:// URLs start from.
@@ -38,8 +41,6 @@ type tree struct {
 	top string
 	// otherBranch is set if the work tree stands for a revision that may well differ from it.
 	otherBranch string
-	// lacking is set if that is because the clone does not have the revision.
-	lacking bool
 	// err says why the tree is not at hand. It reads on from the repository's URL.
 	err error
 	url string
@@ -52,11 +53,7 @@ func (r *repositories) open(at address) *tree {
 	if !strings.HasPrefix(at.url, idpbuilderScheme) {
 		at.base = ""
 	}
-	opened, ok := r.opened.Load(at)
-	if !ok {
-		opened, _ = r.opened.LoadOrStore(at, r.find(at))
-	}
-	return opened.(*tree)
+	return memo.Get(&r.opened, at, func() *tree { return r.find(at) })
 }
 
 func (r *repositories) find(at address) *tree {
@@ -80,7 +77,8 @@ func (r *repositories) find(at address) *tree {
 	}
 	t.own = true
 	t.Repo, t.err = r.store.At(r.checkout.Repo, at.revision)
-	if t.lacking = errors.Is(t.err, source.ErrNoRevision); t.lacking {
+	if errors.Is(t.err, source.ErrNoRevision) {
+		r.lacking.Store(at.revision, true)
 		t.err = nil
 	}
 	if t.Repo == r.checkout.Repo && !slices.Contains([]string{"", "HEAD", "main", "master", r.branch}, at.revision) {
@@ -114,13 +112,11 @@ func (u unreadable) Open(string) (fs.File, error) { return nil, u.err }
 // noteLacking says which revisions the work tree stood for.
 func (r *repositories) noteLacking(gaps *model.Gaps) {
 	var revisions []string
-	for at, opened := range r.opened.Range {
-		if opened.(*tree).lacking {
-			revisions = append(revisions, at.(address).revision)
-		}
+	for revision := range r.lacking.Range {
+		revisions = append(revisions, revision.(string))
 	}
 	if len(revisions) > 0 {
-		gaps.NoteNoRevision(r.checkout.Repo.Place(".", 0), strings.Join(slices.Compact(slices.Sorted(slices.Values(revisions))), " or "))
+		gaps.NoteNoRevision(r.checkout.Repo.Place(".", 0), strings.Join(slices.Sorted(slices.Values(revisions)), " or "))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/fluxroot"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
@@ -58,11 +60,9 @@ func (e *Engine) useStack(stack fluxroot.Cluster) {
 	e.stack, e.published, e.home = stack, stack.ConfigMapData(), map[ref]sourceSpec{}
 	e.roots = []root{{Object: newObject(kustomizationAPI, named(model.Kustomization, stack.ObjectName(fluxroot.RootName)), stack.Root(), e.tree.Repo.Place(e.tree.Root, 0))}}
 
-	metadata, data := newObject("v1", named(configMap, stack.ObjectName(bridge.ConfigMapName)), nil, place), map[string]any{}
-	for key, value := range e.published {
-		data[key] = value
-	}
-	metadata.Object["data"], e.given = data, []Object{metadata}
+	metadata := newObject("v1", named(configMap, stack.ObjectName(bridge.ConfigMapName)), nil, place)
+	_ = unstructured.SetNestedStringMap(metadata.Object, e.published, "data") // A field at the top can always be set.
+	e.given = []Object{metadata}
 	for key, url := range stack.Annotations {
 		if repo, ok := strings.CutSuffix(key, "_repo_url"); ok {
 			o := newObject(sourceAPI, named(gitRepository, stack.SourceName(repo)), map[string]any{"url": url, "ref": fluxroot.GitRef(stack.Annotations[repo+"_repo_revision"])}, place)

@@ -94,12 +94,12 @@ func (v *variables) whyUnknown(name string) string {
 	if r, ok := v.encrypted[name]; ok {
 		return "the " + r.String() + ", which is encrypted"
 	}
+	if len(v.unseen) == 0 {
+		return ""
+	}
 	var names []string
 	for _, r := range v.unseen {
 		names = append(names, "the "+r.String())
-	}
-	if len(names) == 0 {
-		return ""
 	}
 	return strings.Join(names, " or ") + ", which is not in Git"
 }
