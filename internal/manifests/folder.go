@@ -57,7 +57,7 @@ func (s *Set) WriteFolder(ctx context.Context, dir string) (w Written, err error
 	}
 	keys, folders := slices.Sorted(maps.Keys(files)), map[string]bool{".": true}
 	for _, key := range keys {
-		if err := checkWay(dir, files[key].name, folders); err != nil {
+		if err := checkOverwrite(dir, files[key].name, folders); err != nil {
 			return w, err
 		}
 	}
@@ -112,9 +112,9 @@ func (s *Set) write(dir string, f *file, w *Written) error {
 	return atomicfile.Write(name, content, perm)
 }
 
-// checkWay returns an error if writing a file would replace another's, or follow a link that a pull request may have
+// checkOverwrite returns an error if writing a file would replace another's, or follow a link that a pull request may have
 // planted. folders are those known to be clear.
-func checkWay(dir, name string, folders map[string]bool) error {
+func checkOverwrite(dir, name string, folders map[string]bool) error {
 	var inTheWay string
 	for folder := path.Dir(name); !folders[folder]; folder = path.Dir(folder) {
 		if info, err := os.Lstat(filepath.Join(dir, folder)); err == nil && !info.IsDir() {

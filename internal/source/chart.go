@@ -206,7 +206,7 @@ func (s *Store) readChart(folder, name, version string) (*Archive, error) {
 func readAtMost(r io.Reader, limit int) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
 	if len(data) > limit {
-		return nil, permanent{fmt.Errorf("it is larger than %d MiB", limit>>20)}
+		return nil, permanentError{fmt.Errorf("it is larger than %d MiB", limit>>20)}
 	}
 	return data, err
 }

@@ -101,13 +101,13 @@ func (k knownRepository) tlsConfig() (*tls.Config, error) {
 	return config, nil
 }
 
-// try retries a download, with a time limit on each try.
-func try[T any](s *Store, what string, download func(context.Context) (T, error)) (result T, err error) {
+// retryDownload retries a download, with a time limit on each try.
+func retryDownload[T any](s *Store, what string, download func(context.Context) (T, error)) (result T, err error) {
 	err = s.retry(what, func() error {
 		ctx, cancel := context.WithTimeout(s.ctx, downloadTimeout)
 		defer cancel()
 		if result, err = download(ctx); errors.As(err, new(*tls.CertificateVerificationError)) {
-			err = permanent{err}
+			err = permanentError{err}
 		}
 		// A redirect's URL may be signed.
 		if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -123,11 +123,11 @@ func statusError(status int, login string) error {
 	err := fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return permanent{fmt.Errorf("%w; run %s", err, login)}
+		return permanentError{fmt.Errorf("%w; run %s", err, login)}
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
 		return err
 	}
-	return permanent{err}
+	return permanentError{err}
 }
 
 // checkArchive keeps a proxy's page, or half an archive, out of the cache.

@@ -40,10 +40,10 @@ func (s *Store) openIndex(known knownRepository) (*index, error) {
 	if base.User = nil; known.Username != "" {
 		user = url.UserPassword(known.Username, known.Password)
 	}
-	i := &index{store: s, base: base.JoinPath("index.yaml"), client: &http.Client{Transport: ownHost{base, user, own}}}
+	i := &index{store: s, base: base.JoinPath("index.yaml"), client: &http.Client{Transport: credentialTransport{base, user, own}}}
 	shown := chartRequest{repository: known.URL}.shownRepository()
 	s.progressf("fetching the index of %q", shown)
-	content, err := try(s, shown, func(ctx context.Context) ([]byte, error) { return i.get(ctx, i.base) })
+	content, err := retryDownload(s, shown, func(ctx context.Context) ([]byte, error) { return i.get(ctx, i.base) })
 	if err != nil {
 		return nil, err
 	}
@@ -53,15 +53,15 @@ func (s *Store) openIndex(known knownRepository) (*index, error) {
 	return i, nil
 }
 
-// ownHost gives a repository's password and client certificate to its own scheme, host and port alone, wherever an index or
+// credentialTransport gives a repository's password and client certificate to its own scheme, host and port alone, wherever an index or
 // a redirect leads.
-type ownHost struct {
+type credentialTransport struct {
 	repository *url.URL
 	user       *url.Userinfo
 	transport  http.RoundTripper
 }
 
-func (o ownHost) RoundTrip(request *http.Request) (*http.Response, error) {
+func (o credentialTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if originOf(request.URL) != originOf(o.repository) {
 		return http.DefaultTransport.RoundTrip(request)
 	}
@@ -81,7 +81,7 @@ func originOf(u *url.URL) string {
 func (i *index) get(ctx context.Context, u *url.URL) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
-		return nil, permanent{err}
+		return nil, permanentError{err}
 	}
 	if u != i.base { // Some servers call an archive's own compression an encoding, which Go would undo.
 		request.Header.Set("Accept-Encoding", "identity")
@@ -126,7 +126,7 @@ func (i *index) download(name, version string) ([]byte, error) {
 	if u.RawQuery == "" && originOf(u) == originOf(i.base) {
 		u.RawQuery = i.base.RawQuery // It may be a token.
 	}
-	return try(i.store, name+" "+version, func(ctx context.Context) ([]byte, error) {
+	return retryDownload(i.store, name+" "+version, func(ctx context.Context) ([]byte, error) {
 		data, err := i.get(ctx, u)
 		if err != nil {
 			return nil, err

@@ -54,7 +54,7 @@ func (s *Store) openRegistry(folder string) (*registry, error) {
 			request.Header.Del("Authorization")
 		}
 		if len(via) >= 10 {
-			return permanent{errors.New("there are too many redirects")}
+			return permanentError{errors.New("there are too many redirects")}
 		}
 		return nil
 	}}
@@ -64,7 +64,7 @@ func (s *Store) openRegistry(folder string) (*registry, error) {
 func (g *registry) repository(name string) (*remote.Repository, error) {
 	repository, err := remote.NewRepository(g.folder + "/" + name)
 	if err != nil {
-		return nil, permanent{err}
+		return nil, permanentError{err}
 	}
 	// Like Docker, it expects no TLS of a registry on this machine.
 	host, _, _ := net.SplitHostPort(repository.Reference.Registry) // With no port, it is 443.
@@ -76,7 +76,7 @@ func (g *registry) resolve(r chartRequest) (string, error) {
 	if _, err := semver.NewConstraint(cmp.Or(r.version, "*")); err != nil || r.isExact() {
 		return r.version, nil //nolint:nilerr // What is no range is a tag.
 	}
-	versions, err := try(g.store, g.folder+"/"+r.name, func(ctx context.Context) (versions []string, err error) {
+	versions, err := retryDownload(g.store, g.folder+"/"+r.name, func(ctx context.Context) (versions []string, err error) {
 		repository, err := g.repository(r.name)
 		if err != nil {
 			return nil, err
@@ -86,7 +86,7 @@ func (g *registry) resolve(r chartRequest) (string, error) {
 				versions = append(versions, strings.ReplaceAll(tag, "_", "+"))
 			}
 			if len(versions) > maxTags {
-				return permanent{fmt.Errorf("it has more than %d tags; name one", maxTags)}
+				return permanentError{fmt.Errorf("it has more than %d tags; name one", maxTags)}
 			}
 			return nil
 		})
@@ -99,7 +99,7 @@ func (g *registry) resolve(r chartRequest) (string, error) {
 }
 
 func (g *registry) download(name, version string) ([]byte, error) {
-	return try(g.store, name+" "+version, func(ctx context.Context) ([]byte, error) {
+	return retryDownload(g.store, name+" "+version, func(ctx context.Context) ([]byte, error) {
 		data, err := g.pull(ctx, name, strings.ReplaceAll(version, "+", "_")) // A tag cannot have a plus.
 		if err != nil {
 			return nil, registryError(err)
@@ -115,7 +115,7 @@ func (g *registry) pull(ctx context.Context, name, reference string) ([]byte, er
 	}
 	described, body, err := repository.FetchReference(ctx, reference)
 	if errors.Is(err, errdef.ErrNotFound) {
-		return nil, permanent{fmt.Errorf("%w; correct its name or its version", errNoSuchChart)}
+		return nil, permanentError{fmt.Errorf("%w; correct its name or its version", errNoSuchChart)}
 	} else if err != nil {
 		return nil, err
 	}
@@ -131,9 +131,9 @@ func (g *registry) pull(ctx context.Context, name, reference string) ([]byte, er
 	i := slices.IndexFunc(manifest.Layers, func(layer oci.Descriptor) bool { return slices.Contains(chartLayers, layer.MediaType) })
 	switch {
 	case i < 0:
-		return nil, permanent{errors.New("it is an image or another artifact, and no chart")}
+		return nil, permanentError{errors.New("it is an image or another artifact, and no chart")}
 	case manifest.Layers[i].Size > maxArchive:
-		return nil, permanent{fmt.Errorf("it is larger than %d MiB", maxArchive>>20)}
+		return nil, permanentError{fmt.Errorf("it is larger than %d MiB", maxArchive>>20)}
 	}
 	return content.FetchAll(ctx, repository, manifest.Layers[i])
 }

@@ -84,11 +84,11 @@ func (c clone) update(cached string) error {
 	ctx, cancel := context.WithTimeout(c.store.ctx, cloneTimeout)
 	defer cancel()
 	if err := os.MkdirAll(filepath.Dir(c.dir), 0o700); err != nil {
-		return permanent{err}
+		return permanentError{err}
 	}
 	scratch, err := os.MkdirTemp(filepath.Dir(c.dir), ".fetching-")
 	if err != nil {
-		return permanent{err}
+		return permanentError{err}
 	}
 	defer func() { _ = os.RemoveAll(scratch) }() // After a success it has been moved.
 	g := git{dir: scratch, bare: true, protocols: remoteProtocols}
@@ -108,7 +108,7 @@ func (c clone) update(cached string) error {
 	ref := all.find(c.revision)
 	switch {
 	case ref == "" && !isAbbreviation(c.revision):
-		return permanent{ErrNoRevision}
+		return permanentError{ErrNoRevision}
 	case ref != "" && all[ref] == cached:
 		return nil
 	}
@@ -117,7 +117,7 @@ func (c clone) update(cached string) error {
 		format = "sha256"
 	}
 	if _, err := g.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
-		return permanent{err}
+		return permanentError{err}
 	}
 	wanted := "refs/fetched"
 	if ref != "" {
@@ -134,13 +134,13 @@ func (c clone) update(cached string) error {
 	}
 	id := g.commit(ctx, wanted)
 	if id == "" {
-		return permanent{cmp.Or(ctx.Err(), ErrNoRevision)}
+		return permanentError{cmp.Or(ctx.Err(), ErrNoRevision)}
 	}
 	if err := errors.Join(os.WriteFile(filepath.Join(scratch, "HEAD"), []byte(id+"\n"), 0o600), os.RemoveAll(c.dir)); err != nil {
-		return permanent{err}
+		return permanentError{err}
 	}
 	if err := os.Rename(scratch, c.dir); err != nil && c.cached() == "" { // Another run may have been quicker.
-		return permanent{err}
+		return permanentError{err}
 	}
 	return nil
 }

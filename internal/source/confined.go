@@ -12,15 +12,15 @@ import (
 
 var errIrregular = errors.New("is neither a file nor a folder")
 
-// confined is a folder whose links lead nowhere outside it, and whose files can all be read to their end.
-type confined struct {
+// confinedFS is a folder whose links lead nowhere outside it, and whose files can all be read to their end.
+type confinedFS struct {
 	// ReadLinkFS is an os.Root's.
 	fs.ReadLinkFS
 	// real is the folder's absolute path, with no links in it.
 	real string
 }
 
-func (c confined) Open(name string) (fs.File, error) {
+func (c confinedFS) Open(name string) (fs.File, error) {
 	info, err := c.Stat(name)
 	switch {
 	case err != nil:
@@ -40,19 +40,19 @@ func isInGit(name string) bool {
 	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git")
 }
 
-func (c confined) leadsIntoGit(name string) bool {
+func (c confinedFS) leadsIntoGit(name string) bool {
 	target, err := filepath.EvalSymlinks(filepath.Join(c.real, name))
 	return err != nil || isInGit(strings.TrimPrefix(target, c.real))
 }
 
-func (c confined) Stat(name string) (fs.FileInfo, error) {
+func (c confinedFS) Stat(name string) (fs.FileInfo, error) {
 	if isInGit(name) {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 	}
 	return fs.Stat(c.ReadLinkFS, name)
 }
 
-func (c confined) ReadDir(name string) ([]fs.DirEntry, error) {
+func (c confinedFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if _, err := c.Stat(name); err != nil {
 		return nil, err
 	}

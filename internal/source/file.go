@@ -34,7 +34,7 @@ func (s *Store) Manifests(address string) ([]byte, error) {
 			return os.ReadFile(file)
 		}
 		s.progressf("fetching %q", shown)
-		content, err := try(s, shown, func(ctx context.Context) ([]byte, error) { return getManifests(ctx, address) })
+		content, err := retryDownload(s, shown, func(ctx context.Context) ([]byte, error) { return getManifests(ctx, address) })
 		if err != nil {
 			return nil, fmt.Errorf("cannot be fetched: %w", err)
 		}
@@ -53,7 +53,7 @@ func (s *Store) Manifests(address string) ([]byte, error) {
 func getManifests(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, permanent{errors.New("it is not a valid URL")}
+		return nil, permanentError{errors.New("it is not a valid URL")}
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -70,7 +70,7 @@ func getManifests(ctx context.Context, address string) ([]byte, error) {
 	// This keeps a proxy's page out of the cache.
 	for document, err := range yamldoc.Documents[yaml.Node](content) {
 		if err != nil || document.Content[0].Kind != yaml.MappingNode && document.Content[0].ShortTag() != "!!null" {
-			return nil, permanent{errors.New("what the server sends is not manifests")}
+			return nil, permanentError{errors.New("what the server sends is not manifests")}
 		}
 	}
 	return content, nil

@@ -23,53 +23,53 @@ func (s *Store) Committable(name string) (func(string) (*Repository, error), err
 	if err := cmp.Or(errIgnored, errAll, errWithFiles); err != nil {
 		return nil, err
 	}
-	left := sets.New(ignored...).Insert(all...).Delete(withFiles...)
+	hidden := sets.New(ignored...).Insert(all...).Delete(withFiles...)
 	return func(string) (*Repository, error) {
 		repo, err := Open(name)
 		if err != nil {
 			return nil, err
 		}
-		if text, isFolder := repo.FS.(decoded); isFolder {
-			text.files = without{text.files, left}
+		if text, isFolder := repo.FS.(textFS); isFolder {
+			text.files = filteredFS{text.files, hidden}
 			repo.FS = text
 		}
 		return repo, nil
 	}, nil
 }
 
-// without is a folder less some of its files and folders.
-type without struct {
+// filteredFS is a folder less some of its files and folders.
+type filteredFS struct {
 	files
-	left sets.Set[string]
+	hidden sets.Set[string]
 }
 
-func (w without) check(op, name string) error {
+func (w filteredFS) check(op, name string) error {
 	for above := name; fs.ValidPath(above) && above != "."; above = path.Dir(above) {
-		if w.left.Has(above) {
+		if w.hidden.Has(above) {
 			return &fs.PathError{Op: op, Path: name, Err: syscall.ENOENT}
 		}
 	}
 	return nil
 }
 
-func (w without) Open(name string) (fs.File, error) {
+func (w filteredFS) Open(name string) (fs.File, error) {
 	if err := w.check("open", name); err != nil {
 		return nil, err
 	}
 	return w.files.Open(name)
 }
 
-func (w without) Stat(name string) (fs.FileInfo, error) {
+func (w filteredFS) Stat(name string) (fs.FileInfo, error) {
 	if err := w.check("stat", name); err != nil {
 		return nil, err
 	}
 	return w.files.Stat(name)
 }
 
-func (w without) ReadDir(name string) ([]fs.DirEntry, error) {
+func (w filteredFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err := w.check("open", name); err != nil {
 		return nil, err
 	}
 	entries, err := w.files.ReadDir(name)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return w.left.Has(path.Join(name, entry.Name())) }), err
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return w.hidden.Has(path.Join(name, entry.Name())) }), err
 }

@@ -41,7 +41,7 @@ func (c *Commit) For(name string) *Commit {
 	root, err := c.find("open", inside, false)
 	if err == nil && root.isSubmodule {
 		root, _ = root.enter() // It fails only in the cache.
-		return &Commit{root.id, top, c.store, tree{root, c.lacks}}
+		return &Commit{root.id, top, c.store, tree{root, c.firstMissing}}
 	}
 	if outer, _ := (git{dir: top}).run(c.store.ctx, "rev-parse", "--show-superproject-working-tree"); outer == "" {
 		return nil // It is a clone of its own, which only lies in this folder.
@@ -49,7 +49,7 @@ func (c *Commit) For(name string) *Commit {
 	if err != nil || !root.IsDir() {
 		root = emptyFolder
 	}
-	return &Commit{"", top, c.store, tree{root, c.lacks}}
+	return &Commit{"", top, c.store, tree{root, c.firstMissing}}
 }
 
 // Path returns the slash-separated path of a file or folder from the top of the commit's work tree.
@@ -80,7 +80,7 @@ func (c *Commit) Files() fs.FS { return c.tree }
 
 // Lacks returns an error if anything that was asked of the commit could not be read, since the clone does not have it.
 func (c *Commit) Lacks() error {
-	if failure := c.lacks.Load(); failure != nil {
+	if failure := c.firstMissing.Load(); failure != nil {
 		return fmt.Errorf("%s, as it was, %w: in a partial clone run with --fetch, which lets Git download it; in a submodule run git fetch", failure.Path, failure.Err)
 	}
 	return nil

@@ -72,7 +72,7 @@ func Open(name string) (*Repository, error) {
 	}
 	_, err = root.Lstat(".git")
 	r := &Repository{root: root, Dir: name, absolute: filepath.ToSlash(absolute), IsCheckout: err == nil}
-	text := decoded{files: confined{root.FS().(fs.ReadLinkFS), resolved}}
+	text := textFS{files: confinedFS{root.FS().(fs.ReadLinkFS), resolved}}
 	if r.top, r.prefix = workTreeOf(resolved); r.top != "" {
 		text.storedWithLF = lineEnds(r.top, r.prefix)
 	}

@@ -149,7 +149,7 @@ func (c *Commit) folder(like *Repository, name string) (*Repository, error) {
 		root = emptyFolder
 	}
 	return &Repository{
-		FS: decoded{files: tree{root, c.lacks}}, Dir: like.Dir, IsCheckout: like.IsCheckout,
+		FS: textFS{files: tree{root, c.firstMissing}}, Dir: like.Dir, IsCheckout: like.IsCheckout,
 		absolute: like.absolute, top: like.top, prefix: like.prefix, url: like.url,
 	}, nil
 }

@@ -79,17 +79,17 @@ func (s *Store) progressf(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.options.Progress, redact.URLs(fmt.Sprintf(format, args...))) // The download is good without it.
 }
 
-// A permanent error is one that another try would meet again.
-type permanent struct{ error }
+// A permanentError is one that another try would meet again.
+type permanentError struct{ error }
 
-func (p permanent) Unwrap() error { return p.error }
+func (p permanentError) Unwrap() error { return p.error }
 
 // retry tries a download up to three times.
 func (s *Store) retry(what string, download func() error) error {
 	const tries = 3
 	for try := 1; ; try++ {
 		err := download()
-		if err == nil || try == tries || s.ctx.Err() != nil || errors.As(err, &permanent{}) {
+		if err == nil || try == tries || s.ctx.Err() != nil || errors.As(err, &permanentError{}) {
 			return err
 		}
 		s.progressf("retrying %q (%d of %d)", what, try+1, tries)

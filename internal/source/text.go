@@ -18,15 +18,15 @@ type files interface {
 	fs.ReadDirFS
 }
 
-// decoded gives every reader the same text: manifests in UTF-8 and with aliases of bounded size, and lines that end as
+// textFS gives every reader the same text: manifests in UTF-8 and with aliases of bounded size, and lines that end as
 // they will in Git.
-type decoded struct {
+type textFS struct {
 	files
 	// storedWithLF names the files whose CRLF Git turns into LF. It is nil for what comes from Git.
 	storedWithLF func() map[string]bool
 }
 
-func (d decoded) ReadFile(name string) ([]byte, error) {
+func (d textFS) ReadFile(name string) ([]byte, error) {
 	content, err := fs.ReadFile(d.files, name)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (d decoded) ReadFile(name string) ([]byte, error) {
 	return content, nil
 }
 
-func (d decoded) Open(name string) (fs.File, error) {
+func (d textFS) Open(name string) (fs.File, error) {
 	info, err := d.Stat(name)
 	if err != nil {
 		return nil, err

@@ -76,14 +76,14 @@ func (n node) child(entry treeEntry) node { return node{entry, n.db, path.Join(n
 // A tree is a folder of a commit. It reads from Git only what it is asked for, and its links lead nowhere outside it.
 type tree struct {
 	root node
-	// lacks is the first read that failed for want of an object.
-	lacks *atomic.Pointer[fs.PathError]
+	// firstMissing is the first read that failed for want of an object.
+	firstMissing *atomic.Pointer[fs.PathError]
 }
 
 func (t tree) fail(op, name string, err error) error {
 	failure := &fs.PathError{Op: op, Path: name, Err: err}
 	if errors.Is(err, ErrNotInClone) {
-		t.lacks.CompareAndSwap(nil, failure)
+		t.firstMissing.CompareAndSwap(nil, failure)
 	}
 	return failure
 }

@@ -16,16 +16,16 @@ import (
 // An application is an Application while it is being read.
 type application struct {
 	*model.Unit
-	engine *Engine
-	link   *link
+	engine  *Engine
+	appNode *appNode
 	// generated and spec are dropped once it is read.
 	generated *appset.Application
 	spec      *spec
-	// atHome is set if it deploys to the cluster where its Argo CD runs.
-	atHome bool
-	// definitions are the Applications and ApplicationSets that it deploys, and hides is set if there may be more.
-	definitions []*definition
-	hides       bool
+	// inCluster is set if it deploys to the cluster where its Argo CD runs.
+	inCluster bool
+	// definitions are the Applications and ApplicationSets that it deploys, and mayDeployMore is set if there may be more.
+	definitions   []*definition
+	mayDeployMore bool
 }
 
 func (a *application) noteUnread(step model.Step, cause model.Cause, place origin.Place, format string, args ...any) {
@@ -41,11 +41,11 @@ func (a *application) noteIncomplete(step model.Step, cause model.Cause, place o
 }
 
 // at returns where a field of the Application is written.
-func (a *application) at(field string) origin.Place { return a.link.at(a.generated.Locate(field)) }
+func (a *application) at(field string) origin.Place { return a.appNode.at(a.generated.Locate(field)) }
 
 func (a *application) read() {
-	g, l := a.generated, a.link
-	a.Kind, a.Name, a.Place, a.Namespace, a.atHome = model.Application, g.Name, l.place, g.Destination.Namespace, l.argo.isHome(g.Destination)
+	g, l := a.generated, a.appNode
+	a.Kind, a.Name, a.Place, a.Namespace, a.inCluster = model.Application, g.Name, l.place, g.Destination.Namespace, l.argo.isInCluster(g.Destination)
 	if l.set != nil {
 		a.Set = l.name
 	} else if a.Parent.Kind != model.Root {
@@ -68,7 +68,7 @@ func (a *application) read() {
 	}
 	a.noteMissingKeys()
 	a.noteRetyped()
-	if destination := g.Destination.Name + g.Destination.Server; a.Target == nil && !a.atHome && destination != "" {
+	if destination := g.Destination.Name + g.Destination.Server; a.Target == nil && !a.inCluster && destination != "" {
 		place, advice := a.at("spec.destination"), ""
 		if a.Owner.FromSecret {
 			// Most of a repository may go there, and one Secret mends it all.
@@ -81,7 +81,7 @@ func (a *application) read() {
 		a.Sources = append(a.Sources, a.readSource(s))
 	}
 	a.Addon = a.FindAddon(g.Labels["addon"], l.selections[a.Owner].labels)
-	a.hides = a.hides || !a.Rendered() && a.mayDeployApplications()
+	a.mayDeployMore = a.mayDeployMore || !a.Rendered() && a.mayDeployApplications()
 	a.generated, a.spec = nil, nil
 }
 
@@ -105,17 +105,17 @@ func (a *application) noteMissingKeys() {
 			continue
 		}
 		// The older syntax leaves alone what it does not know, and values are full of braces for Helm, Prometheus and Grafana.
-		passedOn := strings.Contains(missing.Field, ".helm.") && !strings.Contains(missing.Field, "valueFiles") || strings.Contains(missing.Field, ".kustomize.")
+		forAnotherTool := strings.Contains(missing.Field, ".helm.") && !strings.Contains(missing.Field, "valueFiles") || strings.Contains(missing.Field, ".kustomize.")
 		key, cause := strings.TrimPrefix(missing.Key, "."), model.Fails
-		if passedOn && !inventory.IsParameter(key) && !strings.HasPrefix(key, "values.") && !goTemplate.MatchString(a.Text) {
+		if forAnotherTool && !inventory.IsParameter(key) && !strings.HasPrefix(key, "values.") && !goTemplate.MatchString(a.Text) {
 			if !parameterName.MatchString(missing.Key) {
 				continue
 			}
 			cause = model.Suspect
 		}
-		lacking := cmp.Or(a.link.argo.byName[missing.Cluster], a.Owner)
+		lacking := cmp.Or(a.appNode.argo.byName[missing.Cluster], a.Owner)
 		a.MissingKeys = append(a.MissingKeys, model.MissingKey{
-			Key: missing.Key, Cause: a.link.argo.cause(cause, key, lacking), Place: a.link.at(missing.Position), Cluster: lacking.Cluster,
+			Key: missing.Key, Cause: a.appNode.argo.cause(cause, key, lacking), Place: a.appNode.at(missing.Position), Cluster: lacking.Cluster,
 		})
 		a.Broken = a.Broken || cause == model.Fails
 	}
@@ -131,7 +131,7 @@ func (a *application) noteRetyped() {
 			howToQuote = "set forceString: true"
 		}
 		a.Retyped = append(a.Retyped, model.Retyped{
-			Field: model.Field{Key: r.Key, Value: r.Value, Place: a.link.at(r.Position)}, Type: r.Type, Read: r.Read,
+			Field: model.Field{Key: r.Key, Value: r.Value, Place: a.appNode.at(r.Position)}, Type: r.Type, Read: r.Read,
 			Published: strings.HasPrefix(r.Key, "metadata."), InSchema: r.Field == "templatePatch", HowToQuote: howToQuote,
 		})
 		a.Broken = r.Type == "invalid"

@@ -27,16 +27,16 @@ func (e *Engine) Next() bool {
 		// How far the level got depends on timing, so none of it counts.
 		e.fleet.NoteUnread(model.ReadManifest, model.Fails, e.root.place,
 			"more than %d Applications follow from this root; look for one that deploys itself under new names", maxApplications)
-		e.links, e.level, e.unread = e.links[:len(e.links)-len(e.level)], nil, true
+		e.appNodes, e.level, e.unread = e.appNodes[:len(e.appNodes)-len(e.level)], nil, true
 		return false
 	}
-	reached := len(e.links)
+	reached := len(e.appNodes)
 	for _, l := range e.level {
 		for _, a := range l.made {
 			e.follow(a)
 		}
 	}
-	e.level = e.links[reached:]
+	e.level = e.appNodes[reached:]
 	return len(e.level) > 0
 }
 
@@ -45,15 +45,15 @@ func (e *Engine) follow(a *application) {
 	if len(a.definitions) == 0 {
 		return
 	}
-	argo := a.link.argo
+	argo := a.appNode.argo
 	switch {
-	case a.link.depth == maxDepth:
-		a.hides = true
+	case a.appNode.depth == maxDepth:
+		a.mayDeployMore = true
 		a.NoteUnread(model.ReadManifest, model.Fails, a.Place, "Applications deploy Applications more than %d levels deep; look for one that deploys itself under new names", maxDepth)
 		return
-	case a.atHome:
+	case a.inCluster:
 	case a.Target == nil:
-		a.hides = true
+		a.mayDeployMore = true
 		a.NoteUnread(model.ReadManifest, model.Offline, a.Place, "it deploys Applications or ApplicationSets to a cluster that is not at hand; give its Secret with --secret")
 		return
 	default:
@@ -63,18 +63,18 @@ func (e *Engine) follow(a *application) {
 		}
 	}
 	for _, d := range a.definitions {
-		e.reach(&link{definition: d, argo: argo, parent: a.Unit, from: a.link, depth: a.link.depth + 1, base: a.link.base})
+		e.reach(&appNode{definition: d, argo: argo, parent: a.Unit, from: a.appNode, depth: a.appNode.depth + 1, base: a.appNode.base})
 	}
 }
 
-// reach adds a link to the next level, unless it is one that has been rendered.
-func (e *Engine) reach(l *link) {
+// reach adds a node to the next level, unless it is one that has been rendered.
+func (e *Engine) reach(l *appNode) {
 	if l.base == "" && l.file != "" {
 		l.base = path.Dir(l.file)
 	}
 	id := identity{l.argo, l.kind(), cmp.Or(l.namespace, l.parent.Namespace, e.namespace), l.name}
-	others := slices.DeleteFunc(slices.Clone(e.known[id]), func(other *link) bool { return other.parent == l.parent })
-	if i := slices.IndexFunc(others, func(other *link) bool { return other.spec == l.spec }); i >= 0 {
+	others := slices.DeleteFunc(slices.Clone(e.known[id]), func(other *appNode) bool { return other.parent == l.parent })
+	if i := slices.IndexFunc(others, func(other *appNode) bool { return other.spec == l.spec }); i >= 0 {
 		l.noteCycle(others[i])
 		return
 	}
@@ -85,11 +85,11 @@ func (e *Engine) reach(l *link) {
 			}
 		}
 	}
-	e.known[id], e.links = append(e.known[id], l), append(e.links, l)
+	e.known[id], e.appNodes = append(e.known[id], l), append(e.appNodes, l)
 }
 
-// noteCycle reports a link that follows from itself. One that deploys itself directly is how Git takes over a root.
-func (l *link) noteCycle(first *link) {
+// noteCycle reports a node that follows from itself. One that deploys itself directly is how Git takes over a root.
+func (l *appNode) noteCycle(first *appNode) {
 	names := []string{l.name}
 	for at := l.from; at != nil; at = at.from {
 		if names = append(names, at.name); at == first && at != l.from {

@@ -43,9 +43,9 @@ func (a *application) installChart(s *sourceSpec, at *location) []model.ValueFil
 		}
 	case r.Chart == nil || v.fails:
 		a.Add(helm.Scan(v.withDefaults()...), r.Place)
-	case r.MayMakeUnits() || at != nil && a.engine.survey.wants(*at):
+	case r.MayMakeUnits() || at != nil && a.engine.dryRun.wants(*at):
 		a.addDefinitions(built(a.engine.repos.checkout.Repo, model.Contents{Objects: helm.InstallNow(a.Unit, r)}))
-		a.hides = a.hides || a.Incomplete
+		a.mayDeployMore = a.mayDeployMore || a.Incomplete
 	default:
 		helm.Install(a.Unit, r)
 	}
@@ -70,7 +70,7 @@ func (a *application) loadChart(s *sourceSpec, at *location) (*helm.Chart, error
 		return nil, nil
 	case at != nil:
 		return helm.LoadFolder(store, at.Repo, at.folder)
-	case a.engine.survey != nil && a.Namespace != a.engine.namespace:
+	case a.engine.dryRun != nil && a.Namespace != a.engine.namespace:
 		return nil, nil // It is not worth a download to learn that it makes no Application.
 	case strings.HasPrefix(url, ociScheme) && (s.Chart == "" || path.Base(url) == s.Chart):
 		// With this scheme the URL is the artifact's own.

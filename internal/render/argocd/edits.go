@@ -66,7 +66,7 @@ func (e edits) apply(k *types.Kustomization) error {
 	if k.CommonAnnotations == nil {
 		k.CommonAnnotations = map[string]string{}
 	}
-	err := makeRoom(k.CommonAnnotations, e.CommonAnnotations, e.ForceCommonAnnotations, "Annotations")
+	err := removeOverridden(k.CommonAnnotations, e.CommonAnnotations, e.ForceCommonAnnotations, "Annotations")
 	maps.Copy(k.CommonAnnotations, e.CommonAnnotations)
 	return cmp.Or(e.addLabels(k), err)
 }
@@ -83,11 +83,11 @@ func (e edits) addLabels(k *types.Kustomization) error {
 		}
 	}
 	k.Labels = append(k.Labels, types.Label{Pairs: e.CommonLabels, IncludeSelectors: !e.LabelWithoutSelector, IncludeTemplates: e.LabelIncludeTemplates})
-	return makeRoom(had, e.CommonLabels, e.ForceCommonLabels, "Labels")
+	return removeOverridden(had, e.CommonLabels, e.ForceCommonLabels, "Labels")
 }
 
-// makeRoom takes the keys that are to be added out of a kustomization's own.
-func makeRoom(own, added map[string]string, force bool, kind string) error {
+// removeOverridden takes the keys that are to be added out of a kustomization's own.
+func removeOverridden(own, added map[string]string, force bool, kind string) error {
 	for _, key := range slices.Sorted(maps.Keys(added)) {
 		if _, has := own[key]; has && !force {
 			return fmt.Errorf("its kustomization has %s already; take it out of common%s, or set forceCommon%[2]s", key, kind)

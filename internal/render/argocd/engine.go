@@ -23,23 +23,23 @@ type Engine struct {
 	spokes    map[*model.Cluster]*instance
 	rootUnit  *model.Unit
 
-	// links are all that have been reached, and level those of them that are being rendered.
-	links, level []*link
-	known        map[identity][]*link
-	applications atomic.Int64
+	// appNodes are all that have been reached, and level those of them that are being rendered.
+	appNodes, level []*appNode
+	known           map[identity][]*appNode
+	applications    atomic.Int64
 	// unread is set if there may be Applications or ApplicationSets that were not reached.
 	unread bool
-	// survey is set while roots are being looked for.
-	survey *survey
+	// dryRun is set while roots are being looked for.
+	dryRun *dryRun
 }
 
-// A link is a definition in its place in the chain, and what it makes.
-type link struct {
+// An appNode is a definition in its place in the chain, and what it makes.
+type appNode struct {
 	*definition
 	argo *instance
-	// parent deploys it, and from is the link that makes parent, or nil under the root.
+	// parent deploys it, and from is the node that makes parent, or nil under the root.
 	parent *model.Unit
-	from   *link
+	from   *appNode
 	depth  int
 	// base is the folder of the root's file that it follows from.
 	base string
@@ -49,8 +49,8 @@ type link struct {
 	made       []*application
 	problems   []appset.Problem
 	selections map[*model.Cluster]selection
-	// unsure is set if it may make more than was rendered.
-	unsure bool
+	// mayMakeMore is set if it may make more than was rendered.
+	mayMakeMore bool
 }
 
 // New returns the Argo CD of one of a fleet's groups. checkout is the work tree, whichever revision the root is of.
@@ -63,13 +63,13 @@ func New(fleet *model.Fleet, group *model.Group, root *Root, checkout *source.Re
 	}
 	e := &Engine{
 		root: root, fleet: fleet, repos: repos, home: newInstance(group, repos, false), rootUnit: root.unit(group),
-		spokes: map[*model.Cluster]*instance{}, known: map[identity][]*link{}, unread: root.incomplete(),
+		spokes: map[*model.Cluster]*instance{}, known: map[identity][]*appNode{}, unread: root.incomplete(),
 	}
 	e.namespace = e.rootUnit.Namespace
 	for _, d := range root.definitions {
-		e.reach(&link{definition: d, argo: e.home, parent: e.rootUnit})
+		e.reach(&appNode{definition: d, argo: e.home, parent: e.rootUnit})
 	}
-	e.level = e.links
+	e.level = e.appNodes
 	return e
 }
 
@@ -101,25 +101,25 @@ func (e *Engine) Render(part int) {
 		}
 		// A plain Application of a hub that is not at hand may deploy the sets that serve its spokes.
 		owner = cmp.Or(owner, e.rootUnit.Owner)
-		a := &application{engine: e, link: l, generated: g, Unit: &model.Unit{Owner: owner, Target: target, Parent: l.parent, Blocked: len(failing) > 0 && !failing[owner]}}
+		a := &application{engine: e, appNode: l, generated: g, Unit: &model.Unit{Owner: owner, Target: target, Parent: l.parent, Blocked: len(failing) > 0 && !failing[owner]}}
 		a.read()
 		l.made = append(l.made, a)
 	}
 }
 
 // generate renders a set, and notes the clusters for which it fails.
-func (l *link) generate(failing map[*model.Cluster]bool) []*appset.Application {
+func (l *appNode) generate(failing map[*model.Cluster]bool) []*appset.Application {
 	rendered := l.argo.renderer.Render(l.set)
 	l.problems = slices.DeleteFunc(slices.Clone(rendered.Problems), func(p appset.Problem) bool { return p.Cluster == inventory.AbsentHub })
 	for _, p := range l.problems {
 		if c := l.argo.byName[p.Cluster]; c != nil && p.Kind == appset.Failed && l.argo.cause(model.Fails, p.Key, c) == model.Fails {
 			failing[c] = true
 		}
-		l.unsure = l.unsure || p.Kind != appset.Warning
+		l.mayMakeMore = l.mayMakeMore || p.Kind != appset.Warning
 	}
 	l.selections = make(map[*model.Cluster]selection, len(l.argo.clusters))
 	for i, match := range rendered.Matches[:min(len(l.argo.clusters), len(rendered.Matches))] {
-		l.selections[l.argo.clusters[i]] = newSelection(match, l.unsure)
+		l.selections[l.argo.clusters[i]] = newSelection(match, l.mayMakeMore)
 	}
 	return rendered.Applications
 }

@@ -25,7 +25,7 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 		}
 	}
 	gone := map[*model.Unit]bool{}
-	for _, l := range e.links {
+	for _, l := range e.appNodes {
 		usage.AddManifest(l.text)
 		if l.set != nil && !l.replaced {
 			l.argo.group.Sets = append(l.argo.group.Sets, model.Set{Name: l.name, Namespace: l.ownNamespace(), Place: l.place})
@@ -37,10 +37,10 @@ func (e *Engine) Finish(usage *valuefiles.Usage) {
 				a.Parent = a.Parent.Parent
 			}
 			if gone[a.Unit] = l.replaced; !l.replaced {
-				l.argo.group.Units, e.unread = append(l.argo.group.Units, a.Unit), e.unread || a.hides
+				l.argo.group.Units, e.unread = append(l.argo.group.Units, a.Unit), e.unread || a.mayDeployMore
 			}
 		}
-		e.unread = e.unread || l.unsure
+		e.unread = e.unread || l.mayMakeMore
 	}
 	for _, c := range e.home.clusters {
 		c.Selection.Open = e.unread
@@ -77,8 +77,8 @@ func (e *Engine) noteUnreached() {
 // noteNoMatch notes the sets of a bare repository that make nothing, though they depend on no cluster. A pattern may be
 // misspelt, or its folder still empty.
 func (e *Engine) noteNoMatch() {
-	for _, l := range e.links {
-		if len(e.root.paths) > 0 && l.set != nil && !l.replaced && !l.unsure && len(l.made)+len(l.problems) == 0 &&
+	for _, l := range e.appNodes {
+		if len(e.root.paths) > 0 && l.set != nil && !l.replaced && !l.mayMakeMore && len(l.made)+len(l.problems) == 0 &&
 			gitGenerator.MatchString(l.text) && !clusterGenerator.MatchString(l.text) {
 			e.fleet.NoteUnread(model.ReadManifest, model.Assumed, l.place, "ApplicationSet %s makes no Application; if it should, check the paths of its Git generator", l.name)
 		}
@@ -86,14 +86,14 @@ func (e *Engine) noteNoMatch() {
 }
 
 // ownNamespace returns where the definition lives. Under the root, it is empty for Argo CD's own.
-func (l *link) ownNamespace() string {
+func (l *appNode) ownNamespace() string {
 	if l.parent.Kind == model.Root {
 		return l.namespace
 	}
 	return cmp.Or(l.namespace, l.parent.Namespace)
 }
 
-func (e *Engine) noteProblems(l *link) {
+func (e *Engine) noteProblems(l *appNode) {
 	for _, p := range l.problems {
 		c, hub := l.argo.byName[p.Cluster], l.argo.group.Hub
 		if c == nil && hub != nil && hub.NoSecret && strings.HasPrefix(p.Key, "metadata") {
@@ -112,21 +112,21 @@ func (e *Engine) noteProblems(l *link) {
 	}
 }
 
-func (l *link) noteSelections() {
+func (l *appNode) noteSelections() {
 	served := map[*model.Cluster]bool{}
 	for _, a := range l.made {
 		served[a.Owner] = true
 	}
 	for c, selected := range l.selections {
-		miss := model.Unmatched{Set: l.name, Place: l.place, Reason: selected.reason, Off: selected.off}
+		notFound := model.Unmatched{Set: l.name, Place: l.place, Reason: selected.reason, Off: selected.off}
 		if !selected.matched && !served[c] {
-			c.Unmatched = append(c.Unmatched, miss)
+			c.Unmatched = append(c.Unmatched, notFound)
 		}
 		for _, label := range selected.labels {
 			if selected.matched {
 				c.Selection.Selected[label] = true
 			} else {
-				c.Selection.NearMisses[label] = miss
+				c.Selection.NearMisses[label] = notFound
 			}
 		}
 	}
@@ -140,9 +140,9 @@ var (
 // noteNothingRead keeps a run from passing that has seen next to nothing of what the clusters get.
 func (e *Engine) noteNothingRead() {
 	group := e.home.group
-	var idle []*link
-	for _, l := range e.links {
-		if l.set != nil && len(l.made) == 0 && !l.unsure && clusterGenerator.MatchString(l.text) {
+	var idle []*appNode
+	for _, l := range e.appNodes {
+		if l.set != nil && len(l.made) == 0 && !l.mayMakeMore && clusterGenerator.MatchString(l.text) {
 			idle = append(idle, l)
 		}
 	}
@@ -180,7 +180,7 @@ func (e *Engine) noteNothingRead() {
 // fails reports whether the root or one of its sets has a fault, which says more than that nothing came of it.
 func (e *Engine) fails() bool {
 	return e.root.Has(model.Fails) ||
-		slices.ContainsFunc(e.links, func(l *link) bool {
+		slices.ContainsFunc(e.appNodes, func(l *appNode) bool {
 			return slices.ContainsFunc(l.problems, func(p appset.Problem) bool { return p.Kind == appset.Failed })
 		})
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/source"
 )
 
-// partition joins roots into one survey for each Argo CD. The files of a folder stay together, so that a name which is
+// partition joins roots into one dry run for each Argo CD. The files of a folder stay together, so that a name which is
 // repeated there is reported, unless they are apps of apps that clash.
-func partition(roots []*survey) (parts []*survey) {
-	var folders []*survey
+func partition(roots []*dryRun) (parts []*dryRun) {
+	var folders []*dryRun
 	for _, s := range roots {
-		i := slices.IndexFunc(folders, func(folder *survey) bool {
+		i := slices.IndexFunc(folders, func(folder *dryRun) bool {
 			return source.IsManifest(s.roots[0]) && source.IsManifest(folder.roots[0]) && path.Dir(folder.roots[0]) == path.Dir(s.roots[0]) &&
 				(!s.nested && !isValueFile(s.scan.repo, s.roots[0]) || !folder.clashes(s))
 		})
@@ -27,9 +27,9 @@ func partition(roots []*survey) (parts []*survey) {
 			folders[i] = folders[i].join(s)
 		}
 	}
-	var rest *survey
+	var rest *dryRun
 	for _, s := range folders {
-		if slices.ContainsFunc(folders, func(other *survey) bool { return other != s && other.clashes(s) }) {
+		if slices.ContainsFunc(folders, func(other *dryRun) bool { return other != s && other.clashes(s) }) {
 			parts = append(parts, s)
 		} else {
 			rest = s.join(rest)
@@ -42,21 +42,21 @@ func partition(roots []*survey) (parts []*survey) {
 	return parts
 }
 
-// join returns what two surveys came across together. other may be nil.
-func (s *survey) join(other *survey) *survey {
-	other = cmp.Or(other, &survey{})
-	both := &survey{roots: slices.Concat(s.roots, other.roots), secrets: slices.Concat(s.secrets, other.secrets), names: maps.Clone(s.names), deployed: maps.Clone(s.deployed)}
+// join returns what two dry runs came across together. other may be nil.
+func (s *dryRun) join(other *dryRun) *dryRun {
+	other = cmp.Or(other, &dryRun{})
+	both := &dryRun{roots: slices.Concat(s.roots, other.roots), secrets: slices.Concat(s.secrets, other.secrets), names: maps.Clone(s.names), deployed: maps.Clone(s.deployed)}
 	maps.Copy(both.names, other.names)
 	maps.Copy(both.deployed, other.deployed)
 	return both
 }
 
-func (s *survey) makesApplications() bool {
+func (s *dryRun) makesApplications() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(s.names)), func(name [2]string) bool { return name[0] != "ApplicationSet" })
 }
 
 // name returns one for the Argo CD of some roots, from where they are.
-func (s *survey) name(all []*survey) string {
+func (s *dryRun) name(all []*dryRun) string {
 	first := s.roots[0]
 	if len(s.roots) > 1 {
 		shared := len(first)
@@ -65,7 +65,7 @@ func (s *survey) name(all []*survey) string {
 		}
 		first = strings.Join(strings.Split(first, "/")[:shared], "/")
 	} else if source.IsManifest(first) {
-		shared := slices.ContainsFunc(all, func(other *survey) bool { return other != s && path.Dir(other.roots[0]) == path.Dir(first) })
+		shared := slices.ContainsFunc(all, func(other *dryRun) bool { return other != s && path.Dir(other.roots[0]) == path.Dir(first) })
 		if first = strings.TrimSuffix(first, path.Ext(first)); !shared && path.Dir(first) != "." {
 			first = path.Dir(first)
 		}
@@ -74,7 +74,7 @@ func (s *survey) name(all []*survey) string {
 	return cmp.Or(strings.Trim(strings.ReplaceAll(first, "/", "-"), "."), defaultCluster)
 }
 
-func describe(parts []*survey) string {
+func describe(parts []*dryRun) string {
 	var firsts []string
 	for _, p := range parts {
 		firsts = append(firsts, p.roots[0])
@@ -83,21 +83,21 @@ func describe(parts []*survey) string {
 }
 
 // isNearest reports whether no other Argo CD has its roots nearer to a file.
-func (s *survey) isNearest(file string, parts []*survey) bool {
-	return !slices.ContainsFunc(parts, func(other *survey) bool { return sharedFolders(other.roots[0], file) > sharedFolders(s.roots[0], file) })
+func (s *dryRun) isNearest(file string, parts []*dryRun) bool {
+	return !slices.ContainsFunc(parts, func(other *dryRun) bool { return sharedFolders(other.roots[0], file) > sharedFolders(s.roots[0], file) })
 }
 
-func (f *finder) secretsOf(p *survey, parts []*survey) []secret {
+func (f *finder) secretsOf(p *dryRun, parts []*dryRun) []secret {
 	return slices.DeleteFunc(nearestFirst(p.roots[0], f.secrets), func(one secret) bool {
-		deploys := func(s *survey) bool { return slices.ContainsFunc(s.secrets, one.isSame) }
+		deploys := func(s *dryRun) bool { return slices.ContainsFunc(s.secrets, one.isSame) }
 		return !f.given && !deploys(p) && (slices.ContainsFunc(parts, deploys) || !p.isNearest(one.from, parts))
 	})
 }
 
 // projectsOf returns the files of AppProjects that nothing deploys, and so were applied by hand.
-func (f *finder) projectsOf(p *survey, parts []*survey) []string {
+func (f *finder) projectsOf(p *dryRun, parts []*dryRun) []string {
 	return slices.DeleteFunc(withoutExamples(f.scan.projects), func(file string) bool {
-		return f.scan.named[file] || !p.isNearest(file, parts) || slices.ContainsFunc(parts, func(s *survey) bool { return s.deployed[file] })
+		return f.scan.named[file] || !p.isNearest(file, parts) || slices.ContainsFunc(parts, func(s *dryRun) bool { return s.deployed[file] })
 	})
 }
 

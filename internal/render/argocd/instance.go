@@ -62,8 +62,8 @@ func (i *instance) target(d appset.Destination) *model.Cluster {
 	return target
 }
 
-// isHome reports whether a destination is the cluster where this Argo CD runs, be that at hand or not.
-func (i *instance) isHome(d appset.Destination) bool {
+// isInCluster reports whether a destination is the cluster where this Argo CD runs, be that at hand or not.
+func (i *instance) isInCluster(d appset.Destination) bool {
 	target := i.target(d)
 	return target != nil && target == i.group.Hub || d.Name == defaultCluster && target == nil || strings.TrimRight(d.Server, "/") == bridge.InClusterServer
 }

@@ -82,7 +82,7 @@ func (o overlay) build(store *source.Store, repo *source.Repository) (manifests,
 			}
 			c.AddObject(fields, repo.Place(object.File, 0))
 			if last := &c.Objects[len(c.Objects)-1]; isDefinition(*last) {
-				last.Origin.Line = lineOf(*last, readFile(repo, object.File).Objects)
+				last.Origin.Line = lineInFile(*last, readFile(repo, object.File).Objects)
 			}
 		}
 		if refused != nil {
@@ -108,8 +108,8 @@ func nameRelease(object kustomize.Object) {
 	}
 }
 
-// lineOf returns where a built object starts among those of its file, or 0 if it has been renamed.
-func lineOf(built model.Object, written []model.Object) int {
+// lineInFile returns where a built object starts among those of its file, or 0 if it has been renamed.
+func lineInFile(built model.Object, written []model.Object) int {
 	for _, o := range written {
 		if o.Kind == built.Kind && o.Name == built.Name {
 			return o.Origin.Line

@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// recognise adds the URLs that are the checkout's too, going by the paths that Applications name in them, and reports
+// recogniseURLs adds the URLs that are the checkout's too, going by the paths that Applications name in them, and reports
 // whether it found any. Another repository may well have a folder of the same name. So once the checkout has a name,
 // only a fork of that or a URL that a cluster publishes can be another.
-func (f *finder) recognise(surveys []*survey) bool {
+func (f *finder) recogniseURLs(dryRuns []*dryRun) bool {
 	asked, usesRemote, before := map[string]map[string]bool{}, false, len(f.urls)
-	for _, s := range surveys {
+	for _, s := range dryRuns {
 		for url, paths := range s.asked {
 			if asked[url] == nil {
 				asked[url] = map[string]bool{}

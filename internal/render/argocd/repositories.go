@@ -120,8 +120,8 @@ func (r *repositories) noteLacking(gaps *model.Gaps) {
 	}
 }
 
-// A miss is why a file or folder was not found. Its text reads on from the name.
-type miss struct {
+// A notFound is why a file or folder was not found. Its text reads on from the name.
+type notFound struct {
 	cause model.Cause
 	text  string
 	// absent is set if it is plainly not there.
@@ -129,10 +129,10 @@ type miss struct {
 }
 
 // locate finds a file or folder by its path from the top of the tree, and returns its name in Repo.
-func (t *tree) locate(name string, c *inventory.Cluster) (string, *miss) {
-	outside := &miss{cause: model.Offline, text: "is outside what was given as --repo"}
+func (t *tree) locate(name string, c *inventory.Cluster) (string, *notFound) {
+	outside := &notFound{cause: model.Offline, text: "is outside what was given as --repo"}
 	if name = path.Clean(name); !fs.ValidPath(name) {
-		return "", &miss{cause: model.Fails, text: "leads out of the repository"}
+		return "", &notFound{cause: model.Fails, text: "leads out of the repository"}
 	}
 	if t.err != nil {
 		return "", t.unavailable(c)
@@ -145,33 +145,33 @@ func (t *tree) locate(name string, c *inventory.Cluster) (string, *miss) {
 	case err == nil:
 		return local, nil
 	case errors.Is(err, source.ErrNotInClone):
-		return "", &miss{cause: model.Offline, text: source.ErrNotInClone.Error()}
+		return "", &notFound{cause: model.Offline, text: source.ErrNotInClone.Error()}
 	case !errors.Is(err, fs.ErrNotExist):
-		return "", &miss{cause: model.Fails, text: fmt.Sprintf("cannot be read (%v)", errors.Unwrap(err))}
+		return "", &notFound{cause: model.Fails, text: fmt.Sprintf("cannot be read (%v)", errors.Unwrap(err))}
 	case t.Partial():
 		return "", outside
 	case c.HoldsPlaceholder(name):
-		return "", &miss{cause: model.Offline, text: "has a stand-in in its path"}
+		return "", &notFound{cause: model.Offline, text: "has a stand-in in its path"}
 	case t.otherBranch != "" && t.otherBranch != c.Annotations["addons_repo_revision"]:
-		return "", &miss{cause: model.Offline, text: "is not in this checkout, but may be at " + t.otherBranch}
+		return "", &notFound{cause: model.Offline, text: "is not in this checkout, but may be at " + t.otherBranch}
 	case !t.own:
-		return "", &miss{cause: model.Fails, absent: true, text: "is not in " + t.Repo.Dir}
+		return "", &notFound{cause: model.Fails, absent: true, text: "is not in " + t.Repo.Dir}
 	case t.Repo.Revision != "":
-		return "", &miss{cause: model.Fails, absent: true, text: "is not in the repository at " + t.Repo.Revision}
+		return "", &notFound{cause: model.Fails, absent: true, text: "is not in the repository at " + t.Repo.Revision}
 	}
-	return "", &miss{cause: model.Fails, absent: true, text: "is not in the repository"}
+	return "", &notFound{cause: model.Fails, absent: true, text: "is not in the repository"}
 }
 
-func (t *tree) unavailable(c *inventory.Cluster) *miss {
+func (t *tree) unavailable(c *inventory.Cluster) *notFound {
 	switch {
 	case t.own:
-		return &miss{cause: model.Offline, text: fmt.Sprintf("is at a revision that cannot be read: %v", t.err)}
+		return &notFound{cause: model.Offline, text: fmt.Sprintf("is at a revision that cannot be read: %v", t.err)}
 	case errors.Is(t.err, source.ErrNoRevision):
-		return &miss{cause: model.Fails, text: fmt.Sprintf("is in %s, which has %v; correct targetRevision", t.url, source.ErrNoRevision)}
+		return &notFound{cause: model.Fails, text: fmt.Sprintf("is in %s, which has %v; correct targetRevision", t.url, source.ErrNoRevision)}
 	case c.RootRepo().URL == "" && !c.FromSecret:
-		return &miss{cause: model.Offline, text: fmt.Sprintf("is in %s, which is taken for another repository until gitops.repos.addons names it", t.url)}
+		return &notFound{cause: model.Offline, text: fmt.Sprintf("is in %s, which is taken for another repository until gitops.repos.addons names it", t.url)}
 	case errors.Is(t.err, source.ErrBadURL):
-		return &miss{cause: model.Offline, text: fmt.Sprintf("is in another repository, and %q %v", t.url, t.err)}
+		return &notFound{cause: model.Offline, text: fmt.Sprintf("is in another repository, and %q %v", t.url, t.err)}
 	}
-	return &miss{cause: model.NotFetched, text: fmt.Sprintf("is in another repository, %s, which %v", t.url, t.err)}
+	return &notFound{cause: model.NotFetched, text: fmt.Sprintf("is in another repository, %s, which %v", t.url, t.err)}
 }

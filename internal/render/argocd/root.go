@@ -33,7 +33,7 @@ func Load(l source.Layout) *Root {
 	synced.walk(l.Repo, l.Root, &r.manifests, skip, func(name string) {
 		m := readFile(l.Repo, name)
 		if l.Fit == source.Missing {
-			m = m.argoCDsOwn()
+			m = m.onlyArgoCDObjects()
 		}
 		r.add(m)
 	})
@@ -43,8 +43,8 @@ func Load(l source.Layout) *Root {
 	return r
 }
 
-// argoCDsOwn leaves out what may be some Application's to deploy, or no manifest at all.
-func (m manifests) argoCDsOwn() manifests {
+// onlyArgoCDObjects leaves out what may be some Application's to deploy, or no manifest at all.
+func (m manifests) onlyArgoCDObjects() manifests {
 	own := manifests{definitions: m.definitions}
 	own.Objects = slices.DeleteFunc(slices.Clone(m.Objects), func(o model.Object) bool { return !isDefinition(o) && !isProject(o) && !isMisspelt(o) })
 	own.Unread = slices.DeleteFunc(slices.Clone(m.Unread), func(u model.Unread) bool { return u.Step != model.ReadManifest })

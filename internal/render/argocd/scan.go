@@ -22,18 +22,18 @@ import (
 // A scan is what a repository has of Argo CD's, before anything is rendered.
 type scan struct {
 	repo *source.Repository
-	// defining are the files that have Applications or ApplicationSets, projects those with only AppProjects, and charts
+	// definitionFiles are the files that have Applications or ApplicationSets, projects those with only AppProjects, and charts
 	// the folders whose templates have the former.
-	defining, projects, charts []string
-	secrets                    []secret
-	folders                    []string
+	definitionFiles, projects, charts []string
+	secrets                           []secret
+	folders                           []string
 	// resources has what each overlay is built from, and named all that any overlay names, its patches too.
 	resources map[string][]string
 	named     map[string]bool
-	// unbuildable are the components. inflating are the overlays that have charts, and the charts that may make cluster Secrets.
-	unbuildable, inflating map[string]bool
-	// inflated has the names of each overlay's charts.
-	inflated map[string][]string
+	// isComponent marks Kustomize's components. mayMakeSecrets marks the overlays that have charts, and the charts that may make cluster Secrets.
+	isComponent, mayMakeSecrets map[string]bool
+	// helmCharts has the names of each overlay's charts.
+	helmCharts map[string][]string
 }
 
 // A secret is a cluster Secret, and the file or folder of the repository that it comes from.
@@ -51,7 +51,7 @@ var (
 )
 
 func scanRepository(repo *source.Repository) *scan {
-	s := &scan{repo: repo, resources: map[string][]string{}, named: map[string]bool{}, unbuildable: map[string]bool{}, inflating: map[string]bool{}, inflated: map[string][]string{}}
+	s := &scan{repo: repo, resources: map[string][]string{}, named: map[string]bool{}, isComponent: map[string]bool{}, mayMakeSecrets: map[string]bool{}, helmCharts: map[string][]string{}}
 	_ = fs.WalkDir(repo.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -74,7 +74,7 @@ func (s *scan) scanTemplates(folder string) {
 	_ = fs.WalkDir(s.repo.FS, folder, func(name string, _ fs.DirEntry, _ error) error {
 		content, _ := fs.ReadFile(s.repo.FS, name) // It may be a folder.
 		chart := path.Dir(folder)
-		s.inflating[chart] = s.inflating[chart] || bytes.Contains(content, []byte(bridge.SecretTypeLabel))
+		s.mayMakeSecrets[chart] = s.mayMakeSecrets[chart] || bytes.Contains(content, []byte(bridge.SecretTypeLabel))
 		if definitionKind.Match(content) && bytes.Contains(content, []byte("argoproj.io/")) && !slices.Contains(s.charts, chart) {
 			s.charts = append(s.charts, chart)
 		}
@@ -107,16 +107,16 @@ func (s *scan) scanFile(name string) {
 	m := readFile(s.repo, name)
 	s.secrets = append(s.secrets, secretsIn(m.Objects, name)...)
 	switch {
-	case slices.ContainsFunc(m.Objects, isFilledInFirst):
+	case slices.ContainsFunc(m.Objects, isUnexpandedTemplate):
 	case len(m.definitions) > 0 || m.lacksDefinitions() || slices.ContainsFunc(m.Objects, isMisspelt):
-		s.defining = append(s.defining, name)
+		s.definitionFiles = append(s.definitionFiles, name)
 	case slices.ContainsFunc(m.Objects, isProject):
 		s.projects = append(s.projects, name)
 	}
 }
 
-// isFilledInFirst reports an Application that is a template of Terraform's, envsubst's or Backstage's.
-func isFilledInFirst(o model.Object) bool {
+// isUnexpandedTemplate reports an Application that is a template of Terraform's, envsubst's or Backstage's.
+func isUnexpandedTemplate(o model.Object) bool {
 	var object struct {
 		Spec struct {
 			Project     string
@@ -139,9 +139,9 @@ func (s *scan) scanKustomization(folder string, content []byte) {
 	}
 	var all any
 	_, _ = yamldoc.First(content, &k), yamldoc.First(content, &all) // Building it says what is wrong.
-	s.resources[folder], s.unbuildable[folder], s.inflating[folder] = nil, k.Kind == "Component", len(k.HelmCharts) > 0
+	s.resources[folder], s.isComponent[folder], s.mayMakeSecrets[folder] = nil, k.Kind == "Component", len(k.HelmCharts) > 0
 	for _, c := range k.HelmCharts {
-		s.inflated[folder] = append(s.inflated[folder], c.Name)
+		s.helmCharts[folder] = append(s.helmCharts[folder], c.Name)
 	}
 	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components) {
 		s.resources[folder] = append(s.resources[folder], path.Join(folder, name))
@@ -166,16 +166,16 @@ func (s *scan) builtFrom(folder string) map[string]bool {
 	return found
 }
 
-// definingIn returns the files with Applications or ApplicationSets that an overlay is built from.
-func (s *scan) definingIn(folder string) []string {
+// definitionFilesOf returns the files with Applications or ApplicationSets that an overlay is built from.
+func (s *scan) definitionFilesOf(folder string) []string {
 	from := s.builtFrom(folder)
-	return slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return !from[name] })
+	return slices.DeleteFunc(slices.Clone(s.definitionFiles), func(name string) bool { return !from[name] })
 }
 
 // inflatesApplications reports whether an overlay is built from a chart that makes Applications.
 func (s *scan) inflatesApplications(folder string) bool {
 	for from := range s.builtFrom(folder) {
-		for _, name := range s.inflated[from] {
+		for _, name := range s.helmCharts[from] {
 			if chartOfApplications.MatchString(name) || slices.ContainsFunc(s.charts, func(chart string) bool { return path.Base(chart) == name }) {
 				return true
 			}
@@ -184,11 +184,11 @@ func (s *scan) inflatesApplications(folder string) bool {
 	return false
 }
 
-// matters reports whether building an overlay could tell anything of the roots or the clusters.
-func (s *scan) matters(folder string) bool {
+// affectsDiscovery reports whether building an overlay could tell anything of the roots or the clusters.
+func (s *scan) affectsDiscovery(folder string) bool {
 	from := s.builtFrom(folder)
 	for name := range from {
-		if s.inflating[name] || slices.Contains(s.defining, name) {
+		if s.mayMakeSecrets[name] || slices.Contains(s.definitionFiles, name) {
 			return true
 		}
 	}
@@ -198,9 +198,9 @@ func (s *scan) matters(folder string) bool {
 // candidates returns all that could have been applied by hand. A chart is one only if nothing else is, since it seldom
 // works with no values, and nor is an example.
 func (s *scan) candidates() []string {
-	found := slices.DeleteFunc(slices.Clone(s.defining), func(name string) bool { return s.named[name] })
+	found := slices.DeleteFunc(slices.Clone(s.definitionFiles), func(name string) bool { return s.named[name] })
 	for _, folder := range slices.Sorted(maps.Keys(s.resources)) {
-		if !s.named[folder] && !s.unbuildable[folder] && (len(s.definingIn(folder)) > 0 || s.inflatesApplications(folder)) {
+		if !s.named[folder] && !s.isComponent[folder] && (len(s.definitionFilesOf(folder)) > 0 || s.inflatesApplications(folder)) {
 			found = append(found, folder)
 		}
 	}

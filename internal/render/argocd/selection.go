@@ -19,7 +19,7 @@ type selection struct {
 	off bool
 }
 
-func newSelection(match appset.Match, unsure bool) selection {
+func newSelection(match appset.Match, mayMakeMore bool) selection {
 	s := selection{matched: match.Matched}
 	var unmet []string
 	for _, r := range match.Requirements {
@@ -35,7 +35,7 @@ func newSelection(match appset.Match, unsure bool) selection {
 	case match.Matched:
 	case len(unmet) > 0:
 		s.reason = strings.Join(unmet, "; ")
-	case unsure:
+	case mayMakeMore:
 		s.reason = "it could not be rendered"
 	default:
 		s.reason = "its generators give nothing for this cluster"

@@ -19,7 +19,7 @@ type location struct {
 }
 
 func (a *application) open(s *sourceSpec) *tree {
-	return a.engine.repos.open(address{s.RepoURL, s.TargetRevision, a.link.base})
+	return a.engine.repos.open(address{s.RepoURL, s.TargetRevision, a.appNode.base})
 }
 
 // readSource reads one source of an Application, and notes what it deploys. What makes the source itself invalid is left
@@ -52,10 +52,10 @@ func (a *application) readSource(s *sourceSpec) model.Source {
 // readFolder renders a source's folder with the tool that Argo CD would choose.
 func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 	at, place := location{tree: a.open(s)}, a.at(s.field+".path")
-	a.engine.survey.notePath(at.tree, s.Path, true)
-	var missing *miss
+	a.engine.dryRun.notePath(at.tree, s.Path, true)
+	var missing *notFound
 	if at.folder, missing = at.locate(s.Path, a.Owner.Cluster); missing == nil && !at.Repo.HasFolder(at.folder) {
-		missing = &miss{cause: model.Fails, text: "is a file; name its folder, and the file in directory.include"}
+		missing = &notFound{cause: model.Fails, text: "is a file; name its folder, and the file in directory.include"}
 	}
 	if missing != nil {
 		a.noteMissingFolder(s, missing, place)
@@ -64,7 +64,7 @@ func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 		}
 		return nil
 	}
-	a.engine.survey.noteFolder(at)
+	a.engine.dryRun.noteFolder(at)
 	s, err := s.overridden(at.Repo, at.folder, a.instanceName())
 	named := s.hasHelm() || s.hasKustomize() || s.hasDirectory()
 	isOverlay := s.hasKustomize() || !named && kustomize.Has(at.Repo.FS, at.folder)
@@ -75,7 +75,7 @@ func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 		a.noteIncomplete(model.ReadSource, model.Offline, place, "the folder %s is rendered by a plugin", s.Path)
 	case !isOverlay && (s.hasHelm() || !named && at.Repo.IsChart(at.folder)):
 		return a.installChart(s, &at)
-	case a.Broken, isOverlay && a.engine.survey.skips(at):
+	case a.Broken, isOverlay && a.engine.dryRun.skips(at):
 	case isOverlay:
 		a.buildOverlay(s, at)
 	default:
@@ -84,7 +84,7 @@ func (a *application) readFolder(s *sourceSpec) []model.ValueFile {
 	return nil
 }
 
-func (a *application) noteMissingFolder(s *sourceSpec, missing *miss, place origin.Place) {
+func (a *application) noteMissingFolder(s *sourceSpec, missing *notFound, place origin.Place) {
 	switch {
 	case missing.absent && a.spec.SyncPolicy.Automated.AllowEmpty:
 		a.noteIncomplete(model.ReadSource, model.Suspect, place, "the folder %s %s; add it, with a .keep file if it is to be empty", s.Path, missing.text)
@@ -107,7 +107,7 @@ func (a *application) readDirectory(s *sourceSpec, at location) {
 func (a *application) addDefinitions(m manifests) {
 	a.Unread, a.definitions = append(a.Unread, m.Unread...), append(a.definitions, m.definitions...)
 	if m.incomplete() {
-		a.Incomplete, a.hides = true, a.hides || m.lacksDefinitions()
+		a.Incomplete, a.mayDeployMore = true, a.mayDeployMore || m.lacksDefinitions()
 	}
 }
 

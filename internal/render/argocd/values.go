@@ -79,14 +79,14 @@ func (v *values) read() {
 	}
 	for i, p := range block.FileParameters {
 		place, f := v.place(fmt.Sprintf("fileParameters[%d]", i)), v.find(p.Path, true)
-		if f.miss == nil && f.tree != nil {
+		if f.notFound == nil && f.tree != nil {
 			var err error
 			if f.content, err = fs.ReadFile(f.tree.Repo.FS, f.local); err != nil {
-				f.miss = &miss{cause: model.Fails, text: "cannot be read: " + yamldoc.Fault(err)}
+				f.notFound = &notFound{cause: model.Fails, text: "cannot be read: " + yamldoc.Fault(err)}
 			}
 		}
-		if f.miss != nil {
-			v.noteMiss(f, place, "the file")
+		if f.notFound != nil {
+			v.noteNotFound(f, place, "the file")
 			continue
 		}
 		v.layers = append(v.layers, helm.SetFile(p.Name, f.content, place))
@@ -119,13 +119,13 @@ func (v *values) note(cause model.Cause, place origin.Place, format string, args
 	v.noteUnread(model.ReadSource, cause, place, format, args...)
 }
 
-func (v *values) noteMiss(f file, place origin.Place, what string) {
-	if f.said {
+func (v *values) noteNotFound(f file, place origin.Place, what string) {
+	if f.reported {
 		v.unknown = true
 		v.Incomplete = v.Incomplete || f.tree != nil
 		return
 	}
-	v.note(f.miss.cause, place, "%s %s %s", what, f.path, f.miss.text)
+	v.note(f.notFound.cause, place, "%s %s %s", what, f.path, f.notFound.text)
 }
 
 func (v *values) readFile(entry, field string) {
@@ -137,7 +137,7 @@ func (v *values) readFile(entry, field string) {
 	}
 	f, state := v.find(entry, !optional), model.Absent
 	switch {
-	case f.miss == nil:
+	case f.notFound == nil:
 		var l helm.Layer
 		var err error
 		if state = model.Found; f.tree != nil {
@@ -157,14 +157,14 @@ func (v *values) readFile(entry, field string) {
 			}
 			v.note(model.Fails, l.Place, "Helm cannot read these values: %s", fault)
 		}
-	case !f.miss.absent:
-		if v.noteMiss(f, v.place(field), "the value file"); f.miss.cause != model.Fails {
+	case !f.notFound.absent:
+		if v.noteNotFound(f, v.place(field), "the value file"); f.notFound.cause != model.Fails {
 			state = model.Unchecked
 		}
 	case !optional && decrypted:
-		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or write secrets://? before its path", f.path, f.miss.text)
+		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or write secrets://? before its path", f.path, f.notFound.text)
 	case !optional:
-		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or set ignoreMissingValueFiles", f.path, f.miss.text)
+		v.note(model.Fails, v.place(field), "the value file %s %s; add it, or set ignoreMissingValueFiles", f.path, f.notFound.text)
 	case strings.ContainsAny(f.path, "{}"):
 		v.noteUnread(model.ReadSource, model.Suspect, v.place(field), "the value file %s has braces in its path, so it is never found; correct the placeholder", f.path)
 	}
@@ -178,9 +178,9 @@ type file struct {
 	tree    *tree
 	local   string
 	content []byte
-	// miss is why it was not found, and said is set if another gap says as much.
-	miss *miss
-	said bool
+	// notFound is why it was not found, and reported is set if another gap says as much.
+	notFound *notFound
+	reported bool
 }
 
 // find resolves an entry of valueFiles or fileParameters as Argo CD does.
@@ -188,7 +188,7 @@ func (v *values) find(entry string, required bool) file {
 	name := v.expand(v.source, entry)
 	ref, rest, _ := strings.Cut(entry, "/")
 	offline := func(text string) file {
-		return file{path: redact.URLs(entry), miss: &miss{cause: model.Offline, text: text}}
+		return file{path: redact.URLs(entry), notFound: &notFound{cause: model.Offline, text: text}}
 	}
 	switch scheme, _, isURL := strings.Cut(name, "://"); {
 	case isURL && (scheme == "http" || scheme == "https"):
@@ -208,7 +208,7 @@ func (v *values) find(entry string, required bool) file {
 		name = path.Join(v.source.Path, name)
 	}
 	f := v.findIn(v.at.tree, name, required)
-	f.said = f.miss != nil && (f.said || v.at.folder == "" && !f.miss.absent)
+	f.reported = f.notFound != nil && (f.reported || v.at.folder == "" && !f.notFound.absent)
 	return f
 }
 
@@ -225,23 +225,23 @@ func (v *values) findByRef(ref, name string, required bool) file {
 	default:
 		return v.findIn(v.open(v.spec.sources[i]), name, required)
 	}
-	return file{path: ref + "/" + name, miss: &miss{cause: model.Fails, text: fmt.Sprintf("starts with %s, but %s", ref, problem)}}
+	return file{path: ref + "/" + name, notFound: &notFound{cause: model.Fails, text: fmt.Sprintf("starts with %s, but %s", ref, problem)}}
 }
 
 func (v *values) findIn(t *tree, name string, required bool) file {
-	v.engine.survey.notePath(t, name, required)
+	v.engine.dryRun.notePath(t, name, required)
 	f := file{path: name, tree: t}
-	f.local, f.miss = t.locate(name, v.Owner.Cluster)
-	f.said = f.miss != nil && f.miss.cause != model.Fails && v.engine.root.Partial()
+	f.local, f.notFound = t.locate(name, v.Owner.Cluster)
+	f.reported = f.notFound != nil && f.notFound.cause != model.Fails && v.engine.root.Partial()
 	return f
 }
 
 func (v *values) findInChart(name string) file {
 	f, found := file{path: name}, false
 	if v.chart == nil {
-		f.miss, f.said = &miss{cause: model.Offline}, true
+		f.notFound, f.reported = &notFound{cause: model.Offline}, true
 	} else if f.content, found = v.chart.File(name); !found {
-		f.miss = &miss{cause: model.Fails, absent: true, text: "is not in the chart " + cmp.Or(v.source.Chart, v.chart.Name())}
+		f.notFound = &notFound{cause: model.Fails, absent: true, text: "is not in the chart " + cmp.Or(v.source.Chart, v.chart.Name())}
 	}
 	return f
 }

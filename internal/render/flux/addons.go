@@ -42,7 +42,7 @@ func (e *Engine) finishAddons(usage *valuefiles.Usage) {
 			usage.Unsure = true
 			return
 		}
-		selection.Open = selection.Open || u.hidesUnits()
+		selection.Open = selection.Open || u.mayApplyMore()
 	}
 	e.Selection = selection
 }

@@ -48,16 +48,16 @@ type unit struct {
 	// remote is set if its kubeConfig sends its objects away from the cluster where Flux runs.
 	remote    bool
 	dependsOn []ref
-	// lacks are the sources that nothing applies.
-	lacks []ref
-	// makesMore is set if its objects make others in a way that is not followed.
-	makesMore bool
+	// absentSources are the sources that nothing applies.
+	absentSources []ref
+	// hasGenerators is set if its objects make others in a way that is not followed.
+	hasGenerators bool
 	variableUses
 }
 
-// hidesUnits reports whether it may apply sources and units that were not seen.
-func (u *unit) hidesUnits() bool {
-	return u.makesMore || u.Kind != model.HelmRelease && !u.remote && !u.Rendered()
+// mayApplyMore reports whether it may apply sources and units that were not seen.
+func (u *unit) mayApplyMore() bool {
+	return u.hasGenerators || u.Kind != model.HelmRelease && !u.remote && !u.Rendered()
 }
 
 // converge returns the pass after which nothing would change.
@@ -146,7 +146,7 @@ func (p *pass) record(u *unit, o Object, follow bool) {
 	case u.remote:
 		return
 	case o.group() == operatorGroup && o.GetKind() == "ResourceSet":
-		u.makesMore = true
+		u.hasGenerators = true
 		u.NoteUnread(model.ReadManifest, model.Offline, o.place, "what the ResourceSet %s makes, since its templates are not expanded", o.GetName())
 	case o.isFluxs() && o.GetKind() == artifactGenerator:
 		p.recordGenerator(u, o)

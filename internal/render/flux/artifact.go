@@ -69,8 +69,8 @@ func (a *artifact) place(name string, line int) origin.Place {
 	return repo.Place(local, line)
 }
 
-// homePath returns a file's path from the top of its Git repository, and whether that is the one under check.
-func (a *artifact) homePath(name string) (string, bool) {
+// gitPath returns a file's path from the top of its Git repository, and whether that is the one under check.
+func (a *artifact) gitPath(name string) (string, bool) {
 	a, name = a.original(name)
 	return path.Join(a.git.top, name), a.local
 }

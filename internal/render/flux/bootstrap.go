@@ -20,33 +20,34 @@ const (
 // A root is what a cluster is given first: a Kustomization or, for files that are applied by hand, a model.Root.
 type root struct {
 	Object
-	// appliesItself is set if the folder that it builds may redefine it. madeUp is set if it is written nowhere.
-	appliesItself, madeUp bool
+	// appliesItself is set if the folder that it builds may redefine it. synthetic is set if it is written nowhere.
+	appliesItself, synthetic bool
 }
 
 // A bootstrap is how Flux was started on a cluster that is no stack.
 type bootstrap struct {
 	root root
-	// top is the folder that its paths start from. lost is set if none of them leads anywhere from any.
-	top  string
-	lost bool
-	// home has the sources that are this repository, and given those of them that are written somewhere.
-	home  []ref
-	given []Object
-	// guessed are those of home that only their paths speak for.
+	// top is the folder that its paths start from. topNotFound is set if none of them leads anywhere from any.
+	top         string
+	topNotFound bool
+	// ownSources has the sources that are this repository, and given those of them that are written somewhere.
+	ownSources []ref
+	given      []Object
+	// guessed are those of ownSources that only their paths speak for.
 	guessed []ref
 }
 
-func byHand(repo *source.Repository, name string) root {
-	return root{madeUp: true, Object: newObject("", ref{model.Root, bootstrapName, strings.ReplaceAll(cmp.Or(strings.Trim(name, "."), "root"), "/", "-")},
+// manualRoot returns the root for a file or a folder that was applied by hand.
+func manualRoot(repo *source.Repository, name string) root {
+	return root{synthetic: true, Object: newObject("", ref{model.Root, bootstrapName, strings.ReplaceAll(cmp.Or(strings.Trim(name, "."), "root"), "/", "-")},
 		target{Path: name}, repo.Place(name, 0))}
 }
 
 // bootstrapOf works out the root that a file or a folder stands for.
 func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
-	s := surveyOf(repo, name)
-	b.top, b.lost = findTop(repo, name, s)
-	relative := inside(strings.TrimPrefix(name+"/", b.top+"/"))
+	s := scanOf(repo, name)
+	b.top, b.topNotFound = findTop(repo, name, s)
+	relative := cleanPath(strings.TrimPrefix(name+"/", b.top+"/"))
 	syncFile := slices.IndexFunc(s.bootstrapped, func(file string) bool { return path.Dir(path.Dir(file)) == name })
 	own := slices.IndexFunc(s.kustomizations, func(k writtenKustomization) bool { return syncFile >= 0 && k.File == s.bootstrapped[syncFile] })
 	if own < 0 {
@@ -66,16 +67,16 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 		if synced, ok := operatorBootstrap(repo, name); ok {
 			return synced
 		}
-		if own, given := builtOwn(repo, name); own != nil {
+		if own, given := selfSyncing(repo, name); own != nil {
 			b = bootstrap{top: ".", given: given}
 			b.useRoot(*own)
 			return b
 		}
-		b.root = byHand(repo, name)
-		b.guessHome(repo, s)
+		b.root = manualRoot(repo, name)
+		b.guessOwnSources(repo, s)
 	}
 	for _, o := range s.repositories {
-		if slices.Contains(b.home, o.ref()) {
+		if slices.Contains(b.ownSources, o.ref()) {
 			b.given = append(b.given, o)
 		}
 	}
@@ -84,13 +85,13 @@ func bootstrapOf(repo *source.Repository, name string) (b bootstrap) {
 
 // useRoot starts from a Kustomization that syncs its own folder.
 func (b *bootstrap) useRoot(k Object) {
-	b.home, b.root = []ref{targetOf(k).SourceRef}, root{Object: k, appliesItself: true}
+	b.ownSources, b.root = []ref{targetOf(k).SourceRef}, root{Object: k, appliesItself: true}
 }
 
 // assumeRoot starts from the Kustomization that flux bootstrap or the Flux Operator would make for a folder.
 func (b *bootstrap) assumeRoot(from ref, folder string, place origin.Place) {
 	spec := map[string]any{"interval": "10m", "prune": true, "path": "./" + folder, "sourceRef": ref{Kind: from.Kind, Name: from.Name}}
-	b.home, b.root = []ref{from}, root{newObject(kustomizationAPI, ref{model.Kustomization, from.Namespace, from.Name}, spec, place), true, true}
+	b.ownSources, b.root = []ref{from}, root{newObject(kustomizationAPI, ref{model.Kustomization, from.Namespace, from.Name}, spec, place), true, true}
 }
 
 // builtObjects returns what kubectl would apply of a file or a folder.
@@ -103,8 +104,8 @@ func builtObjects(repo *source.Repository, name string) (objects []Object) {
 	return objects
 }
 
-// builtOwn returns the Kustomization by which an overlay syncs itself, if it builds one, and that one's source.
-func builtOwn(repo *source.Repository, folder string) (own *Object, from []Object) {
+// selfSyncing returns the Kustomization by which an overlay syncs itself, if it builds one, and that one's source.
+func selfSyncing(repo *source.Repository, folder string) (own *Object, from []Object) {
 	if folder == "." || !kustomize.Has(repo.FS, folder) {
 		return nil, nil
 	}
@@ -121,11 +122,11 @@ func builtOwn(repo *source.Repository, folder string) (own *Object, from []Objec
 
 // operatorBootstrap returns that of the FluxInstance that syncs a folder, if one does.
 func operatorBootstrap(repo *source.Repository, name string) (b bootstrap, found bool) {
-	for _, i := range surveyOf(repo, ".").instances {
+	for _, i := range scanOf(repo, ".").instances {
 		if folder, top, ok := i.folder(repo); ok && folder == name {
 			from := ref{cmp.Or(i.Kind, gitRepository), i.namespace, cmp.Or(i.Name, i.namespace)}
 			b = bootstrap{top: top, given: []Object{newObject(sourceAPI, from, sourceSpec{URL: i.URL, Ref: reference{Name: i.Ref}}, i.place)}}
-			b.assumeRoot(from, inside(i.Path), i.place)
+			b.assumeRoot(from, cleanPath(i.Path), i.place)
 			return b, true
 		}
 	}
@@ -134,7 +135,7 @@ func operatorBootstrap(repo *source.Repository, name string) (b bootstrap, found
 
 // findTop returns the folder that a root's paths start from. It is not the repository's own where that holds the
 // contents of several Git repositories, or where a part of it is pushed as an OCI artifact.
-func findTop(repo *source.Repository, name string, s *survey) (top string, lost bool) {
+func findTop(repo *source.Repository, name string, s *scan) (top string, topNotFound bool) {
 	var paths []string
 	for _, k := range s.kustomizations {
 		if k.to.Path != "." && k.to.SourceRef.Kind != externalArtifact {
@@ -168,24 +169,24 @@ func isRemoteOf(repo *source.Repository, o Object, same func(a, b string) bool) 
 	return slices.ContainsFunc(repo.Remotes(), func(url string) bool { return same(url, spec.URL) })
 }
 
-// guessHome finds which sources are this repository, where no root Kustomization says so.
-func (b *bootstrap) guessHome(repo *source.Repository, s *survey) {
+// guessOwnSources finds which sources are this repository, where no root Kustomization says so.
+func (b *bootstrap) guessOwnSources(repo *source.Repository, s *scan) {
 	isFork := func(a, b string) bool {
 		return strings.EqualFold(strings.TrimSuffix(path.Base(a), ".git"), strings.TrimSuffix(path.Base(b), ".git"))
 	}
-	written := slices.Concat(s.repositories, surveyOf(repo, ".").repositories)
+	written := slices.Concat(s.repositories, scanOf(repo, ".").repositories)
 	for _, k := range s.kustomizations {
 		switch to := k.to; {
 		case to.SourceRef.Name == bootstrapName && to.SourceRef.Kind != externalArtifact:
-			b.home, b.guessed = []ref{to.SourceRef}, nil
+			b.ownSources, b.guessed = []ref{to.SourceRef}, nil
 			return
-		case to.SourceRef.Kind != gitRepository || len(b.home) > 0 || to.Path == "." || !repo.HasFolder(path.Join(b.top, to.Path)):
+		case to.SourceRef.Kind != gitRepository || len(b.ownSources) > 0 || to.Path == "." || !repo.HasFolder(path.Join(b.top, to.Path)):
 		default:
 			i := slices.IndexFunc(written, func(o Object) bool { return o.ref() == to.SourceRef })
 			if i >= 0 && isRemoteOf(repo, written[i], source.SameRepository) {
-				b.home = []ref{to.SourceRef}
+				b.ownSources = []ref{to.SourceRef}
 			} else if i < 0 || len(repo.Remotes()) == 0 || isRemoteOf(repo, written[i], isFork) {
-				b.home, b.guessed = []ref{to.SourceRef}, []ref{to.SourceRef}
+				b.ownSources, b.guessed = []ref{to.SourceRef}, []ref{to.SourceRef}
 			}
 		}
 	}

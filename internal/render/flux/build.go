@@ -125,15 +125,15 @@ func (o overlay) run(files fs.FS, store *source.Store) (_ []kustomize.Object, er
 		dir = path.Dir(o.Path)
 	}
 	if !kustomize.Has(files, dir) {
-		if options.Default, err = scan(files, dir); err != nil {
+		if options.Default, err = generateKustomization(files, dir); err != nil {
 			return nil, err
 		}
 	}
 	return kustomize.Build(files, dir, options)
 }
 
-// scan makes a kustomization of all the YAML under a folder that has none, as Flux does.
-func scan(repo fs.FS, folder string) (*types.Kustomization, error) {
+// generateKustomization makes a kustomization of all the YAML under a folder that has none, as Flux does.
+func generateKustomization(repo fs.FS, folder string) (*types.Kustomization, error) {
 	k := &types.Kustomization{Resources: []string{}}
 	return k, fs.WalkDir(repo, folder, func(name string, entry fs.DirEntry, err error) error {
 		relative := "./" + strings.TrimPrefix(name, folder+"/")

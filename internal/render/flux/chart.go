@@ -49,7 +49,7 @@ func (p *pass) chartOf(u *unit, spec releaseSpec) (chartSource, error) {
 	}
 	o, found := p.find(r)
 	if !found {
-		return chartSource{}, absent{r}
+		return chartSource{}, absentError{r}
 	}
 	if r.Kind == helmChart {
 		chart, err := specOf[chartSpec](o)
@@ -80,12 +80,12 @@ func (p *pass) chartFrom(u *unit, spec chartSpec, namespace string) (from chartS
 	}
 	if r.Kind != helmRepository {
 		from.spec = spec
-		from.artifact, from.Source, err = p.folderOf(u, r, inside(spec.Chart))
+		from.artifact, from.Source, err = p.folderOf(u, r, cleanPath(spec.Chart))
 		return from, err
 	}
 	o, found := p.find(r)
 	if !found {
-		return remoteChart("", spec), absent{r}
+		return remoteChart("", spec), absentError{r}
 	}
 	repository, err := specOf[sourceSpec](o)
 	from = remoteChart(repository.URL, spec)
@@ -100,7 +100,7 @@ func (p *pass) checkKnown(from chartSource) error {
 }
 
 func (c chartSource) load(store *source.Store) (*helm.Chart, error) {
-	switch dir := inside(c.spec.Chart); {
+	switch dir := cleanPath(c.spec.Chart); {
 	case c.artifact == nil:
 		return helm.LoadRemote(store, c.url, c.Chart, c.Revision)
 	case c.artifact.copies != nil:
@@ -115,10 +115,10 @@ func (c chartSource) load(store *source.Store) (*helm.Chart, error) {
 // of a Git repository, or of a packaged chart.
 func (c chartSource) defaults(chart *helm.Chart) (merged helm.Values, _ error) {
 	for _, name := range c.spec.ValuesFiles {
-		content, found := chart.File(inside(name))
+		content, found := chart.File(cleanPath(name))
 		if c.artifact != nil {
 			var err error
-			content, err = fs.ReadFile(c.artifact.FS, inside(name))
+			content, err = fs.ReadFile(c.artifact.FS, cleanPath(name))
 			found = err == nil
 		}
 		if !found && c.spec.IgnoreMissingValuesFiles {

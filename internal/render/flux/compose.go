@@ -49,7 +49,7 @@ type copyStep struct {
 func (p *pass) recordGenerator(u *unit, o Object) {
 	spec, _ := specOf[generatorSpec](o) // What uses an artifact reports that.
 	if spec.PathPattern != "" {
-		u.makesMore = true
+		u.hasGenerators = true
 		return
 	}
 	for _, made := range spec.Artifacts {
@@ -124,7 +124,7 @@ type composer struct {
 
 func (c *composer) run(step copyStep) error {
 	if !strings.ContainsAny(step.From, "*?[]") {
-		name, to := inside(step.From), inside(step.To)
+		name, to := cleanPath(step.From), cleanPath(step.To)
 		info, err := fs.Stat(step.source.FS, name)
 		if err != nil {
 			return fmt.Errorf("its source has no %s", name)
@@ -142,14 +142,14 @@ func (c *composer) run(step copyStep) error {
 	prefix, isContents := strings.CutSuffix(step.From, "/**")
 	base := path.Dir(step.From[:strings.IndexAny(step.From, "*?[]")+1])
 	if isContents {
-		c.copies[inside(step.To)] = cmp.Or(c.copies[inside(step.To)], folder{step.source, base})
+		c.copies[cleanPath(step.To)] = cmp.Or(c.copies[cleanPath(step.To)], folder{step.source, base})
 	}
 	for _, name := range matches {
 		relative := name
 		if isContents {
 			relative = strings.TrimPrefix(name, prefix+"/")
 		}
-		if err := c.copy(step, name, inside(path.Join(step.To, relative)), base); err != nil {
+		if err := c.copy(step, name, cleanPath(path.Join(step.To, relative)), base); err != nil {
 			return err
 		}
 	}

@@ -31,10 +31,10 @@ type Engine struct {
 	given []Object
 	// published are the variables that a stack offers.
 	published map[string]string
-	// home has the sources of the roots, which are the repository under check whatever their URLs. Any other with one of
-	// homeURLs is too.
-	home     map[ref]sourceSpec
-	homeURLs []string
+	// ownSources has the sources of the roots, which are the repository under check whatever their URLs. Any other with one of
+	// ownURLs is too.
+	ownSources map[ref]sourceSpec
+	ownURLs    []string
 
 	strictGate    string
 	oldController bool
@@ -57,7 +57,7 @@ func New(group *model.Group, c *model.Cluster, layout source.Layout, checkout *s
 func (e *Engine) useStack(stack fluxroot.Cluster) {
 	named := func(kind, name string) ref { return ref{kind, stack.Namespace, name} }
 	place := origin.Place{File: e.File}
-	e.stack, e.published, e.home = stack, stack.ConfigMapData(), map[ref]sourceSpec{}
+	e.stack, e.published, e.ownSources = stack, stack.ConfigMapData(), map[ref]sourceSpec{}
 	e.roots = []root{{Object: newObject(kustomizationAPI, named(model.Kustomization, stack.ObjectName(fluxroot.RootName)), stack.Root(), e.tree.Repo.Place(e.tree.Root, 0))}}
 
 	metadata := newObject("v1", named(configMap, stack.ObjectName(bridge.ConfigMapName)), nil, place)
@@ -67,15 +67,15 @@ func (e *Engine) useStack(stack fluxroot.Cluster) {
 		if repo, ok := strings.CutSuffix(key, "_repo_url"); ok {
 			o := newObject(sourceAPI, named(gitRepository, stack.SourceName(repo)), map[string]any{"url": url, "ref": fluxroot.GitRef(stack.Annotations[repo+"_repo_revision"])}, place)
 			if e.given = append(e.given, o); repo == bridge.AddonsRepo {
-				e.addHome(o)
+				e.addOwnSource(o)
 			}
 		}
 	}
 }
 
-func (e *Engine) addHome(o Object) {
+func (e *Engine) addOwnSource(o Object) {
 	spec, _ := specOf[sourceSpec](o) // The pass reports that.
-	e.home[o.ref()], e.homeURLs = spec, append(e.homeURLs, spec.URL)
+	e.ownSources[o.ref()], e.ownURLs = spec, append(e.ownURLs, spec.URL)
 }
 
 // NewBare returns the Flux of one of the clusters that FindClusters gave.
@@ -83,16 +83,16 @@ func NewBare(group *model.Group, c *model.Cluster, repo *source.Repository, stor
 	b := bootstrapOf(repo, c.RootPaths[0])
 	e := &Engine{
 		Cluster: c, group: group, store: store, tree: tree{source.Layout{Repo: repo, Root: "."}, b.top},
-		roots: []root{b.root}, given: b.given, published: map[string]string{}, home: map[ref]sourceSpec{},
+		roots: []root{b.root}, given: b.given, published: map[string]string{}, ownSources: map[ref]sourceSpec{},
 	}
 	for _, name := range c.RootPaths[1:] {
-		e.roots = append(e.roots, byHand(repo, name))
+		e.roots = append(e.roots, manualRoot(repo, name))
 	}
-	for _, r := range b.home {
-		e.home[r] = sourceSpec{}
+	for _, r := range b.ownSources {
+		e.ownSources[r] = sourceSpec{}
 	}
 	for _, o := range b.given {
-		e.addHome(o)
+		e.addOwnSource(o)
 	}
 	for _, r := range b.guessed {
 		c.NoteUnread(model.FindRoot, model.Assumed, b.root.place, "the %s is taken to be this repository, since the folders that it is asked for are here", r)
@@ -115,7 +115,7 @@ func (e *Engine) Render(int) {
 		e.NoteNotGiven(model.Repository, model.Offline, origin.Place{File: e.File}, "what Flux applies, which is built from the root's folder")
 		return
 	}
-	e.homeURLs = append(e.homeURLs, e.tree.Repo.Remotes()...)
+	e.ownURLs = append(e.ownURLs, e.tree.Repo.Remotes()...)
 	p := e.converge()
 	p.reportVariables()
 	p.complete()

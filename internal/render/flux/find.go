@@ -21,22 +21,22 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	if repo.Dir == "" {
 		return nil, given, nil
 	}
-	var synced, byHand, plain []string
+	var synced, manual, plain []string
 	if len(given) == 0 {
 		if synced = withOverlays(repo, syncedFolders(repo, ".")); len(synced) == 0 {
-			files := slices.Clone(surveyOf(repo, ".").mistyped)
-			for _, k := range surveyOf(repo, ".").kustomizations {
+			files := slices.Clone(scanOf(repo, ".").mistyped)
+			for _, k := range scanOf(repo, ".").kustomizations {
 				files = append(files, k.File)
 			}
 			synced = outermostFolders(repo, files)
 		}
 	}
 	for _, name := range given {
-		switch folders, s := syncedFolders(repo, name), surveyOf(repo, name); {
+		switch folders, s := syncedFolders(repo, name), scanOf(repo, name); {
 		case len(folders) > 0:
 			synced = append(synced, folders...)
 		case len(s.kustomizations)+len(s.mistyped) > 0, !s.hasArgoCD && (len(s.releaseFiles)+len(s.repositories) > 0 || kustomize.Has(repo.FS, name) && len(unitsOf(repo, name)) > 0):
-			byHand = append(byHand, name)
+			manual = append(manual, name)
 		case s.hasArgoCD:
 			others = append(others, name)
 		default:
@@ -44,7 +44,7 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 		}
 	}
 	synced = slices.Compact(slices.Sorted(slices.Values(synced)))
-	groups := groupRoots(repo, synced, slices.DeleteFunc(byHand, func(name string) bool {
+	groups := groupRoots(repo, synced, slices.DeleteFunc(manual, func(name string) bool {
 		return slices.ContainsFunc(synced, func(folder string) bool { return folder != "." && isUnder(name, folder) })
 	}))
 	if len(groups) == 0 {
@@ -52,7 +52,7 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 	}
 	for i, name := range clusterNames(groups) {
 		b := bootstrapOf(repo, groups[i][0])
-		if top := repo.CheckoutTop(); b.lost && !repo.IsCheckout && top != "" {
+		if top := repo.CheckoutTop(); b.topNotFound && !repo.IsCheckout && top != "" {
 			return nil, nil, fmt.Errorf("the paths of Flux's Kustomizations start from the top of the Git repository, and %s is only a part of it; "+
 				"run with --repo %s, and choose a cluster with --root", repo.Dir, top)
 		}
@@ -67,13 +67,13 @@ func FindClusters(repo *source.Repository, given []string) (clusters []*inventor
 
 // syncedFolders returns those that flux bootstrap or the Flux Operator syncs, as far as a path has to do with them.
 func syncedFolders(repo *source.Repository, under string) (folders []string) {
-	for _, file := range surveyOf(repo, under).bootstrapped {
+	for _, file := range scanOf(repo, under).bootstrapped {
 		folders = append(folders, path.Dir(path.Dir(file)))
 	}
 	if len(folders) > 0 && under != "." {
 		return folders
 	}
-	for _, i := range slices.Concat(surveyOf(repo, ".").instances, surveyOf(repo, under).instances) {
+	for _, i := range slices.Concat(scanOf(repo, ".").instances, scanOf(repo, under).instances) {
 		if folder, _, found := i.folder(repo); found && (isUnder(folder, under) || i.file == under) {
 			folders = append(folders, folder)
 		}
@@ -84,7 +84,7 @@ func syncedFolders(repo *source.Repository, under string) (folders []string) {
 // withOverlays adds the overlays that take Flux's own Kustomization from a base and point it at themselves. That base is
 // then no cluster.
 func withOverlays(repo *source.Repository, synced []string) []string {
-	s := surveyOf(repo, ".")
+	s := scanOf(repo, ".")
 	for _, k := range s.kustomizations {
 		if k.GetName() != bootstrapName {
 			continue
@@ -98,7 +98,7 @@ func withOverlays(repo *source.Repository, synced []string) []string {
 			if len(s.listedBy[name]) > 0 || isUnder(k.File, name) {
 				continue
 			}
-			if own, _ := builtOwn(repo, name); own != nil {
+			if own, _ := selfSyncing(repo, name); own != nil {
 				synced = append(slices.DeleteFunc(synced, func(base string) bool { return isUnder(k.File, base) && k.to.Path != base }), name)
 			}
 		}
@@ -111,12 +111,12 @@ func FindReleases(repo *source.Repository) []string {
 	if repo.Dir == "" {
 		return nil
 	}
-	return outermostFolders(repo, surveyOf(repo, ".").releaseFiles)
+	return outermostFolders(repo, scanOf(repo, ".").releaseFiles)
 }
 
 // outermostFolders returns the folders that lead to some files, and that nothing leads to in turn.
 func outermostFolders(repo *source.Repository, files []string) []string {
-	s := surveyOf(repo, ".")
+	s := scanOf(repo, ".")
 	builders := map[string][]string{}
 	for _, k := range s.kustomizations {
 		if to := k.to.Path; to != "." {
@@ -159,7 +159,7 @@ func clusterFolder(repo *source.Repository, name string) string {
 	}
 	for _, folder := range ancestors(name) {
 		isHere := func(k writtenKustomization) bool { return path.Dir(k.File) == folder }
-		if path.Base(path.Dir(folder)) == "clusters" && slices.ContainsFunc(surveyOf(repo, folder).kustomizations, isHere) {
+		if path.Base(path.Dir(folder)) == "clusters" && slices.ContainsFunc(scanOf(repo, folder).kustomizations, isHere) {
 			return folder
 		}
 	}
@@ -171,7 +171,7 @@ func unitsOf(repo *source.Repository, name string) map[ref]bool {
 	type unitsKey string
 	return memo.Get(&repo.Cache, unitsKey(name), func() map[ref]bool {
 		units := map[ref]bool{}
-		for _, k := range surveyOf(repo, name).kustomizations {
+		for _, k := range scanOf(repo, name).kustomizations {
 			units[k.ref()] = true
 		}
 		for _, o := range builtObjects(repo, name) {
@@ -185,11 +185,11 @@ func unitsOf(repo *source.Repository, name string) map[ref]bool {
 
 // groupRoots returns the roots of each cluster. One that was applied by hand joins the first cluster that has no unit of
 // the same name, but two folders in clusters are never one.
-func groupRoots(repo *source.Repository, synced, byHand []string) (groups [][]string) {
+func groupRoots(repo *source.Repository, synced, manual []string) (groups [][]string) {
 	for _, folder := range synced {
 		groups = append(groups, []string{folder})
 	}
-	for _, name := range byHand {
+	for _, name := range manual {
 		clashes := func(other string) bool {
 			if path.Dir(other) == path.Dir(name) && path.Base(path.Dir(name)) == "clusters" && repo.HasFolder(name) {
 				return true

@@ -25,16 +25,16 @@ func offlinef(format string, args ...any) error {
 	return gap{model.Offline, fmt.Sprintf(format, args...)}
 }
 
-// An absent error is for an object that nothing was seen to apply. What that means is known only once all has been read.
-type absent struct{ ref }
+// An absentError is for an object that nothing was seen to apply. What that means is known only once all has been read.
+type absentError struct{ ref }
 
-func (a absent) Error() string { return a.String() + " is applied by nothing that was read" }
+func (a absentError) Error() string { return a.String() + " is applied by nothing that was read" }
 
 // fail notes why a unit's objects are not known.
 func (p *pass) fail(u *unit, step model.Step, err error) {
 	u.Incomplete = true
-	if missing, ok := errors.AsType[absent](err); ok {
-		u.lacks = append(u.lacks, missing.ref)
+	if missing, ok := errors.AsType[absentError](err); ok {
+		u.absentSources = append(u.absentSources, missing.ref)
 		return
 	}
 	g := gap{model.Fails, err.Error()}
@@ -45,7 +45,7 @@ func (p *pass) fail(u *unit, step model.Step, err error) {
 // reportAbsent notes the sources that units lack.
 func (p *pass) reportAbsent() {
 	for _, u := range p.units {
-		for _, r := range u.lacks {
+		for _, r := range u.absentSources {
 			why := p.explainAbsent(r)
 			u.NoteUnread(model.ReadSource, why.cause, u.Place, "nothing in Git applies its source, the %s; %s", r, why.reason)
 		}
@@ -62,7 +62,7 @@ func (p *pass) diagnoseAbsent(r ref) gap {
 	case p.holdsPlaceholder(r):
 		return gap{model.Offline, "its name holds a variable that cannot be known"}
 	// One that waits for a source itself cannot be what brings it.
-	case slices.ContainsFunc(p.units, func(u *unit) bool { return u.hidesUnits() && !slices.Contains(u.lacks, r) }):
+	case slices.ContainsFunc(p.units, func(u *unit) bool { return u.mayApplyMore() && !slices.Contains(u.absentSources, r) }):
 		return gap{model.Offline, "it may come from what was not read"}
 	}
 	var names, namespaces []string

@@ -26,8 +26,8 @@ type folder struct {
 	path     string
 }
 
-// inside returns a path as Flux joins it to the top of an artifact, which it cannot leave.
-func inside(name string) string { return cmp.Or(strings.TrimPrefix(path.Clean("/"+name), "/"), ".") }
+// cleanPath returns a path as Flux joins it to the top of an artifact, which it cannot leave.
+func cleanPath(name string) string { return cmp.Or(strings.TrimPrefix(path.Clean("/"+name), "/"), ".") }
 
 // kustomization builds a Kustomization, and records what it applies.
 func (p *pass) kustomization(u *unit) {
@@ -40,7 +40,7 @@ func (p *pass) kustomization(u *unit) {
 	if u.Broken {
 		return
 	}
-	layers.Path = inside(layers.Path)
+	layers.Path = cleanPath(layers.Path)
 	from, described := wholeArtifact(p.tree.Repo), model.Source{Path: layers.Path, Local: true}
 	var err error
 	if layers.MayBeFile = u.Kind == model.Root; !layers.MayBeFile {
@@ -60,8 +60,8 @@ func (p *pass) kustomization(u *unit) {
 	})
 	built, err := from.build(layers, p.store)
 	for _, name := range built.opened {
-		if home, ok := from.homePath(name); ok {
-			p.opened[home] = true
+		if ownSources, ok := from.gitPath(name); ok {
+			p.opened[ownSources] = true
 		}
 	}
 	switch {
@@ -89,7 +89,7 @@ func (p *pass) applyBuilt(u *unit, spec kustomizationSpec, built *build) {
 	}
 	u.files, u.unknown = built, map[string][]string{}
 	// A root that is written nowhere may well have been given a key.
-	decrypts := spec.Decryption != nil || u.root != nil && u.root.madeUp && u.root.Unstructured == u.definition.Unstructured
+	decrypts := spec.Decryption != nil || u.root != nil && u.root.synthetic && u.root.Unstructured == u.definition.Unstructured
 	for _, item := range built.items {
 		if item.encrypted && item.GetKind() == secret && !decrypts && !strings.EqualFold(item.GetAnnotations()[kustomizeGroup+"/decrypt"], "disabled") {
 			u.NoteUnread(model.BuildOverlay, model.Fails, item.place,

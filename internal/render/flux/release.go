@@ -95,7 +95,7 @@ func (p *pass) followRelease(u *unit) {
 		return
 	}
 	contents, err := helm.Render(r.Release)
-	u.makesMore = err != nil
+	u.hasGenerators = err != nil
 	for _, made := range contents.Objects {
 		if parsed, err := parse([]byte(made.JSON.Value())); err == nil && !made.Hook {
 			p.record(u, Object{Unstructured: parsed, place: made.Origin}, true)

@@ -60,7 +60,7 @@ type request struct {
 func (p *pass) folderOf(u *unit, r ref, path string) (*artifact, model.Source, error) {
 	a, described, err := p.artifactOf(r, request{by: u, path: path})
 	if described.Path = path; err == nil {
-		described.Path, described.Local = a.homePath(path)
+		described.Path, described.Local = a.gitPath(path)
 	}
 	return a, described, err
 }
@@ -70,17 +70,17 @@ func (p *pass) artifactOf(r ref, q request) (*artifact, model.Source, error) {
 		return nil, model.Source{}, failsf("the %s is made of itself; remove it from its own sources", r)
 	}
 	o, found := p.find(r)
-	_, isHome := p.home[r]
+	_, isOwn := p.ownSources[r]
 	switch {
-	case !found && (isHome || r == ref{gitRepository, bootstrapName, bootstrapName}):
+	case !found && (isOwn || r == ref{gitRepository, bootstrapName, bootstrapName}):
 		// flux bootstrap and the Flux Operator make it from their arguments.
 		if !p.FromSecret {
 			q.by.NoteUnread(model.ReadSource, model.Assumed, q.by.Place, "the %s is taken to be this repository, though neither Git nor the stack makes it; "+
 				"the stack's own is called %s", r, p.stack.SourceName(bridge.AddonsRepo))
 		}
-		return gitArtifact(p.tree, "", true), model.Source{RepoURL: redact.URLs(cmp.Or(p.homeURLs...))}, nil
+		return gitArtifact(p.tree, "", true), model.Source{RepoURL: redact.URLs(cmp.Or(p.ownURLs...))}, nil
 	case !found:
-		return nil, model.Source{}, absent{r}
+		return nil, model.Source{}, absentError{r}
 	case o.GetKind() == artifactGenerator:
 		return p.generatedArtifact(o, r, q)
 	}
@@ -89,7 +89,7 @@ func (p *pass) artifactOf(r ref, q request) (*artifact, model.Source, error) {
 	switch {
 	case err != nil:
 		return nil, described, err
-	case r.Kind != gitRepository && isHome:
+	case r.Kind != gitRepository && isOwn:
 		q.by.NoteUnread(model.ReadSource, model.Assumed, o.place, "the %s is taken to hold this repository's files", r)
 		return gitArtifact(p.tree, spec.Ignore, true), described, nil
 	case r.Kind != gitRepository:
@@ -105,11 +105,11 @@ func (p *pass) artifactOf(r ref, q request) (*artifact, model.Source, error) {
 	}
 	copies := []copyStep{{source: a, From: "**"}}
 	for _, include := range spec.Include {
-		included, _, err := p.artifactOf(ref{gitRepository, r.Namespace, include.Repository.Name}, request{q.by, inside(include.FromPath), append(q.through, r)})
+		included, _, err := p.artifactOf(ref{gitRepository, r.Namespace, include.Repository.Name}, request{q.by, cleanPath(include.FromPath), append(q.through, r)})
 		if err != nil {
 			return nil, described, err
 		}
-		copies = append(copies, copyStep{source: included, From: inside(include.FromPath), To: cmp.Or(include.ToPath, include.Repository.Name), exactly: true})
+		copies = append(copies, copyStep{source: included, From: cleanPath(include.FromPath), To: cmp.Or(include.ToPath, include.Repository.Name), exactly: true})
 	}
 	a, err = compose(copies)
 	return a, described, err
@@ -118,11 +118,11 @@ func (p *pass) artifactOf(r ref, q request) (*artifact, model.Source, error) {
 // gitTree returns a GitRepository's files, and whether they are of the repository under check.
 func (p *pass) gitTree(r ref, spec sourceSpec, q request) (_ tree, local bool, err error) {
 	t, revision := p.tree, spec.Ref.revision()
-	_, isRoots := p.home[r]
-	local = isRoots || slices.ContainsFunc(p.homeURLs, func(url string) bool { return source.SameRepository(url, spec.URL) })
+	_, isRoots := p.ownSources[r]
+	local = isRoots || slices.ContainsFunc(p.ownURLs, func(url string) bool { return source.SameRepository(url, spec.URL) })
 	// The files on disk stand for any branch. One that the root does not follow may hold something else altogether,
 	// such as a tenant's manifests, which shows in a path that is not here.
-	if branch := spec.Ref.branch(); local && !isRoots && branch != "" && !slices.Contains(p.homeBranches(), branch) {
+	if branch := spec.Ref.branch(); local && !isRoots && branch != "" && !slices.Contains(p.ownBranches(), branch) {
 		local = q.path != "." && gitArtifact(t, "", true).Find(q.path) == nil
 	}
 	switch {
@@ -166,9 +166,9 @@ func cloneGap(url, revision string, err error) error {
 	return g
 }
 
-// homeBranches returns those that the roots follow, or else the usual ones.
-func (e *Engine) homeBranches() (branches []string) {
-	for _, spec := range e.home {
+// ownBranches returns those that the roots follow, or else the usual ones.
+func (e *Engine) ownBranches() (branches []string) {
+	for _, spec := range e.ownSources {
 		if branch := spec.Ref.branch(); branch != "" {
 			branches = append(branches, branch)
 		}

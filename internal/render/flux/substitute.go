@@ -123,7 +123,7 @@ func evaluate(text string, lookup func(name string, required bool) (string, bool
 
 // causeOfFailure says whether Flux would fail to substitute in an item too. It may not, with the real values.
 func (v *variables) causeOfFailure(in item) model.Cause {
-	if _, err := envsubst.Parse(in.yaml); err == nil && len(v.encrypted)+len(v.unseen) > 0 {
+	if _, err := envsubst.Parse(in.yaml); err == nil && len(v.encrypted)+len(v.notInGit) > 0 {
 		return model.Offline
 	}
 	return model.Fails

@@ -25,8 +25,8 @@ type variables struct {
 	values map[string]string
 	// encrypted has the object that each variable with no value here comes from.
 	encrypted map[string]ref
-	// unseen are the objects that are not in Git. They may have any variable.
-	unseen []ref
+	// notInGit are the objects that are not in Git. They may have any variable.
+	notInGit []ref
 }
 
 // variableUses are what became of a Kustomization's variables.
@@ -62,7 +62,7 @@ func (p *pass) variablesOf(u *unit, spec postBuild) (*variables, error) {
 		r := ref{from.Kind, u.OwnNamespace, from.Name}
 		o, found := p.find(r)
 		if !found {
-			v.unseen = append(v.unseen, r)
+			v.notInGit = append(v.notInGit, r)
 			continue
 		}
 		for name, value := range o.data() {
@@ -83,7 +83,7 @@ func (p *pass) variablesOf(u *unit, spec postBuild) (*variables, error) {
 			return nil, failsf("%s in postBuild.substitute cannot be a variable, so Flux applies nothing of Kustomization %s; use letters, digits and _", name, u.Name)
 		}
 	}
-	if len(v.values)+len(v.encrypted)+len(v.unseen) == 0 && spec.SubstituteStrategy != "Always" {
+	if len(v.values)+len(v.encrypted)+len(v.notInGit) == 0 && spec.SubstituteStrategy != "Always" {
 		return nil, nil
 	}
 	return v, nil
@@ -94,11 +94,11 @@ func (v *variables) whyUnknown(name string) string {
 	if r, ok := v.encrypted[name]; ok {
 		return "the " + r.String() + ", which is encrypted"
 	}
-	if len(v.unseen) == 0 {
+	if len(v.notInGit) == 0 {
 		return ""
 	}
 	var names []string
-	for _, r := range v.unseen {
+	for _, r := range v.notInGit {
 		names = append(names, "the "+r.String())
 	}
 	return strings.Join(names, " or ") + ", which is not in Git"

@@ -19,7 +19,7 @@ import (
 var ErrOutside = errors.New("leads out of the repository")
 
 // addDependencies does what helm dependency build does for those that are not in charts/.
-func (l *loading) addDependencies(c *chart.Chart, store *source.Store, repo *source.Repository, dir string) error {
+func (l *chartLoader) addDependencies(c *chart.Chart, store *source.Store, repo *source.Repository, dir string) error {
 	if len(c.Metadata.Dependencies) > maxCharts {
 		return errTooMany
 	}
@@ -51,7 +51,7 @@ func allows(wanted *chart.Dependency, version string) bool {
 	return wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, version)
 }
 
-func (l *loading) dependency(of *chart.Chart, wanted *chart.Dependency, store *source.Store, repo *source.Repository, dir string) (*chart.Chart, error) {
+func (l *chartLoader) dependency(of *chart.Chart, wanted *chart.Dependency, store *source.Store, repo *source.Repository, dir string) (*chart.Chart, error) {
 	if wanted.Repository == "" {
 		return nil, errors.New("it is not in charts/, and names no repository")
 	}

@@ -47,7 +47,7 @@ func LoadFolder(store *source.Store, repo *source.Repository, dir string) (*Char
 	type chartKey string
 	dir = path.Clean(dir)
 	return memo.Try(&repo.Cache, chartKey(dir), func() (*Chart, error) {
-		l := newLoading()
+		l := newChartLoader()
 		c, err := l.folder(repo, dir)
 		if err == nil {
 			err = l.addDependencies(c, store, repo, dir)
@@ -63,7 +63,7 @@ func LoadRemote(store *source.Store, repoURL, name, version string) (*Chart, err
 		return nil, err
 	}
 	return memo.Try(&packed.Cache, struct{}{}, func() (*Chart, error) {
-		l := newLoading()
+		l := newChartLoader()
 		c, err := l.archive(packed.Data, origin.Place{}, 0)
 		if err == nil {
 			err = requireDependencies(c)
@@ -72,18 +72,18 @@ func LoadRemote(store *source.Store, repoURL, name, version string) (*Chart, err
 	})
 }
 
-// loading is one chart on its way into memory.
-type loading struct {
+// chartLoader is one chart on its way into memory.
+type chartLoader struct {
 	bytes, files int
 	digest       hash.Hash
 	places       map[*common.File]origin.Place
 }
 
-func newLoading() *loading {
-	return &loading{digest: sha256.New(), places: map[*common.File]origin.Place{}}
+func newChartLoader() *chartLoader {
+	return &chartLoader{digest: sha256.New(), places: map[*common.File]origin.Place{}}
 }
 
-func (l *loading) finish(c *chart.Chart, err error, what string) (*Chart, error) {
+func (l *chartLoader) finish(c *chart.Chart, err error, what string) (*Chart, error) {
 	if err == nil && countCharts(c) > maxCharts {
 		err = errTooMany
 	}
@@ -104,7 +104,7 @@ func countCharts(c *chart.Chart) int {
 	return count
 }
 
-func (l *loading) spend(bytes, files int) error {
+func (l *chartLoader) spend(bytes, files int) error {
 	if l.bytes, l.files = l.bytes+bytes, l.files+files; l.bytes > maxChartBytes || l.files > maxFiles {
 		return errTooLarge
 	}
@@ -112,7 +112,7 @@ func (l *loading) spend(bytes, files int) error {
 }
 
 // folder does what Helm's loader does, through the repository's confinement.
-func (l *loading) folder(repo *source.Repository, dir string) (*chart.Chart, error) {
+func (l *chartLoader) folder(repo *source.Repository, dir string) (*chart.Chart, error) {
 	text, err := fs.ReadFile(repo.FS, path.Join(dir, ignore.HelmIgnore))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -152,7 +152,7 @@ func (l *loading) folder(repo *source.Repository, dir string) (*chart.Chart, err
 }
 
 // archive unpacks a chart, all of whose files have one place.
-func (l *loading) archive(packed []byte, place origin.Place, level int) (*chart.Chart, error) {
+func (l *chartLoader) archive(packed []byte, place origin.Place, level int) (*chart.Chart, error) {
 	// Helm does not count an archive's headers, of which there may be millions.
 	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
@@ -173,7 +173,7 @@ func (l *loading) archive(packed []byte, place origin.Place, level int) (*chart.
 }
 
 // assemble gives Helm one chart's files at a time, since it would unpack the archives among them with no limit.
-func (l *loading) assemble(files []*archive.BufferedFile, placeOf func(name string) origin.Place, level int) (*chart.Chart, error) {
+func (l *chartLoader) assemble(files []*archive.BufferedFile, placeOf func(name string) origin.Place, level int) (*chart.Chart, error) {
 	if level > maxLevels {
 		return nil, errTooMany
 	}

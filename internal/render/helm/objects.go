@@ -20,21 +20,21 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// A piece is one object, with no place, and what it names.
-type piece struct {
+// A parsedObject is one object, with no place, and what it names.
+type parsedObject struct {
 	model.Contents
 	isTest bool
 }
 
 type document struct {
-	pieces []*piece
-	err    error
+	objects []*parsedObject
+	err     error
 }
 
 // contents reads the objects in what the templates gave.
 func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 	var objects []model.Object
-	pieces := map[unique.Handle[string]]*piece{}
+	parsed := map[unique.Handle[string]]*parsedObject{}
 	for _, file := range files {
 		if strings.HasSuffix(file.Name, "NOTES.txt") {
 			continue
@@ -43,10 +43,10 @@ func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 			if d.err != nil {
 				return model.Contents{}, failure(r.Chart.places[file.Source], "what %s gives is not a manifest: %s", file.Name, yamldoc.Fault(d.err))
 			}
-			for _, p := range d.pieces {
+			for _, p := range d.objects {
 				if object := p.Objects[0]; (!p.isTest || !r.SkipTests) && (!object.Hook || !r.SkipHooks) {
 					object.Origin, object.Template = cmp.Or(r.Chart.places[file.Source], r.Place), file.Name
-					objects, pieces[object.JSON] = append(objects, object), p
+					objects, parsed[object.JSON] = append(objects, object), p
 				}
 			}
 		}
@@ -60,11 +60,11 @@ func (r Release) contents(files []templates.File) (model.Contents, *Error) {
 	var all model.Unit
 	for i, object := range objects {
 		objects[i].Origin = cmp.Or(object.Origin, r.Place)
-		p := pieces[object.JSON]
+		p := parsed[object.JSON]
 		if p == nil {
 			var fields map[string]any
 			_ = json.Unmarshal([]byte(object.JSON.Value()), &fields) // It was written from such a map.
-			p = newPiece(fields)
+			p = newParsedObject(fields)
 		}
 		named := p.Contents
 		named.Objects = nil
@@ -145,12 +145,12 @@ func (d *document) add(value any) error {
 		}
 		return nil
 	}
-	d.pieces = append(d.pieces, newPiece(fields))
+	d.objects = append(d.objects, newParsedObject(fields))
 	return nil
 }
 
-func newPiece(fields map[string]any) *piece {
-	p := &piece{}
+func newParsedObject(fields map[string]any) *parsedObject {
+	p := &parsedObject{}
 	p.AddObject(fields, origin.Place{})
 	events, _, _ := unstructured.NestedString(fields, "metadata", "annotations", "helm.sh/hook") // With none it is no hook.
 	for event := range strings.FieldsFuncSeq(strings.ToLower(events), func(r rune) bool { return r == ',' || r == ' ' }) {

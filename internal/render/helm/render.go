@@ -24,7 +24,7 @@ func (r Release) render(o *outcome) *Error {
 		return failure(here, "%s is a library, which Helm does not install", what)
 	}
 	if r.Defaults != nil {
-		c.Values = asRead(r.Defaults)
+		c.Values = withFloats(r.Defaults)
 	}
 	capabilities, err := r.capabilities()
 	if err != nil {

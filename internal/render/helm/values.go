@@ -115,7 +115,7 @@ func merge(layers []Layer) (Values, *Error) {
 	merged := Values{}
 	for _, l := range layers {
 		if l.set == nil {
-			merged = loader.MergeMaps(merged, asRead(l.Values))
+			merged = loader.MergeMaps(merged, withFloats(l.Values))
 		} else if l.set(merged) != nil {
 			// Helm's message would quote a part of the value.
 			return nil, failure(l.Place, "Helm cannot parse this parameter; write name=value or name[0].key=value (up to 1,000), with a backslash before a comma "+
@@ -125,8 +125,8 @@ func merge(layers []Layer) (Values, *Error) {
 	return merged, nil
 }
 
-// asRead returns a copy of some values as Helm would read them from a file, where every number is a float.
-func asRead(values Values) Values {
+// withFloats returns a copy of some values as Helm would read them from a file, where every number is a float.
+func withFloats(values Values) Values {
 	return jsontree.MapScalars(values, func(scalar any) any {
 		switch number := scalar.(type) {
 		case int:

@@ -89,7 +89,7 @@ func Build(repo fs.FS, dir string, options Options) (objects []Object, err error
 			openapi.ResetOpenAPI()
 		}
 		if cause := recover(); cause != nil {
-			objects, err = nil, fmt.Errorf("it crashes Kustomize: %s", brief(fmt.Sprint(cause)))
+			objects, err = nil, fmt.Errorf("it crashes Kustomize: %s", causeOf(fmt.Sprint(cause)))
 		}
 	}()
 	built, err := krusty.MakeKustomizer(settings).Run(files, files.top)
@@ -126,14 +126,14 @@ func (m *mount) explain(err error) error {
 		return errors.New("a patch that is written in a kustomization does not parse; correct its YAML")
 	case m.missing != "":
 		// A folder and a commit have other words for it, which a diff would take for a change.
-		return fmt.Errorf("%s is not there; add it, or take it out of the kustomization that names it", brief(m.missing))
+		return fmt.Errorf("%s is not there; add it, or take it out of the kustomization that names it", causeOf(m.missing))
 	case source.IsManifest(m.last):
 		content, _ := m.read(m.last) // What cannot be read has no slip.
 		if slip := yamldoc.SlipIn(content); slip != "" {
 			return fmt.Errorf("%s: %s", unmounted(m.last), slip)
 		}
 	}
-	return errors.New(brief(err.Error()))
+	return errors.New(causeOf(err.Error()))
 }
 
 // unmounted returns text with its paths starting from the repository's top.
@@ -141,9 +141,9 @@ var unmounted = strings.NewReplacer(mountPoint+"/", "", mountPoint, ".").Replace
 
 var quotedConfig = regexp.MustCompile("(?s) with config: `.*`")
 
-// brief returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret. Its errors
+// causeOf returns the cause from one of Kustomize's messages, which repeat each step and may quote a whole Secret. Its errors
 // have no types, so this is the one place that goes by their words.
-func brief(message string) string {
+func causeOf(message string) string {
 	const longest = 400
 	message = unmounted(message)
 	if i := strings.LastIndex(message, "accumulating resources: "); i >= 0 {

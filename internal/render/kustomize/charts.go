@@ -93,7 +93,7 @@ func (m *mount) loadChart(folder string, c types.HelmChart) (chart *helm.Chart, 
 		chart, err = helm.LoadRemote(m.options.Store, c.Repo, c.Name, c.Version)
 	}
 	if errors.Is(err, source.ErrNotFetched) || errors.Is(err, source.ErrUnreachable) {
-		err = notAtHand{err}
+		err = unavailableError{err}
 	}
 	return chart, err
 }
@@ -153,7 +153,7 @@ func withInline(file []byte, c types.HelmChart) ([]byte, error) {
 	}
 	merged, err := merge2.Merge(over, under, kyaml.MergeOptions{})
 	if err != nil {
-		return nil, errors.New(brief(err.Error()))
+		return nil, errors.New(causeOf(err.Error()))
 	}
 	return merged.MarshalJSON()
 }

@@ -29,8 +29,8 @@ var errGrowth = fmt.Errorf("has patches or replacements that copy a value into i
 // For one patch on one object.
 func init() { jsonpatch.AccumulatedCopySizeLimit = 1 << 20 }
 
-// A copying is one field that a JSON patch or a replacement writes from another.
-type copying struct {
+// A fieldCopy is one field that a JSON patch or a replacement writes from another.
+type fieldCopy struct {
 	from, to field
 	// inserts is set if it keeps what was there, as with a delimiter.
 	inserts bool
@@ -56,7 +56,7 @@ func (f field) overlaps(other field) bool {
 
 // noteCopies adds those of a kustomization, which run before those of the ones that were read earlier.
 func (m *mount) noteCopies(dir string, k *types.Kustomization, plugins []byte) error {
-	var own []copying
+	var own []fieldCopy
 	text := func(inline, name string) []byte {
 		if repo, local, err := m.files(path.Join(dir, name)); name != "" && err == nil {
 			content, _ := fs.ReadFile(repo, local) // Kustomize will say what is wrong with it.
@@ -87,8 +87,8 @@ func (m *mount) noteCopies(dir string, k *types.Kustomization, plugins []byte) e
 		}
 	}
 	m.copies = append(own, m.copies...)
-	isRead := func(c copying) bool {
-		return slices.ContainsFunc(m.copies, func(later copying) bool { return c.to.overlaps(later.from) })
+	isRead := func(c fieldCopy) bool {
+		return slices.ContainsFunc(m.copies, func(later fieldCopy) bool { return c.to.overlaps(later.from) })
 	}
 	if len(m.copies) > maxCopies || slices.ContainsFunc(own, isRead) && grows(m.copies) {
 		return errGrowth
@@ -96,20 +96,20 @@ func (m *mount) noteCopies(dir string, k *types.Kustomization, plugins []byte) e
 	return nil
 }
 
-func patchCopies(text []byte) (copies []copying) {
+func patchCopies(text []byte) (copies []fieldCopy) {
 	var operations []struct{ Op, From, Path string }
 	if !bytes.Contains(text, []byte("op")) || yamldoc.CheckAliases(text) != nil || yaml.Unmarshal(text, &operations) != nil {
 		return nil
 	}
 	for _, o := range operations {
 		if o.Op == "copy" || o.Op == "move" {
-			copies = append(copies, copying{from: field{path: strings.Split(o.From, "/")[1:]}, to: field{path: strings.Split(o.Path, "/")[1:]}})
+			copies = append(copies, fieldCopy{from: field{path: strings.Split(o.From, "/")[1:]}, to: field{path: strings.Split(o.Path, "/")[1:]}})
 		}
 	}
 	return copies
 }
 
-func replacementCopies(r types.Replacement) (copies []copying) {
+func replacementCopies(r types.Replacement) (copies []fieldCopy) {
 	split := func(text string) []string {
 		return utils.SmarterPathSplitter(cmp.Or(text, types.DefaultReplacementFieldPath), ".")
 	}
@@ -118,7 +118,7 @@ func replacementCopies(r types.Replacement) (copies []copying) {
 			continue
 		}
 		for _, to := range target.FieldPaths {
-			copies = append(copies, copying{
+			copies = append(copies, fieldCopy{
 				from:    field{r.Source.Kind, r.Source.Name, split(r.Source.FieldPath)},
 				to:      field{target.Select.Kind, target.Select.Name, split(to)},
 				inserts: target.Options != nil && target.Options.Delimiter != "" && (r.Source.Options == nil || r.Source.Options.Delimiter != target.Options.Delimiter),
@@ -129,7 +129,7 @@ func replacementCopies(r types.Replacement) (copies []copying) {
 }
 
 // grows works out how large each copy could be, where what was written to begin with counts as 1.
-func grows(copies []copying) bool {
+func grows(copies []fieldCopy) bool {
 	sizes := make([]int, len(copies))
 	for i, c := range copies {
 		sizes[i] = 1

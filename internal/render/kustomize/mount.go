@@ -38,7 +38,7 @@ type mount struct {
 	reads     map[string]int
 	bytes     int
 	ownSchema bool
-	copies    []copying
+	copies    []fieldCopy
 	remotes   []*source.Repository
 	// generated has the objects of charts and of URLs, by the name of a file that is not there.
 	generated map[string][]byte
@@ -145,7 +145,7 @@ func (m *mount) noteMissing(name string, err error) {
 func (m *mount) ReadFile(name string) ([]byte, error) {
 	if m.isGenerated(name) {
 		kustomization, _, _ := strings.Cut(name, generatedMark)
-		return m.unlessWide(kustomization, m.generated[name])
+		return m.refuseWide(kustomization, m.generated[name])
 	}
 	var k types.Kustomization
 	if m.isDefault(name) {
@@ -154,13 +154,13 @@ func (m *mount) ReadFile(name string) ([]byte, error) {
 		m.last = name
 		content, err := m.read(name)
 		if m.noteMissing(name, err); err == nil {
-			content, err = m.unlessWide(name, content)
+			content, err = m.refuseWide(name, content)
 		}
 		if err != nil || !IsFile(name) {
 			return content, err
 		}
 		if err := k.Unmarshal(content); err != nil {
-			return nil, m.refuse(fmt.Errorf("%s: %s", unmounted(name), cmp.Or(yamldoc.SlipIn(content), brief(err.Error()))))
+			return nil, m.refuse(fmt.Errorf("%s: %s", unmounted(name), cmp.Or(yamldoc.SlipIn(content), causeOf(err.Error()))))
 		}
 	}
 	k.FixKustomization()
@@ -227,7 +227,7 @@ func (m *mount) read(name string) ([]byte, error) {
 	}
 	content, err := fs.ReadFile(repo, local)
 	m.bytes += len(content)
-	if explodes(content) {
+	if hasAliasBomb(content) {
 		return nil, m.refuse(fmt.Errorf("%s has YAML aliases that expand without bound; write the values out", local))
 	}
 	return content, err

@@ -19,10 +19,10 @@ import (
 // remotePoint is where other repositories are mounted, each under its number.
 const remotePoint = "/.remote"
 
-// notAtHand is for a chart or a base that is not in the cache. It is ErrUnsupported too.
-type notAtHand struct{ error }
+// unavailableError is for a chart or a base that is not in the cache. It is ErrUnsupported too.
+type unavailableError struct{ error }
 
-func (n notAtHand) Unwrap() []error { return []error{n.error, ErrUnsupported} }
+func (n unavailableError) Unwrap() []error { return []error{n.error, ErrUnsupported} }
 
 // mountBases points each base that is in another Git repository, and each manifest at a URL, at the Store's copy, for
 // which Kustomize would use the network. file is the kustomization's name.
@@ -44,7 +44,7 @@ func (m *mount) mountBases(file string, k *types.Kustomization) error {
 			}
 			repo, err := m.options.Store.Clone(base.url, base.revision)
 			if err != nil {
-				first = cmp.Or[error](first, notAtHand{fmt.Errorf("its base %s %w", redact.URLs(base.url), err)})
+				first = cmp.Or[error](first, unavailableError{fmt.Errorf("its base %s %w", redact.URLs(base.url), err)})
 				continue
 			}
 			if !slices.Contains(m.remotes, repo) {
@@ -64,8 +64,8 @@ func (m *mount) mountManifests(kustomization, address string) (string, error) {
 	content, err := m.options.Store.Manifests(address)
 	switch {
 	case err != nil:
-		return "", notAtHand{fmt.Errorf("its resource %w", err)}
-	case explodes(content) || m.bytes > maxBytes:
+		return "", unavailableError{fmt.Errorf("its resource %w", err)}
+	case hasAliasBomb(content) || m.bytes > maxBytes:
 		return "", fmt.Errorf("its remote resources come to more than %d MiB, or have YAML aliases that expand without bound", maxBytes>>20)
 	}
 	return m.generate(kustomization, content), nil

@@ -53,7 +53,7 @@ func (m *mount) screen(dir string, k *types.Kustomization) error {
 	if slices.ContainsFunc(names, isRemote) || slices.ContainsFunc(sources, isRemoteSource) {
 		return errors.New("names a remote base or file")
 	}
-	if slices.ContainsFunc(inline, func(text string) bool { return explodes([]byte(text)) }) {
+	if slices.ContainsFunc(inline, func(text string) bool { return hasAliasBomb([]byte(text)) }) {
 		return errors.New("has a patch whose YAML aliases expand without bound")
 	}
 	if slices.ContainsFunc(inline, func(text string) bool { return isWide([]byte(text)) }) {
@@ -74,7 +74,7 @@ func (m *mount) screen(dir string, k *types.Kustomization) error {
 // local files. A folder will not do, since its kustomization could patch a URL in.
 func (m *mount) localBuiltin(dir, plugin string) ([]byte, bool) {
 	text := []byte(plugin)
-	if isRemote(plugin) || path.IsAbs(plugin) || explodes(text) {
+	if isRemote(plugin) || path.IsAbs(plugin) || hasAliasBomb(text) {
 		return nil, false
 	}
 	if name := path.Join(dir, plugin); m.Exists(name) {
@@ -99,7 +99,7 @@ func (m *mount) localBuiltin(dir, plugin string) ([]byte, bool) {
 func isLocal(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return !isRemoteSource(value) && !explodes([]byte(value))
+		return !isRemoteSource(value) && !hasAliasBomb([]byte(value))
 	case []any:
 		return !slices.ContainsFunc(value, func(item any) bool { return !isLocal(item) })
 	case map[string]any:
@@ -114,5 +114,5 @@ func isLocal(value any) bool {
 	return true
 }
 
-// explodes reports YAML whose aliases make it vastly larger, or endless. Kustomize expands them with no limit.
-func explodes(text []byte) bool { return yamldoc.CheckAliases(text) != nil }
+// hasAliasBomb reports YAML whose aliases make it vastly larger, or endless. Kustomize expands them with no limit.
+func hasAliasBomb(text []byte) bool { return yamldoc.CheckAliases(text) != nil }

@@ -24,8 +24,8 @@ func isWide(text []byte) bool {
 	return false
 }
 
-// unlessWide passes on what Kustomize is about to read.
-func (m *mount) unlessWide(name string, content []byte) ([]byte, error) {
+// refuseWide passes on what Kustomize is about to read.
+func (m *mount) refuseWide(name string, content []byte) ([]byte, error) {
 	if isWide(content) {
 		return nil, m.refuse(fmt.Errorf("%s %w, so it %w", unmounted(name), errWide, ErrUnsupported))
 	}

@@ -56,14 +56,14 @@ func (b *budget) must(err error) {
 // printable passes on a value that is about to be printed.
 func (b *budget) printable(value reflect.Value) reflect.Value {
 	if value.IsValid() && value.Kind() != reflect.String {
-		b.must(b.spend(b.weigh(0, value.Interface(), maxNesting)))
+		b.must(b.spend(b.addSize(0, value.Interface(), maxNesting)))
 	}
 	return value
 }
 
-// weigh adds to bytes the size of a value as if it were written out. A list that holds another twice, sixty times over,
+// addSize adds to bytes the size of a value as if it were written out. A list that holds another twice, sixty times over,
 // is small in memory and endless to print, copy or compare.
-func (b *budget) weigh(bytes int, value any, levels int) int {
+func (b *budget) addSize(bytes int, value any, levels int) int {
 	if bytes += item; levels < 0 || bytes > maxValue {
 		b.must(errValue)
 	}
@@ -75,11 +75,11 @@ func (b *budget) weigh(bytes int, value any, levels int) int {
 		bytes += len(value) / 8 // The files of a chart, which are passed around with its dot far more often than read.
 	case []any:
 		for _, entry := range value {
-			bytes = b.weigh(bytes, entry, levels-1)
+			bytes = b.addSize(bytes, entry, levels-1)
 		}
 	case map[string]any:
 		for key, entry := range value {
-			bytes = b.weigh(bytes+len(key), entry, levels-1)
+			bytes = b.addSize(bytes+len(key), entry, levels-1)
 		}
 	default:
 		switch other := reflect.ValueOf(value); other.Kind() {
@@ -88,7 +88,7 @@ func (b *budget) weigh(bytes int, value any, levels int) int {
 				if key.Kind() == reflect.String {
 					bytes += key.Len()
 				}
-				bytes = b.weigh(bytes, entry.Interface(), levels-1)
+				bytes = b.addSize(bytes, entry.Interface(), levels-1)
 			}
 		}
 	}

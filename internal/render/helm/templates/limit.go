@@ -22,32 +22,32 @@ var (
 	slow = regexp.MustCompile(`Yaml|Toml|Json|[dD]eepCopy|[rR]egex|semver|case$`)
 )
 
-// results estimates the bytes that a function makes, or its work, where that can be far more than its arguments.
-var results = map[string]func(a []any) float64{
+// estimates give the bytes that a function makes, or its work, where that can be far more than its arguments.
+var estimates = map[string]func(a []any) float64{
 	"repeat":    func(a []any) float64 { return number(a[0]) * length(a[1]) },
-	"indent":    indented,
-	"nindent":   indented,
-	"until":     drawn,
-	"untilStep": func(a []any) float64 { return counted(a[0], a[1], a[2]) },
+	"indent":    sizeOfIndent,
+	"nindent":   sizeOfIndent,
+	"until":     sizeOfItems,
+	"untilStep": func(a []any) float64 { return sizeOfRange(a[0], a[1], a[2]) },
 	"seq": func(a []any) float64 {
 		switch len(a) {
 		case 1, 2:
-			return counted(a[0], 0, 1) + counted(a[len(a)-1], 0, 1)
+			return sizeOfRange(a[0], 0, 1) + sizeOfRange(a[len(a)-1], 0, 1)
 		case 3:
-			return counted(a[0], a[2], a[1])
+			return sizeOfRange(a[0], a[2], a[1])
 		}
 		return 0
 	},
 	"replace":  func(a []any) float64 { return float64(strings.Count(a[2].(string), a[0].(string))) * length(a[1]) },
 	"join":     func(a []any) float64 { return length(a[0]) * length(a[1]) },
 	"wrapWith": func(a []any) float64 { return length(a[1]) * length(a[2]) / max(1, float64(a[0].(int))/2) },
-	"printf":   formatted,
-	"split":    parts, "splitList": parts,
-	"uniq": compared, "mustUniq": compared,
-	"regexReplaceAll": replaced, "mustRegexReplaceAll": replaced, "regexReplaceAllLiteral": replaced, "mustRegexReplaceAllLiteral": replaced,
-	"randAlpha": drawn, "randAlphaNum": drawn, "randAscii": drawn, "randNumeric": drawn, "randBytes": drawn,
+	"printf":   sizeOfPrintf,
+	"split":    sizeOfSplit, "splitList": sizeOfSplit,
+	"uniq": costOfUniq, "mustUniq": costOfUniq,
+	"regexReplaceAll": sizeOfReplace, "mustRegexReplaceAll": sizeOfReplace, "regexReplaceAllLiteral": sizeOfReplace, "mustRegexReplaceAllLiteral": sizeOfReplace,
+	"randAlpha": sizeOfItems, "randAlphaNum": sizeOfItems, "randAscii": sizeOfItems, "randNumeric": sizeOfItems, "randBytes": sizeOfItems,
 	"derivePassword": func([]any) float64 { return maxValue / 2 },
-	"fromYaml":       expanded, "fromYamlArray": expanded,
+	"fromYaml":       sizeOfYAML, "fromYamlArray": sizeOfYAML,
 }
 
 func number(value any) float64 { return math.Abs(float64(value.(int))) }
@@ -61,12 +61,14 @@ func length(value any) float64 {
 	}
 }
 
-func drawn(a []any) float64    { return number(a[0]) * item }
-func indented(a []any) float64 { return number(a[0]) * float64(1+strings.Count(a[1].(string), "\n")) }
-func parts(a []any) float64    { return float64(strings.Count(a[1].(string), a[0].(string))) * item }
-func compared(a []any) float64 { return length(a[0]) * length(a[0]) }
+func sizeOfItems(a []any) float64 { return number(a[0]) * item }
+func sizeOfIndent(a []any) float64 {
+	return number(a[0]) * float64(1+strings.Count(a[1].(string), "\n"))
+}
+func sizeOfSplit(a []any) float64 { return float64(strings.Count(a[1].(string), a[0].(string))) * item }
+func costOfUniq(a []any) float64  { return length(a[0]) * length(a[0]) }
 
-func counted(from, to, by any) float64 {
+func sizeOfRange(from, to, by any) float64 {
 	// Sprig's loop never ends if its counter overflows.
 	if number(to)+number(by) > math.MaxInt64/2 {
 		return math.Inf(1)
@@ -74,7 +76,7 @@ func counted(from, to, by any) float64 {
 	return math.Abs(float64(to.(int))-float64(from.(int))) / max(1, number(by)) * item
 }
 
-func replaced(a []any) float64 {
+func sizeOfReplace(a []any) float64 {
 	text, replacement := a[1].(string), a[2].(string)
 	matches := len(text) + 1
 	if matches*len(replacement) > maxValue/64 {
@@ -88,8 +90,8 @@ func replaced(a []any) float64 {
 // verb matches the flags, the width and the precision of one of printf's verbs, and its argument's index.
 var verb = regexp.MustCompile(`%[-+# 0-9.*\[\]]+`)
 
-// formatted counts padding, which goes on each item of a list, and arguments that are used again.
-func formatted(a []any) (bytes float64) {
+// sizeOfPrintf counts padding, which goes on each item of a list, and arguments that are used again.
+func sizeOfPrintf(a []any) (bytes float64) {
 	const widest = 1_000_000 // As package fmt has it.
 	verbs := verb.FindAllString(a[0].(string), -1)
 	if len(verbs) == 0 {
@@ -98,7 +100,7 @@ func formatted(a []any) (bytes float64) {
 	var whole budget
 	size, items := 0, 1
 	for _, argument := range a[1:] {
-		weight := whole.weigh(0, argument, maxNesting)
+		weight := whole.addSize(0, argument, maxNesting)
 		if _, isText := argument.(string); !isText {
 			items = max(items, weight/item)
 		}
@@ -114,7 +116,7 @@ func formatted(a []any) (bytes float64) {
 	return bytes
 }
 
-func expanded(a []any) float64 {
+func sizeOfYAML(a []any) float64 {
 	if yamldoc.CheckAliases([]byte(a[0].(string))) != nil {
 		return math.Inf(1)
 	}
@@ -122,11 +124,11 @@ func expanded(a []any) float64 {
 }
 
 // limit returns a function that refuses, before it starts, a call that would pass a limit.
-func (m *machine) limit(name string, function any) any {
+func (m *executor) limit(name string, function any) any {
 	if slices.Contains(free, name) {
 		return function
 	}
-	isShallow, result, rate := slices.Contains(shallow, name), results[name], 1
+	isShallow, result, rate := slices.Contains(shallow, name), estimates[name], 1
 	if slow.MatchString(name) {
 		rate = 8
 	}
@@ -138,7 +140,7 @@ func (m *machine) limit(name string, function any) any {
 			case isShallow:
 				bytes += item * int(length(argument))
 			default:
-				bytes = m.weigh(bytes, argument, maxNesting)
+				bytes = m.addSize(bytes, argument, maxNesting)
 			}
 		}
 		made := 0.0

@@ -15,7 +15,7 @@ const (
 // parsed is the templates that one text defines, itself among them. Running them does not change them.
 type parsed []*parse.Tree
 
-func (m *machine) parse(name, text string) (trees parsed, err error) {
+func (m *executor) parse(name, text string) (trees parsed, err error) {
 	set, err := m.base.Clone()
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (i *instrumenter) pipe(pipe *parse.PipeNode, depth int) {
 				i.pipe(inner, depth+1)
 			}
 		}
-		switch through := screenOf(command); {
+		switch through := argumentHook(command); {
 		case through == "":
 		case len(command.Args) > 1:
 			command.Args[1] = pipeOf(call(command.Pos, through, command.Args[1]))
@@ -102,8 +102,8 @@ func (i *instrumenter) pipe(pipe *parse.PipeNode, depth int) {
 	pipe.Cmds = commands
 }
 
-// screenOf returns the function, if any, that must see a command's first argument.
-func screenOf(command *parse.CommandNode) string {
+// argumentHook returns the function, if any, that must see a command's first argument.
+func argumentHook(command *parse.CommandNode) string {
 	var fields []string
 	switch head := command.Args[0].(type) {
 	case *parse.IdentifierNode:

@@ -43,7 +43,7 @@ type job struct {
 	basePath string
 }
 
-var machines = sync.Pool{New: func() any { return newMachine() }}
+var executors = sync.Pool{New: func() any { return newExecutor() }}
 
 // Render runs the templates of a chart whose dependencies have been processed, on what Helm's ToRenderValues gives, and may
 // change those values. asked are the arguments of .Capabilities.APIVersions.Has, even if it fails.
@@ -56,12 +56,12 @@ func (e *Engine) Render(c *chart.Chart, values common.Values) (files []File, ask
 	slices.SortStableFunc(jobs, func(a, b job) int {
 		return cmp.Or(cmp.Compare(strings.Count(b.Name, "/"), strings.Count(a.Name, "/")), cmp.Compare(b.Name, a.Name))
 	})
-	m := machines.Get().(*machine)
+	m := executors.Get().(*executor)
 	defer func() {
 		if m.state = (state{}); cap(m.written) > maxOutput {
 			m.written = nil
 		}
-		machines.Put(m)
+		executors.Put(m)
 	}()
 	m.set = map[string]*template.Template{}
 	for i, j := range jobs {

@@ -22,7 +22,7 @@ var now = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 type certificate struct{ Cert, Key string }
 
 // repeatable returns the functions that replace those whose result depends on chance, the clock or the machine.
-func (m *machine) repeatable(helm template.FuncMap) template.FuncMap {
+func (m *executor) repeatable(helm template.FuncMap) template.FuncMap {
 	const digits, letters = "0123456789", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	inZone, round := helm["dateInZone"].(func(string, any, string) string), helm["durationRound"].(func(any) string)
 	dateInZone := func(layout string, date any, zone string) string {
@@ -36,7 +36,7 @@ func (m *machine) repeatable(helm template.FuncMap) template.FuncMap {
 		"randAlpha": m.randomText(letters), "randNumeric": m.randomText(digits), "randAlphaNum": m.randomText(letters + digits),
 		"randAscii": m.randomText(letters + digits),
 		"randBytes": func(count int) string { return base64.StdEncoding.EncodeToString([]byte(m.randomText(letters)(count))) },
-		"randInt":   func(low, high int) int { return low + m.draw(fmt.Sprint(low, high)).IntN(high-low) },
+		"randInt":   func(low, high int) int { return low + m.seededRand(fmt.Sprint(low, high)).IntN(high-low) },
 		"shuffle":   func(text string) string { return text },
 		"uuidv4": func() string {
 			hex := m.randomText(digits + "abcdef")(30)
@@ -83,19 +83,19 @@ func (m *machine) repeatable(helm template.FuncMap) template.FuncMap {
 	}
 }
 
-// draw returns numbers that depend only on the file, and on how often it has asked for the same kind of value. So an edit
+// seededRand returns numbers that depend only on the file, and on how often it has asked for the same kind of value. So an edit
 // elsewhere changes none of them.
-func (m *machine) draw(kind string) *rand.Rand {
-	if m.draws == nil {
-		m.draws = map[string]int{}
+func (m *executor) seededRand(kind string) *rand.Rand {
+	if m.randomCalls == nil {
+		m.randomCalls = map[string]int{}
 	}
-	m.draws[kind]++
-	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendln(nil, m.file, kind, m.draws[kind]))))
+	m.randomCalls[kind]++
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendln(nil, m.file, kind, m.randomCalls[kind]))))
 }
 
-func (m *machine) randomText(alphabet string) func(int) string {
+func (m *executor) randomText(alphabet string) func(int) string {
 	return func(count int) string {
-		numbers, text := m.draw(fmt.Sprint(alphabet, count)), make([]byte, max(count, 0))
+		numbers, text := m.seededRand(fmt.Sprint(alphabet, count)), make([]byte, max(count, 0))
 		for i := range text {
 			text[i] = alphabet[numbers.IntN(len(alphabet))]
 		}

@@ -21,8 +21,8 @@ import (
 
 const bootstrapFile = "gotk-sync.yaml"
 
-// A survey is what the files under a path say of Flux as they are written, before anything is built.
-type survey struct {
+// A scan is what the files under a path say of Flux as they are written, before anything is built.
+type scan struct {
 	kustomizations           []writtenKustomization
 	repositories, generators []Object
 	instances                []instance
@@ -62,11 +62,11 @@ var (
 	argoCDApp = regexp.MustCompile(`kind"?: *["']?Application(Set)?\b`)
 )
 
-// surveyOf leaves out charts, whose templates are not YAML, and the folders that hold no one's manifests.
-func surveyOf(repo *source.Repository, top string) *survey {
-	type surveyKey string
-	return memo.Get(&repo.Cache, surveyKey(top), func() *survey {
-		s := &survey{listedBy: map[string][]string{}, patches: map[string]bool{}}
+// scanOf leaves out charts, whose templates are not YAML, and the folders that hold no one's manifests.
+func scanOf(repo *source.Repository, top string) *scan {
+	type scanKey string
+	return memo.Get(&repo.Cache, scanKey(top), func() *scan {
+		s := &scan{listedBy: map[string][]string{}, patches: map[string]bool{}}
 		_ = fs.WalkDir(repo.FS, top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
@@ -82,7 +82,7 @@ func surveyOf(repo *source.Repository, top string) *survey {
 }
 
 // read takes what it can from a file. The build that needs a broken one reports it.
-func (s *survey) read(repo *source.Repository, name string) {
+func (s *scan) read(repo *source.Repository, name string) {
 	content, _ := fs.ReadFile(repo.FS, name)
 	if source.IsRendered(content) {
 		return
@@ -150,7 +150,7 @@ func (s *survey) read(repo *source.Repository, name string) {
 	}
 }
 
-func (s *survey) addInstance(o Object, keys ...string) {
+func (s *scan) addInstance(o Object, keys ...string) {
 	sync, _, _ := unstructured.NestedFieldNoCopy(o.Object, keys...)
 	encoded, _ := json.Marshal(sync) // It was decoded as JSON would be.
 	found := instance{file: o.File, namespace: o.ref().Namespace, place: o.place}
@@ -162,7 +162,7 @@ func (s *survey) addInstance(o Object, keys ...string) {
 // folder returns the one that an instance syncs, and where its path starts from, if it is here.
 func (i instance) folder(repo *source.Repository) (name, top string, found bool) {
 	for _, top := range ancestors(i.file) {
-		if name := path.Join(top, inside(i.Path)); repo.HasFolder(name) {
+		if name := path.Join(top, cleanPath(i.Path)); repo.HasFolder(name) {
 			return name, top, true
 		}
 	}
@@ -192,5 +192,5 @@ type target struct {
 
 func targetOf(o Object) target {
 	t, _ := specOf[target](o) // The pass reports that.
-	return target{t.SourceRef.from(o.ref().Namespace), inside(t.Path)}
+	return target{t.SourceRef.from(o.ref().Namespace), cleanPath(t.Path)}
 }

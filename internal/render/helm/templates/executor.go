@@ -13,8 +13,8 @@ import (
 	"text/template/parse"
 )
 
-// A machine has the template functions, and renders one release at a time.
-type machine struct {
+// An executor has the template functions, and renders one release at a time.
+type executor struct {
 	state
 	// base has the functions and no template.
 	base *template.Template
@@ -32,15 +32,15 @@ type state struct {
 	set   map[string]*template.Template
 	depth int
 	asked []string
-	// file is the template being rendered, and draws counts its calls of each random function.
-	file  string
-	draws map[string]int
+	// file is the template being rendered, and randomCalls counts its calls of each random function.
+	file        string
+	randomCalls map[string]int
 	// cause is the innermost fault.
 	cause error
 }
 
-func newMachine() *machine {
-	m := &machine{}
+func newExecutor() *executor {
+	m := &executor{}
 	functions := helmFunctions()
 	helmYAML := functions["toYaml"].(func(any) string)
 	maps.Copy(functions, m.repeatable(functions))
@@ -61,7 +61,7 @@ func newMachine() *machine {
 }
 
 // define does what AddParseTree would, without a copy of all the functions for each release. Only include looks a template up.
-func (m *machine) define(trees parsed) {
+func (m *executor) define(trees parsed) {
 	for _, tree := range trees {
 		if m.set[tree.Name] == nil || !parse.IsEmptyTree(tree.Root) {
 			m.set[tree.Name] = m.template(tree)
@@ -69,14 +69,14 @@ func (m *machine) define(trees parsed) {
 	}
 }
 
-func (m *machine) template(tree *parse.Tree) *template.Template {
+func (m *executor) template(tree *parse.Tree) *template.Template {
 	t := m.base.New(tree.Name)
 	t.Tree = tree
 	return t
 }
 
-func (m *machine) runFile(name string, scope any) (string, error) {
-	m.file, m.draws = name, nil
+func (m *executor) runFile(name string, scope any) (string, error) {
+	m.file, m.randomCalls = name, nil
 	text, err := m.include(name, scope)
 	if m.output += len(text); m.output > maxOutput {
 		m.refusal = cmp.Or(m.refusal, errOutput)
@@ -87,7 +87,7 @@ func (m *machine) runFile(name string, scope any) (string, error) {
 // errInner stands for state.cause, since each level would otherwise repeat the messages of all below it.
 var errInner = errors.New("an included template failed")
 
-func (m *machine) run(t *template.Template, data any) (string, error) {
+func (m *executor) run(t *template.Template, data any) (string, error) {
 	if m.depth++; m.depth > maxIncludes {
 		m.refusal = cmp.Or(m.refusal, errIncludes)
 		return "", errInner
@@ -102,7 +102,7 @@ func (m *machine) run(t *template.Template, data any) (string, error) {
 	return string(m.written[out.start:]), nil
 }
 
-func (m *machine) include(name string, data any) (string, error) {
+func (m *executor) include(name string, data any) (string, error) {
 	t := m.set[name]
 	if t == nil {
 		return "", fmt.Errorf("no template is named %q", name)
@@ -110,14 +110,14 @@ func (m *machine) include(name string, data any) (string, error) {
 	return m.run(t, data)
 }
 
-func (m *machine) tpl(text string, data any) (_ string, err error) {
+func (m *executor) tpl(text string, data any) (_ string, err error) {
 	if strings.Contains(text, "{{") {
 		text, err = m.runText(text, data)
 	}
 	return strings.ReplaceAll(text, "<no value>", ""), err
 }
 
-func (m *machine) runText(text string, data any) (string, error) {
+func (m *executor) runText(text string, data any) (string, error) {
 	const name = "tpl"
 	trees, ok := m.inline.known[text]
 	if !ok {
@@ -139,7 +139,7 @@ func (m *machine) runText(text string, data any) (string, error) {
 	return m.run(m.template(trees[slices.IndexFunc(trees, func(tree *parse.Tree) bool { return tree.Name == name })]), data)
 }
 
-func (m *machine) required(message string, value any) (any, error) {
+func (m *executor) required(message string, value any) (any, error) {
 	if text, isText := value.(string); value == nil || isText && text == "" {
 		return m.fail(message)
 	}
@@ -147,13 +147,13 @@ func (m *machine) required(message string, value any) (any, error) {
 }
 
 // fail gives the chart's own words alone.
-func (m *machine) fail(message string) (string, error) {
+func (m *executor) fail(message string) (string, error) {
 	m.cause = errors.New(message)
 	return "", m.cause
 }
 
 // toYAML goes by the value's JSON, which is all that Helm's function looks at.
-func (m *machine) toYAML(value any, helmYAML func(any) string) string {
+func (m *executor) toYAML(value any, helmYAML func(any) string) string {
 	key, err := json.Marshal(value)
 	if err != nil {
 		return helmYAML(value)
@@ -166,7 +166,7 @@ func (m *machine) toYAML(value any, helmYAML func(any) string) string {
 	return text
 }
 
-func (m *machine) noteAPI(argument reflect.Value) reflect.Value {
+func (m *executor) noteAPI(argument reflect.Value) reflect.Value {
 	if argument.IsValid() {
 		if api, ok := argument.Interface().(string); ok && len(m.asked) < maxAsked && !slices.Contains(m.asked, api) {
 			m.asked = append(m.asked, api)

@@ -12,15 +12,15 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
-// A survey is a rendering of some roots that goes only as far as Applications do, and what it came across. The methods
+// A dryRun is a rendering of some roots that goes only as far as Applications do, and what it came across. The methods
 // that an Engine calls do nothing on a nil one.
-type survey struct {
+type dryRun struct {
 	scan  *scan
 	roots []string
 	// failed is set if the roots themselves could not all be read.
 	failed bool
-	// unsound is set if Argo CD could not render one of the Applications.
-	unsound bool
+	// hasFailingApp is set if Argo CD could not render one of the Applications.
+	hasFailingApp bool
 	// deployed has the checkout's folders that Applications deploy, and the files of the definitions and projects that they do.
 	deployed map[string]bool
 	// names are those of the Applications and ApplicationSets, and nested is set if one deploys another.
@@ -36,20 +36,20 @@ type survey struct {
 	usesRemote bool
 }
 
-// surveyRoots renders roots on one Argo CD. urls are known to be the checkout's.
-func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]string, secrets []secret) *survey {
-	s := &survey{scan: sc, roots: roots, deployed: map[string]bool{}, names: map[[2]string]bool{}, asked: map[string]map[string]bool{}}
+// dryRunRoots renders roots on one Argo CD. urls are known to be the checkout's.
+func dryRunRoots(store *source.Store, sc *scan, roots []string, urls map[string]string, secrets []secret) *dryRun {
+	s := &dryRun{scan: sc, roots: roots, deployed: map[string]bool{}, names: map[[2]string]bool{}, asked: map[string]map[string]bool{}}
 	fleet := model.NewFleet(register(secrets, defaultCluster, roots, urls))
 	root := LoadPaths(store, sc.repo, roots, "")
 	e := New(fleet, fleet.Groups[0], root, sc.repo, store)
-	e.survey, e.repos.offline = s, true
+	e.dryRun, e.repos.offline = s, true
 	for more := true; more; more = e.Next() {
 		for part := range e.Parts() {
 			e.Render(part)
 		}
 	}
 	s.failed, s.secrets = root.incomplete(), secretsIn(root.Objects, roots[0])
-	for _, l := range e.links {
+	for _, l := range e.appNodes {
 		if l.argo != e.home {
 			continue
 		}
@@ -57,7 +57,7 @@ func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]
 		s.noteGenerators(e.repos, l)
 		for _, a := range l.made {
 			s.names[[2]string{model.Application, a.Name}] = true
-			s.unsound = s.unsound || a.Has(model.Fails) ||
+			s.hasFailingApp = s.hasFailingApp || a.Has(model.Fails) ||
 				slices.ContainsFunc(a.Sources, func(one model.Source) bool { return one.RepoURL == "" || one.Chart != "" && one.Revision == "" })
 			for _, o := range a.Objects {
 				if isProject(o) {
@@ -69,7 +69,7 @@ func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]
 					s.parents = append(s.parents, path.Clean(one.Path))
 				}
 			}
-			if a.atHome {
+			if a.inCluster {
 				s.secrets = append(s.secrets, secretsIn(a.Objects, roots[0])...)
 			}
 			for _, d := range a.definitions {
@@ -81,24 +81,24 @@ func surveyRoots(store *source.Store, sc *scan, roots []string, urls map[string]
 }
 
 // nameOf returns the name in the checkout of a place's file.
-func (s *survey) nameOf(place origin.Place) string {
+func (s *dryRun) nameOf(place origin.Place) string {
 	name, _ := filepath.Rel(s.scan.repo.Dir, place.File) // It may be in another repository.
 	return filepath.ToSlash(name)
 }
 
 // skips reports whether an overlay need not be built.
-func (s *survey) skips(at location) bool { return s != nil && !s.scan.matters(at.folder) }
+func (s *dryRun) skips(at location) bool { return s != nil && !s.scan.affectsDiscovery(at.folder) }
 
 // wants reports whether a chart must be rendered for its cluster Secrets.
-func (s *survey) wants(at location) bool { return s != nil && s.scan.inflating[at.folder] }
+func (s *dryRun) wants(at location) bool { return s != nil && s.scan.mayMakeSecrets[at.folder] }
 
-func (s *survey) noteFolder(at location) {
+func (s *dryRun) noteFolder(at location) {
 	if s != nil && at.own {
 		s.deployed[at.folder] = true
 	}
 }
 
-func (s *survey) notePath(t *tree, name string, required bool) {
+func (s *dryRun) notePath(t *tree, name string, required bool) {
 	switch {
 	case s == nil:
 	case t.own:
@@ -119,7 +119,7 @@ type generator struct {
 }
 
 // noteGenerators notes the folders that a set's Git generators start from.
-func (s *survey) noteGenerators(repos *repositories, l *link) {
+func (s *dryRun) noteGenerators(repos *repositories, l *appNode) {
 	var set struct {
 		Spec struct{ Generators []generator }
 	}
@@ -130,15 +130,15 @@ func (s *survey) noteGenerators(repos *repositories, l *link) {
 			if i := strings.IndexAny(pattern.Path, "*?[{"); i >= 0 {
 				pattern.Path = path.Dir(pattern.Path[:i] + "-")
 			}
-			for _, url := range fillIn(git.RepoURL, l.argo.clusters) {
+			for _, url := range possibleURLs(git.RepoURL, l.argo.clusters) {
 				s.notePath(repos.open(address{url: url}), pattern.Path, false)
 			}
 		}
 	}
 }
 
-// fillIn returns what a URL may be, which a template may take from an annotation.
-func fillIn(url string, clusters []*model.Cluster) (urls []string) {
+// possibleURLs returns what a URL may be, which a template may take from an annotation.
+func possibleURLs(url string, clusters []*model.Cluster) (urls []string) {
 	if !strings.Contains(url, "{{") {
 		return []string{url}
 	}
@@ -153,17 +153,17 @@ func fillIn(url string, clusters []*model.Cluster) (urls []string) {
 }
 
 // covers reports whether one candidate deploys another.
-func (s *survey) covers(other *survey) bool {
+func (s *dryRun) covers(other *dryRun) bool {
 	name := other.roots[0]
 	if _, isOverlay := s.scan.resources[name]; !isOverlay || !s.nested || s.deployed[name] {
 		return s.deployed[name]
 	}
 	// It may be read as a plain folder. Files that are elsewhere may be a base that it shares.
-	return !slices.ContainsFunc(s.scan.definingIn(name), func(file string) bool { return !s.deployed[file] || !strings.HasPrefix(file, name+"/") })
+	return !slices.ContainsFunc(s.scan.definitionFilesOf(name), func(file string) bool { return !s.deployed[file] || !strings.HasPrefix(file, name+"/") })
 }
 
 // clashes reports whether two roots make something of the same name, and so are not for one Argo CD.
-func (s *survey) clashes(other *survey) bool {
+func (s *dryRun) clashes(other *dryRun) bool {
 	for name := range s.names {
 		if other.names[name] {
 			return true
