@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -74,11 +75,7 @@ func (c Cluster) Metadata() Metadata {
 		m.Annotations[prefix+"_service_account"] = role.ServiceAccount
 	}
 	for _, entries := range []map[string]string{m.Labels, m.Annotations} {
-		for key, value := range entries {
-			if value == "" {
-				delete(entries, key)
-			}
-		}
+		maps.DeleteFunc(entries, func(_, value string) bool { return value == "" })
 	}
 	for name, repo := range c.Repos {
 		repo.publish(name, m.Annotations)

@@ -38,8 +38,8 @@ func (e Environment) ownFields() map[string]any {
 func (e Environment) Data() (map[string]string, error) {
 	var ps Problems
 	fields := e.ownFields()
-	own := sortedKeys(fields)
-	for _, key := range sortedKeys(e.Extra) {
+	own := slices.Sorted(maps.Keys(fields))
+	for _, key := range slices.Sorted(maps.Keys(e.Extra)) {
 		// Go's decoder, for one, ignores case.
 		if slices.ContainsFunc(own, func(field string) bool { return strings.EqualFold(field, key) }) {
 			ps.Addf(key, "is a field of the contract itself; set it there, or choose another name")
@@ -58,7 +58,7 @@ func ParseEnvironment(data map[string]string) (Environment, error) {
 	var e Environment
 	text, ok := data[environmentVersion]
 	if !ok {
-		return e, fmt.Errorf("it has no key %s, only %v; use a release of this package that reads one of those", environmentVersion, sortedKeys(data))
+		return e, fmt.Errorf("it has no key %s, only %v; use a release of this package that reads one of those", environmentVersion, slices.Sorted(maps.Keys(data)))
 	}
 	if err := errors.Join(json.Unmarshal([]byte(text), &e), json.Unmarshal([]byte(text), &e.Extra)); err != nil || e.Name == "" {
 		return Environment{}, fmt.Errorf("its key %s is not the contract's JSON, with a name; run `pulumi up --refresh` on the platform's stack to restore it", environmentVersion)

@@ -26,7 +26,7 @@ func (m Metadata) Add(more Metadata) (Metadata, Problems) {
 		all := map[string]string{}
 		maps.Copy(all, others)
 		maps.Copy(all, own)
-		for _, key := range sortedKeys(others) {
+		for _, key := range slices.Sorted(maps.Keys(others)) {
 			if _, taken := own[key]; taken {
 				ps.Addf(kind+"."+key, "would overwrite a key that the bridge publishes; choose another key")
 			}
@@ -40,14 +40,14 @@ func (m Metadata) Add(more Metadata) (Metadata, Problems) {
 // Validate reports the keys and values that Kubernetes would refuse or that a template could not use.
 func (m Metadata) Validate() Problems {
 	var ps Problems
-	for _, key := range sortedKeys(m.Labels) {
+	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
 		path, value := "labels."+key, m.Labels[key]
 		if checkEntry(&ps, path, key, value) && len(validation.IsValidLabelValue(value)) > 0 {
 			ps.Addf(path, "%q is not a label value; use up to 63 letters, digits and -_. with a letter or digit at each end, "+
 				"or make it an annotation", value)
 		}
 	}
-	for _, key := range sortedKeys(m.Annotations) {
+	for _, key := range slices.Sorted(maps.Keys(m.Annotations)) {
 		checkEntry(&ps, "annotations."+key, key, m.Annotations[key])
 	}
 	if err := apivalidation.ValidateAnnotationsSize(m.Annotations); err != nil {
@@ -55,7 +55,7 @@ func (m Metadata) Validate() Problems {
 	}
 	owners := map[string]string{}
 	// Backwards, so that of a-b and a_b the one that had to change is blamed.
-	for _, key := range slices.Backward(sortedKeys(m.Annotations)) {
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(m.Annotations))) {
 		variable := variableName(key)
 		if owner, taken := owners[variable]; taken {
 			ps.Addf("annotations."+key, "becomes %s in the %s ConfigMap, and so does %s; rename one", variable, ConfigMapName, owner)
@@ -102,8 +102,4 @@ func variableName(key string) string {
 		return "_" + name
 	}
 	return name
-}
-
-func sortedKeys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,7 +84,7 @@ func (s Spec) validateAccess(ps *bridge.Problems, region string) {
 			continue
 		}
 		if a.policyName() == "" {
-			ps.Addf(path+"policy", "%q is not an access policy; %s", a.Policy, bridge.Suggest(a.Policy, sortedKeys(accessPolicies)))
+			ps.Addf(path+"policy", "%q is not an access policy; %s", a.Policy, bridge.Suggest(a.Policy, slices.Sorted(maps.Keys(accessPolicies))))
 		} else if strings.Contains(a.Policy, ":") {
 			account.CheckARN(ps, path+"policy", a.Policy, region, "eks", "cluster-access-policy")
 		}
@@ -176,7 +177,7 @@ func (b *builder) accessEntry(name string, args *eks.AccessEntryArgs, policies s
 		return nil, err
 	}
 	var associations []pulumi.Resource
-	for _, policyName := range sortedKeys(policies) {
+	for _, policyName := range slices.Sorted(maps.Keys(policies)) {
 		scope := eks.AccessPolicyAssociationAccessScopeArgs{Type: pulumi.String("cluster")}
 		if namespaces := policies[policyName]; len(namespaces) > 0 {
 			scope.Type, scope.Namespaces = pulumi.String("namespace"), pulumi.ToStringArray(namespaces)
@@ -199,7 +200,7 @@ func (b *builder) accessEntry(name string, args *eks.AccessEntryArgs, policies s
 // access lets in the listed principals and the access role. It returns what the role needs to get in.
 func (b *builder) access(role, cluster pulumi.StringInput) ([]pulumi.Resource, error) {
 	grants := b.args.grants()
-	for _, principal := range sortedKeys(grants) {
+	for _, principal := range slices.Sorted(maps.Keys(grants)) {
 		name := fmt.Sprintf("%s-access-%s-%s", b.name, principal[strings.LastIndex(principal, "/")+1:], aws.ShortHash(principal))
 		live, err := b.liveEntry(principal)
 		if err != nil {

@@ -83,7 +83,7 @@ func (s Spec) cniOption(section, key string) string {
 // configurationWarnings reports values that EKS is likely to refuse, or that need what the stack does not make.
 func (s Spec) configurationWarnings(name string) (ps bridge.Problems) {
 	addon, known := s.ManagedAddons[name], addonSchemas[name].keys
-	for _, key := range sortedKeys(addon.Configuration) {
+	for _, key := range slices.Sorted(maps.Keys(addon.Configuration)) {
 		if known != nil && !slices.Contains(known, key) {
 			ps.Addf("configuration."+key, "is in no schema of %s that is known here, and EKS refuses what its schema lacks; %s "+
 				"(`aws eks describe-addon-configuration` has the last word)", name, bridge.Suggest(key, known))

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -92,7 +93,7 @@ func (a ManagedAddon) validate(name, region string) bridge.Problems {
 	var ps bridge.Problems
 	known, isKnown := addonIdentities[name]
 	core := slices.Contains(coreAddons, name)
-	if meant := spelling.Typo(name, slices.Concat(coreAddons, sortedKeys(addonIdentities))); meant != "" {
+	if meant := spelling.Typo(name, slices.Concat(coreAddons, slices.Sorted(maps.Keys(addonIdentities)))); meant != "" {
 		ps.Addf("", "is not an EKS add-on; did you mean %s?", meant)
 	} else if !addonNamePattern.MatchString(name) {
 		ps.Addf("", "is not an add-on's name; take one from `aws eks describe-addon-versions`")

@@ -19,7 +19,7 @@ import (
 
 // addonNames returns the add-ons to install: those that are listed, and those that the nodes need.
 func (b *builder) addonNames() []string {
-	all := append(sortedKeys(b.args.ManagedAddons), vpcCNI, kubeProxy, coreDNS)
+	all := append(slices.Sorted(maps.Keys(b.args.ManagedAddons)), vpcCNI, kubeProxy, coreDNS)
 	if b.args.PodIdentity || b.args.addonsUsePodIdentity() {
 		all = append(all, podIdentityAgent)
 	}
@@ -27,7 +27,7 @@ func (b *builder) addonNames() []string {
 }
 
 func (a Args) addonsUsePodIdentity() bool {
-	return a.IRSA == nil && slices.ContainsFunc(sortedKeys(a.ManagedAddons), func(name string) bool { return a.ManagedAddons[name].hasRole() })
+	return a.IRSA == nil && slices.ContainsFunc(slices.Sorted(maps.Keys(a.ManagedAddons)), func(name string) bool { return a.ManagedAddons[name].hasRole() })
 }
 
 // addonVersions settles each add-on's version. EKS updates none by itself, so even a default is named.

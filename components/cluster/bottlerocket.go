@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -76,7 +78,7 @@ func (g NodeGroup) validateBottlerocket(ps *bridge.Problems) {
 	if len(g.PreBootstrap) > 0 {
 		ps.Addf("preBootstrap", "needs a shell, and Bottlerocket has none; use bootstrap-containers or bootstrap-commands under bottlerocket")
 	}
-	for _, key := range sortedKeys(g.Bottlerocket) {
+	for _, key := range slices.Sorted(maps.Keys(g.Bottlerocket)) {
 		if head, _, dotted := strings.Cut(key, "."); dotted {
 			ps.Addf("bottlerocket."+key, "is one key with a dot in it; nest it under %s", head)
 		} else if g.AMI == "" {
@@ -101,7 +103,7 @@ func checkMergeable(ps *bridge.Problems, path, key string, value any) {
 		if strings.ContainsAny(key, "./: ") {
 			ps.Addf(path, "is a table whose name needs quotes, "+remedy)
 		}
-		for _, name := range sortedKeys(value) {
+		for _, name := range slices.Sorted(maps.Keys(value)) {
 			checkMergeable(ps, path+"."+name, name, value[name])
 		}
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -129,7 +130,7 @@ func (a Args) validate(region string) error {
 	if len(a.SystemNamespaces) >= maxSelectors {
 		ps.Addf("SystemNamespaces", "has more than the four that fit a profile; select the others in Fargate")
 	}
-	for _, name := range sortedKeys(a.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(a.ManagedAddons)) {
 		switch addon := a.ManagedAddons[name]; {
 		case a.IRSA != nil || !addon.hasRole():
 		case a.systemOnFargate() && name != vpcCNI:

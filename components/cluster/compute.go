@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -36,7 +37,7 @@ func (b *builder) compute(plane eks.ClusterOutput, versions map[string]string) (
 		return nil, nil, err
 	}
 	all = append(all, capacity...)
-	for _, name := range sortedKeys(versions) {
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		if slices.Contains(beforeNodes, name) {
 			continue
 		}
@@ -55,7 +56,7 @@ func (b *builder) capacity(plane eks.ClusterOutput, addons []pulumi.Resource) ([
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range sortedKeys(b.args.NodeGroups) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.NodeGroups)) {
 		group, err := b.nodeGroup(key, plane, addons)
 		if err != nil {
 			return nil, err

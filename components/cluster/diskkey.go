@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // warnOfDefaultKey tells, before a group's first nodes, that Auto Scaling may be unable to encrypt their disks.
 // The provider cannot read a key's policy, so it is no refusal.
 func (b *builder) warnOfDefaultKey() error {
-	groups := slices.DeleteFunc(sortedKeys(b.args.NodeGroups), func(key string) bool {
+	groups := slices.DeleteFunc(slices.Sorted(maps.Keys(b.args.NodeGroups)), func(key string) bool {
 		live := b.liveGroups[key]
 		return b.args.NodeGroups[key].Disk.KMSKeyARN != "" || live.serving != nil && live.failed == nil
 	})

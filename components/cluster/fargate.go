@@ -3,7 +3,9 @@ package cluster
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -34,7 +36,7 @@ const maxSelectors = 5
 var wildcards = strings.NewReplacer("*", "x", "?", "x")
 
 func (s Spec) validateFargate(ps *bridge.Problems) {
-	for _, name := range sortedKeys(s.Fargate) {
+	for _, name := range slices.Sorted(maps.Keys(s.Fargate)) {
 		at, selectors := "fargate."+name, s.Fargate[name].Selectors
 		if checkName(ps, at, name, 63); strings.HasPrefix(name, "eks-") {
 			ps.Addf(at, "starts with eks-, which EKS keeps for itself; choose another name")
@@ -122,7 +124,7 @@ func (b *builder) fargate(plane eks.ClusterOutput) (profiles []pulumi.Resource, 
 	if system := b.systemProfile(); len(system.Selectors) > 0 {
 		err = declare(b.name+"-system-fargate", "gitops-bridge", system)
 	}
-	for _, key := range sortedKeys(b.args.Fargate) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.Fargate)) {
 		if err == nil {
 			err = declare(b.name+"-fargate-"+key, key, b.args.Fargate[key])
 		}

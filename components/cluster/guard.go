@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -62,7 +64,7 @@ func (b *builder) newGuard(subject string, beforeCreate pulumi.ResourceHookFunct
 	g.hooks.BeforeUpdate, err = b.hook("update", subject, func(args *pulumi.ResourceHookArgs) error {
 		g.changed.Store(true)
 		values, err := live()
-		for _, path := range sortedKeys(values) {
+		for _, path := range slices.Sorted(maps.Keys(values)) {
 			recorded := text(args.OldOutputs, path)
 			if strings.HasSuffix(path, ".enabled") { // EKS may leave out what is off.
 				recorded = cmp.Or(recorded, "false")

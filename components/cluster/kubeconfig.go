@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
@@ -117,7 +118,7 @@ func tokenCommand(cluster, region, role string, first AssumeRole, env map[string
 	}
 	// The provider prefers what it was told to ambient keys. The command would not, so those are blanked.
 	if env["AWS_PROFILE"] != "" || env["AWS_ACCESS_KEY_ID"] != "" {
-		for _, name := range sortedKeys(env) {
+		for _, name := range slices.Sorted(maps.Keys(env)) {
 			if env[name] != "" || name != "AWS_PROFILE" {
 				exec.Env = append(exec.Env, variable{name, env[name]})
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,7 +92,7 @@ func (g NodeGroup) kubeletConfig() map[string]any {
 }
 
 func (g NodeGroup) kubeletFlags() (flags []string) {
-	for _, name := range sortedKeys(g.Kubelet) {
+	for _, name := range slices.Sorted(maps.Keys(g.Kubelet)) {
 		field, value := kubeletFields[name], scalarText(g.Kubelet[name])
 		if field.separator != "" {
 			value = joinPairs(textMap(g.Kubelet[name]), field.separator)
@@ -108,11 +109,11 @@ func (g NodeGroup) validateKubelet(ps *bridge.Problems) {
 		ps.Addf("kubelet", "cannot reach a Windows node that EKS bootstraps; set ami, even to one of AWS's own images, or remove it")
 		return
 	}
-	for _, name := range sortedKeys(g.Kubelet) {
+	for _, name := range slices.Sorted(maps.Keys(g.Kubelet)) {
 		path, value := "kubelet."+name, g.Kubelet[name]
 		field, known := kubeletFields[name]
 		_, notWhole := strconv.ParseInt(scalarText(value), 10, 64)
-		switch meant := spelling.Typo(name, sortedKeys(kubeletFields)); {
+		switch meant := spelling.Typo(name, slices.Sorted(maps.Keys(kubeletFields))); {
 		case meant != "":
 			ps.Addf(path, "is not a field of KubeletConfiguration; did you mean %s?", meant)
 		case !kubeletFieldPattern.MatchString(name):

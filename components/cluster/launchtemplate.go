@@ -3,7 +3,9 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -22,7 +24,7 @@ type hardware struct {
 // lookUpHardware runs before anything is declared, so that an image or a type that cannot work stops nothing halfway.
 func (b *builder) lookUpHardware() error {
 	b.hardware = map[string]hardware{}
-	for _, key := range sortedKeys(b.args.NodeGroups) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.NodeGroups)) {
 		g := b.args.NodeGroups[key]
 		device, err := b.rootDevice(key, g)
 		if err != nil {

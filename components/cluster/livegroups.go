@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func (b *builder) findLiveGroups() error {
 		return fmt.Errorf("listing the node groups of %s: %w", b.args.Name, err)
 	}
 	b.liveGroups = map[string]liveGroup{}
-	for _, key := range sortedKeys(b.args.NodeGroups) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.NodeGroups)) {
 		own := slices.DeleteFunc(slices.Clone(all.Names), func(name string) bool { _, ok := attemptOf(key, name); return !ok })
 		if len(own) == 0 {
 			continue

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,10 +124,5 @@ func (g NodeGroup) maxUnavailable() (n int, percent bool) {
 }
 
 func (s Spec) hasGroup(matches func(NodeGroup) bool) bool {
-	for _, group := range s.NodeGroups {
-		if matches(group) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.NodeGroups)), matches)
 }

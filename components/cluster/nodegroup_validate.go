@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -17,7 +18,7 @@ import (
 
 func (s Spec) validateNodeGroups(ps *bridge.Problems, region string) {
 	byRole := map[string]string{}
-	for _, name := range sortedKeys(s.NodeGroups) {
+	for _, name := range slices.Sorted(maps.Keys(s.NodeGroups)) {
 		path, group := "nodeGroups."+name, s.NodeGroups[name]
 		checkName(ps, path, name, 63)
 		ps.Nest(path, group.validate(s, region))
@@ -54,7 +55,7 @@ func (g NodeGroup) validate(s Spec, region string) bridge.Problems {
 	others := maps.Clone(g.Tags)
 	delete(others, "Name")
 	ps = append(ps, aws.CheckTags(others)...)
-	for _, key := range sortedKeys(g.Labels) {
+	for _, key := range slices.Sorted(maps.Keys(g.Labels)) {
 		checkNodePair(&ps, "labels."+key, key, g.Labels[key])
 		if domain, _, _ := strings.Cut(key, "/"); g.Labels[key] == "" {
 			ps.Addf("labels."+key, "is empty, which EKS refuses; give it a value")

@@ -124,7 +124,7 @@ func (b *builder) tagAutoScalingGroup(name string, g NodeGroup, group *eks.NodeG
 		}
 		return resources[0].AutoscalingGroups[0].Name
 	}).(pulumi.StringPtrOutput).Elem()
-	for _, key := range sortedKeys(g.Tags) {
+	for _, key := range slices.Sorted(maps.Keys(g.Tags)) {
 		if _, err := autoscaling.NewTag(b.ctx, name+"-"+key, &autoscaling.TagArgs{
 			AutoscalingGroupName: scalingGroup,
 			// The launch template tags the instances.

@@ -3,7 +3,9 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
@@ -69,7 +71,7 @@ func (b *builder) groupSubnets(key string, g NodeGroup) pulumi.StringArrayOutput
 		for _, zone := range distinct(g.Zones) {
 			if chosen = append(chosen, byZone[zone]...); err == nil && byZone[zone] == nil {
 				err = fmt.Errorf("%s.zones: the network has no %s subnet in %s; use some of %s, or add the zone to the network",
-					path, kind, zone, strings.Join(sortedKeys(byZone), ", "))
+					path, kind, zone, strings.Join(slices.Sorted(maps.Keys(byZone)), ", "))
 			}
 		}
 		return chosen, err
@@ -96,7 +98,7 @@ func (b *builder) givenSubnets(path string, ids []string, fewestZones int) pulum
 			}
 		}
 		if len(zones) < fewestZones {
-			return nil, fmt.Errorf("%s: all are in %s, and EKS needs two zones; add a subnet in another", path, sortedKeys(zones)[0])
+			return nil, fmt.Errorf("%s: all are in %s, and EKS needs two zones; add a subnet in another", path, slices.Sorted(maps.Keys(zones))[0])
 		}
 		return distinct(ids), nil
 	})

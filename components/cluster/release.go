@@ -3,6 +3,8 @@ package cluster
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ssm"
@@ -35,7 +37,7 @@ func (g NodeGroup) releaseParameter(version string) string {
 // the provider would ask for the release without its version, which EKS may take to be the cluster's.
 func (b *builder) lookUpReleases() (err error) {
 	b.releases = map[string]string{}
-	for _, key := range sortedKeys(b.args.NodeGroups) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.NodeGroups)) {
 		switch g := b.args.NodeGroups[key]; {
 		case g.ReleaseVersion != latestRelease:
 			b.releases[key] = g.ReleaseVersion

@@ -124,7 +124,7 @@ func (s Spec) Validate(region string) bridge.Problems {
 		ps.Addf("controlPlaneSubnetIds", "EKS needs subnets in two zones; list at least two, or remove the key")
 	}
 	checkSecurityGroups(&ps, s.SecurityGroupIDs, 1)
-	for _, name := range sortedKeys(s.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(s.ManagedAddons)) {
 		ps.Nest("managedAddons."+name, s.ManagedAddons[name].validate(name, region))
 	}
 	if pinned := s.ManagedAddons[kubeProxy].Version; minor(s.Version) > 0 && minor(trimVersion(pinned)) > minor(s.Version) {
@@ -142,10 +142,10 @@ func (s Spec) Warnings() bridge.Problems {
 	if s = s.WithDefaults(); s.askedForNoGroups {
 		ps.Addf("nodeGroups", "is empty, which still gives the default group, system; to have none, set autoMode or fargate")
 	}
-	for _, name := range sortedKeys(s.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(s.ManagedAddons)) {
 		ps.Nest("managedAddons."+name, s.addonWarnings(name))
 	}
-	for _, name := range sortedKeys(s.NodeGroups) {
+	for _, name := range slices.Sorted(maps.Keys(s.NodeGroups)) {
 		ps.Nest("nodeGroups."+name, s.NodeGroups[name].imageWarnings())
 	}
 	return ps
@@ -223,10 +223,6 @@ func (s Spec) validateRanges(ps *bridge.Problems) {
 			ps.Addf("serviceCidr", "EKS refuses %s; use a /12 to /24 inside one of %v", r, privateRanges)
 		}
 	}
-}
-
-func sortedKeys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
 }
 
 func distinct(list []string) []string {

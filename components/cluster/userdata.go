@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -107,7 +109,7 @@ func (g NodeGroup) kubeletRegistration() (flags []string) {
 
 func joinPairs(entries map[string]string, separator string) string {
 	var pairs []string
-	for _, key := range sortedKeys(entries) {
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		pairs = append(pairs, key+separator+entries[key])
 	}
 	return strings.Join(pairs, ",")

@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,7 +66,7 @@ func (b *builder) holdsVersion(g NodeGroup) bool {
 // checkGroupVersions applies EKS's rules for node groups: a new one starts at the cluster's version, and the cluster
 // goes up only when all have caught up with it. A group goes back only to follow a cluster that has.
 func (b *builder) checkGroupVersions(ps *bridge.Problems) {
-	for _, key := range sortedKeys(b.args.NodeGroups) {
+	for _, key := range slices.Sorted(maps.Keys(b.args.NodeGroups)) {
 		path, group, live := "cluster.nodeGroups."+key+".version", b.args.NodeGroups[key], b.liveGroups[key].serving
 		switch {
 		case b.holdsVersion(group) && !b.keeps(key):

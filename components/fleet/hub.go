@@ -130,7 +130,7 @@ func (h *Hub) role(ctx *pulumi.Context, name string, args *HubArgs, acct account
 		accounts = []string{acct.ID}
 	}
 	var spokes []string
-	for _, id := range distinct(accounts) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(accounts))) {
 		spokes = append(spokes, "arn:"+acct.Partition+":iam::"+id+":role"+spokePath+"*")
 	}
 	policies := map[string]pulumi.StringInput{}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -105,5 +104,3 @@ func ReadOffer(ctx *pulumi.Context, name, stack string, opts ...pulumi.ResourceO
 func (o Offer) Output() (map[string]any, error) {
 	return runtime.DefaultUnstructuredConverter.ToUnstructured(&o)
 }
-
-func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

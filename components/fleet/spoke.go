@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
@@ -111,7 +112,7 @@ func (s *Spoke) grantAccess(ctx *pulumi.Context, name string, args *SpokeArgs, p
 	}
 	scope := eks.AccessPolicyAssociationAccessScopeArgs{Type: pulumi.String("cluster")}
 	if len(args.Namespaces) > 0 {
-		scope.Type, scope.Namespaces = pulumi.String("namespace"), pulumi.ToStringArray(distinct(args.Namespaces))
+		scope.Type, scope.Namespaces = pulumi.String("namespace"), pulumi.ToStringArray(slices.Compact(slices.Sorted(slices.Values(args.Namespaces))))
 	}
 	return eks.NewAccessPolicyAssociation(ctx, name, &eks.AccessPolicyAssociationArgs{
 		ClusterName: cluster, PrincipalArn: principal, AccessScope: scope,

@@ -3,6 +3,7 @@ package platform
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func (s Spec) installsEngine() bool {
 
 // fargateProfile returns the profile that selects pods of a namespace, and whether it takes them all.
 func (s Spec) fargateProfile(namespace string) (name string, all bool) {
-	for _, key := range sortedKeys(s.Cluster.Fargate) {
+	for _, key := range slices.Sorted(maps.Keys(s.Cluster.Fargate)) {
 		for _, selector := range s.Cluster.Fargate[key].Selectors {
 			if matches, _ := path.Match(selector.Namespace, namespace); matches && !all {
 				name, all = key, len(selector.Labels) == 0
@@ -60,7 +61,7 @@ func (s Spec) checkCluster(ps *bridge.Problems, selection catalog.Selection) {
 	if len(c.ControlPlaneSubnetIDs) > 0 && s.Network.Existing == nil {
 		ps.Addf("cluster.controlPlaneSubnetIds", needsVPC)
 	}
-	for _, name := range sortedKeys(c.NodeGroups) {
+	for _, name := range slices.Sorted(maps.Keys(c.NodeGroups)) {
 		at, group := "cluster.nodeGroups."+name, c.NodeGroups[name]
 		if len(group.SubnetIDs) > 0 && s.Network.Existing == nil {
 			ps.Addf(at+".subnetIds", needsVPC+" and use zones")
@@ -92,7 +93,7 @@ func (s Spec) clusterWarnings(selection catalog.Selection) (warnings []string) {
 		if len(s.Cluster.SecurityGroupIDs) > 0 {
 			warn("cluster.securityGroupIds", later)
 		}
-		for _, name := range sortedKeys(s.Cluster.NodeGroups) {
+		for _, name := range slices.Sorted(maps.Keys(s.Cluster.NodeGroups)) {
 			if len(s.Cluster.NodeGroups[name].SecurityGroupIDs) > 0 {
 				warn("cluster.nodeGroups."+name+".securityGroupIds", later)
 			}
@@ -123,7 +124,7 @@ func (s Spec) clusterWarnings(selection catalog.Selection) (warnings []string) {
 			lacksPodIdentity(at, namespace)
 		}
 	}
-	for _, name := range sortedKeys(s.Cluster.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(s.Cluster.ManagedAddons)) {
 		at, namespace := "cluster.managedAddons."+name, s.Cluster.ManagedAddons[name].Namespace
 		if name == vpcCNI || namespace == "" {
 			continue
@@ -133,7 +134,7 @@ func (s Spec) clusterWarnings(selection catalog.Selection) (warnings []string) {
 		}
 		lacksPodIdentity(at, namespace)
 	}
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		lacksPodIdentity("roles."+name, s.Roles[name].Namespace)
 	}
 	if s.GitOps.makesRole() {

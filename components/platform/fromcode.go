@@ -2,6 +2,8 @@ package platform
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -32,13 +34,13 @@ func (s Spec) checkFromCode(ps *bridge.Problems, published bridge.Metadata) {
 // what the program passed in the field of that name.
 func (b *builder) holdToDeclared(section, field string, declared, more, published map[string]string) error {
 	var ps bridge.Problems
-	for _, key := range sortedKeys(declared) {
+	for _, key := range slices.Sorted(maps.Keys(declared)) {
 		if _, ok := published[key]; !ok {
 			ps.Addf("fromCode."+section+"."+key, "is declared, but the program does not publish it; pass it in %s, or remove it here", field)
 		}
 	}
 	var undeclared []string
-	for _, key := range sortedKeys(more) {
+	for _, key := range slices.Sorted(maps.Keys(more)) {
 		if _, ok := declared[key]; !ok {
 			undeclared = append(undeclared, key)
 		}

@@ -2,8 +2,10 @@ package platform
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,17 +28,17 @@ func (s Spec) checkGitOps(ps *bridge.Problems, region string) {
 			"letters, digits and dashes (the default is cluster.name, which may differ)", g.Name)
 	}
 	kube.CheckLabel(ps, "gitops.namespace", g.Namespace)
-	for _, name := range sortedKeys(g.Repos) {
+	for _, name := range slices.Sorted(maps.Keys(g.Repos)) {
 		ps.Nest("gitops.repos."+name, g.Repos[name].Validate())
 	}
-	for _, name := range sortedKeys(s.Credentials.Repos) {
+	for _, name := range slices.Sorted(maps.Keys(s.Credentials.Repos)) {
 		switch repo, ok := g.Repos[name]; {
 		case g.Mode == spoke && g.Engine != engineFlux: // A Flux spoke has sources of its own on the hub.
 			ps.Addf("credentials.repos."+name, "is of no use on a spoke, since the hub reads the repository; set it on the hub's stack")
 		case ok:
 			ps.Nest("credentials.repos."+name, s.Credentials.Repos[name].Validate(repo.URL))
 		default:
-			ps.Addf("credentials.repos."+name, "is for none of gitops.repos; %s", bridge.Suggest(name, sortedKeys(g.Repos)))
+			ps.Addf("credentials.repos."+name, "is for none of gitops.repos; %s", bridge.Suggest(name, slices.Sorted(maps.Keys(g.Repos))))
 		}
 	}
 	if g.Engine == engineFlux {
@@ -75,7 +77,7 @@ func (s Spec) checkAdminPassword(ps *bridge.Problems) {
 func (s Spec) checkFlux(ps *bridge.Problems) {
 	g := s.GitOps
 	ps.Nest("gitops.flux", g.Flux.Validate())
-	ps.Nest("gitops.repos", g.Flux.ValidateRepos(g.Repos, sortedKeys(s.Credentials.Repos)))
+	ps.Nest("gitops.repos", g.Flux.ValidateRepos(g.Repos, slices.Sorted(maps.Keys(s.Credentials.Repos))))
 	for _, key := range []struct {
 		path string
 		set  bool

@@ -122,10 +122,10 @@ func (s Spec) checkKeys(ps *bridge.Problems, selection catalog.Selection, from *
 			ps.Addf(section+name, "would publish %s, which is published already; choose another name", clashes[0].Path)
 		}
 	}
-	for _, name := range sortedKeys(s.GitOps.Repos) {
+	for _, name := range slices.Sorted(maps.Keys(s.GitOps.Repos)) {
 		claim("gitops.repos.", name, bridge.Cluster{Repos: map[string]bridge.Repo{name: {}}})
 	}
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		claim("roles.", name, bridge.Cluster{Roles: map[string]bridge.Role{name: {ARN: unknown, Namespace: unknown, ServiceAccount: unknown}}})
 	}
 	flags := selection.Labels()

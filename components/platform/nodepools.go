@@ -3,6 +3,8 @@ package platform
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +32,7 @@ func (s Spec) cniValues() (values cniValues) {
 
 // linuxPools returns the Linux nodes that the cluster starts with.
 func (s Spec) linuxPools() (pools []scheduling.Pool) {
-	for _, name := range sortedKeys(s.Cluster.NodeGroups) {
+	for _, name := range slices.Sorted(maps.Keys(s.Cluster.NodeGroups)) {
 		if g := s.Cluster.NodeGroups[name]; !strings.HasPrefix(g.OS, "windows") {
 			pool := scheduling.NodeGroupPool(name, g)
 			pool.Nodes, pool.FreeSlots = *cmp.Or(g.Desired, g.Min), s.freeSlots(g)

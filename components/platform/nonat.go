@@ -86,7 +86,7 @@ func (s Spec) engineHosts(selection catalog.Selection) []string {
 			hosts[host] = true
 		}
 	}
-	return sortedKeys(hosts)
+	return slices.Sorted(maps.Keys(hosts))
 }
 
 func hostOf(address string) string {
@@ -135,7 +135,7 @@ func servicesOf(e catalog.Enabled) []string {
 			services[service] = true
 		}
 	}
-	return sortedKeys(services)
+	return slices.Sorted(maps.Keys(services))
 }
 
 func (s Spec) missingEndpoints(selection catalog.Selection) []string {
@@ -156,10 +156,10 @@ func (s Spec) missingEndpoints(selection catalog.Selection) []string {
 		}
 		need("addons."+e.Addon.Name, wanted...)
 	}
-	for _, name := range sortedKeys(s.Cluster.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(s.Cluster.ManagedAddons)) {
 		need("cluster.managedAddons."+name, endpointsOfManagedAddon[name]...)
 	}
-	for _, name := range sortedKeys(s.Cluster.NodeGroups) {
+	for _, name := range slices.Sorted(maps.Keys(s.Cluster.NodeGroups)) {
 		if group := s.Cluster.NodeGroups[name]; group.SSM && !group.Public {
 			need("cluster.nodeGroups."+name+".ssm", "ssm", "ssmmessages")
 		}

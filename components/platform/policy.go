@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ var severities = []string{"error", "warning", "ignore"}
 func (p Policy) Validate() bridge.Problems {
 	var ps bridge.Problems
 	rules := fields.Of(reflect.TypeFor[PolicyException]())[0].Enum
-	for _, rule := range sortedKeys(p.Severity) {
+	for _, rule := range slices.Sorted(maps.Keys(p.Severity)) {
 		if !slices.Contains(rules, rule) {
 			ps.Addf("severity."+rule, "no such rule; %s", spelling.Advice(rule, rules, ruleList))
 		} else if severity := p.Severity[rule]; !slices.Contains(severities, severity) {
@@ -52,7 +53,7 @@ func (p Policy) Validate() bridge.Problems {
 			ps.Addf("requiredTags", "%q cannot be set under tags, so no stack could pass; list one key to an entry, such as [Owner, CostCenter]", key)
 		}
 	}
-	for _, name := range sortedKeys(p.Exceptions) {
+	for _, name := range slices.Sorted(maps.Keys(p.Exceptions)) {
 		exception := p.Exceptions[name]
 		if exception.Rule == "" {
 			ps.Addf("exceptions."+name+".rule", "is required; %s", spelling.Advice(name, rules, ruleList))

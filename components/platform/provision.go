@@ -3,6 +3,8 @@ package platform
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumix"
@@ -43,7 +45,7 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 	}
 
 	roleARNs := pulumi.StringMap{}
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		role, err := iam.New(b.ctx, b.name+"-role-"+name, &iam.Args{
 			Spec: s.Roles[name], Cluster: pods, Purpose: rolePurpose(name), PermissionsBoundary: s.PermissionsBoundary, Tags: s.Tags,
 		}, b.parent)

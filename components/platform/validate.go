@@ -40,7 +40,7 @@ func (s Spec) validate(region string, from *catalog.Catalog) (catalog.Selection,
 	s.checkNetwork(&ps)
 	s.checkCluster(&ps, selection)
 	s.checkEntries(&ps, s.ownEntries(region, selection))
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		ps.Nest("roles."+name, s.Roles[name].Validate(region))
 	}
 	if s.Identity == iam.PodIdentity {
@@ -76,7 +76,7 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 			owners[addon.Namespace+"/"+name] = "addons." + addon.Addon.Name
 		}
 	}
-	for _, name := range sortedKeys(s.Cluster.ManagedAddons) {
+	for _, name := range slices.Sorted(maps.Keys(s.Cluster.ManagedAddons)) {
 		if addon := s.Cluster.ManagedAddons[name]; addon.ServiceAccount != "" {
 			owners[addon.Namespace+"/"+addon.ServiceAccount] = "cluster.managedAddons." + name
 		}
@@ -86,7 +86,7 @@ func (s Spec) checkAssociations(ps *bridge.Problems, selection catalog.Selection
 			owners[s.GitOps.Namespace+"/"+name] = "the hub"
 		}
 	}
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		if s.Roles[name].RoleARN != "" {
 			continue // Its association is not ours.
 		}
@@ -115,7 +115,7 @@ func (s Spec) warnings(selection catalog.Selection) (warnings []warning.Warning)
 	if s.GitOps.Mode == spoke && !s.Cluster.Existing && *s.Cluster.PublicEndpoint && !open {
 		add("", "cluster.publicAccessCidrs: the hub reaches this spoke from its NAT gateways; make sure that their addresses are listed")
 	}
-	for _, name := range sortedKeys(s.Roles) {
+	for _, name := range slices.Sorted(maps.Keys(s.Roles)) {
 		if role := s.Roles[name]; role.RoleARN != "" && len(role.PolicyARNs)+len(role.Policy) > 0 {
 			add("", "roles."+name+".roleArn: names a role that exists, so policy and policyArns have no effect; set those to null")
 		}
@@ -132,8 +132,4 @@ func (s Spec) warnings(selection catalog.Selection) (warnings []warning.Warning)
 			"`gitops-bridge init` writes a repository for it")
 	}
 	return warnings
-}
-
-func sortedKeys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
 }
