@@ -38,7 +38,7 @@ func (b *builder) nodeRole() error {
 		return nil
 	}
 	entry, err := eks.NewAccessEntry(b.ctx, name, &eks.AccessEntryArgs{
-		ClusterName:  b.args.clusterExists().ToStringOutput().ApplyT(func(string) string { return b.args.Cluster.Name }).(pulumi.StringOutput),
+		ClusterName:  outputs.WaitFor(pulumi.String(b.args.Cluster.Name), b.args.clusterExists()),
 		PrincipalArn: roleARN,
 		Type:         pulumi.String("EC2_LINUX"),
 		Tags:         aws.Tags(b.args.Tags),

@@ -138,9 +138,8 @@ func (c Connection) data(name string, scope Scope) pulumi.StringMapOutput {
 			return compose(arn, nil)
 		})
 	default:
-		data = outputs.Apply(pulumi.String(bridge.InClusterServer).ToStringOutput(), func(server string) (map[string]string, error) {
-			return compose(server, &config{})
-		})
+		inCluster, _ := compose(bridge.InClusterServer, &config{}) // That server is valid.
+		data = pulumix.Val(inCluster)
 	}
 	return pulumi.ToSecret(pulumix.Cast[pulumi.StringMapOutput](data)).(pulumi.StringMapOutput)
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/deepmerge"
 )
 
@@ -133,8 +134,7 @@ func (b *builder) addonRole(name string, plane eks.ClusterOutput) (arn pulumi.St
 		pods = iam.Cluster{Name: b.args.Name, OIDCProviderARN: b.oidcProviderARN}
 	}
 	if addon.RoleARN != "" {
-		trusted := cmp.Or(pods.OIDCProviderARN, pods.ARN).ToStringOutput()
-		return trusted.ApplyT(func(string) string { return addon.RoleARN }).(pulumi.StringOutput), nil
+		return outputs.WaitFor(pulumi.String(addon.RoleARN), cmp.Or(pods.OIDCProviderARN, pods.ARN)), nil
 	}
 	args := &iam.Args{
 		Spec: addon.roleSpec(), Cluster: pods, Purpose: "eks-" + name, MoreServiceAccounts: known.serviceAccounts,

@@ -81,13 +81,13 @@ func (c *Cluster) KubeconfigFor(r Remote) pulumi.StringOutput {
 	if r.RoleARN == nil {
 		r.RoleARN = pulumi.String("")
 	}
-	text := pulumi.StringArray{r.Name, r.Region, r.Endpoint, r.CertificateAuthority, r.RoleARN}.ToStringArrayOutput().
-		ApplyT(func(v []string) (string, error) {
-			if slices.Contains(v[:4], "") {
-				return "", errors.New("a kubeconfig needs the cluster's Name, Region, Endpoint and CertificateAuthority; give all four")
-			}
-			return kubeconfigText(v[0], v[2], v[3], tokenCommand(v[0], v[1], v[4], c.credentials.first, c.credentials.env))
-		})
+	remote := pulumi.StringMap{"name": r.Name, "region": r.Region, "endpoint": r.Endpoint, "ca": r.CertificateAuthority, "role": r.RoleARN}
+	text := remote.ToStringMapOutput().ApplyT(func(v map[string]string) (string, error) {
+		if v["name"] == "" || v["region"] == "" || v["endpoint"] == "" || v["ca"] == "" {
+			return "", errors.New("a kubeconfig needs the cluster's Name, Region, Endpoint and CertificateAuthority; give all four")
+		}
+		return kubeconfigText(v["name"], v["endpoint"], v["ca"], tokenCommand(v["name"], v["region"], v["role"], c.credentials.first, c.credentials.env))
+	})
 	return pulumi.ToSecret(text).(pulumi.StringOutput)
 }
 

@@ -52,7 +52,7 @@ func (h *Hub) registrar(ctx *pulumi.Context, name string, args *HubArgs, acct ac
 		return none, err
 	}
 	entry, err := eks.NewAccessEntry(ctx, name, &eks.AccessEntryArgs{
-		ClusterName:      nameAfterCreate(args.Cluster.Name, args.Cluster.ARN),
+		ClusterName:      outputs.WaitFor(pulumi.String(args.Cluster.Name), args.Cluster.ARN),
 		PrincipalArn:     role.Arn,
 		Type:             pulumi.String("STANDARD"),
 		KubernetesGroups: pulumi.ToStringArray([]string{registrarName}),
@@ -82,9 +82,4 @@ func (h *Hub) registrar(ctx *pulumi.Context, name string, args *HubArgs, acct ac
 		return none, err
 	}
 	return outputs.After(ctx, role.Arn, entry, binding), nil
-}
-
-// nameAfterCreate returns a cluster's name, such that whoever uses it waits for the cluster.
-func nameAfterCreate(name string, arn pulumi.StringInput) pulumi.StringOutput {
-	return arn.ToStringOutput().ApplyT(func(string) string { return name }).(pulumi.StringOutput)
 }

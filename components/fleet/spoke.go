@@ -73,7 +73,7 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 	if err := args.validate(acct.Region); err != nil {
 		return nil, err
 	}
-	principal := outputs.MarkUnknown[string](pulumi.String(args.HubRoleARN).ToStringOutput())
+	principal := outputs.Text(args.HubRoleARN)
 	if !args.Direct {
 		role, err := iam.NewRole(ctx, name, &iam.RoleArgs{
 			Name: pulumi.String(aws.RoleName(args.ClusterName, acct.Region, "spoke")),
@@ -100,7 +100,7 @@ func NewSpoke(ctx *pulumi.Context, name string, args *SpokeArgs, opts ...pulumi.
 func (s *Spoke) grantAccess(ctx *pulumi.Context, name string, args *SpokeArgs, principal pulumi.StringOutput, partition string) (pulumi.Resource, error) {
 	// A replacement that was made first would be undone when the old one is deleted.
 	opts := pulumi.Composite(pulumi.Parent(s), pulumi.DeleteBeforeReplace(true))
-	cluster := nameAfterCreate(args.ClusterName, args.ClusterARN)
+	cluster := outputs.WaitFor(pulumi.String(args.ClusterName), args.ClusterARN)
 	if !args.HasEntry {
 		entry, err := eks.NewAccessEntry(ctx, name, &eks.AccessEntryArgs{
 			ClusterName: cluster, PrincipalArn: principal, Type: pulumi.String("STANDARD"), Tags: aws.Tags(args.Tags),

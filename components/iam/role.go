@@ -120,10 +120,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		if args.RoleARN == "arn:"+acct.Partition+":iam::"+acct.ID+":role/"+roleName {
 			return nil, fmt.Errorf("roleArn: %s is what this stack makes, and would delete once told that it exists; remove the setting", args.RoleARN)
 		}
-		known := func(text string) pulumi.StringOutput {
-			return outputs.MarkUnknown[string](pulumi.String(text).ToStringOutput())
-		}
-		r.ARN, r.Name = known(args.RoleARN), known(path.Base(args.RoleARN))
+		r.ARN, r.Name = outputs.Text(args.RoleARN), outputs.Text(path.Base(args.RoleARN))
 		return r, ctx.RegisterResourceOutputs(r, pulumi.Map{"arn": r.ARN, "name": r.Name})
 	}
 
@@ -150,7 +147,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 	if args.Cluster.Identity == PodIdentity && !args.SkipAssociations {
 		for _, serviceAccount := range serviceAccounts {
 			association, err := eks.NewPodIdentityAssociation(ctx, name+"-pod-"+serviceAccount, &eks.PodIdentityAssociationArgs{
-				ClusterName:    args.Cluster.ARN.ToStringOutput().ApplyT(func(string) string { return args.Cluster.Name }).(pulumi.StringOutput),
+				ClusterName:    outputs.WaitFor(pulumi.String(args.Cluster.Name), args.Cluster.ARN),
 				Namespace:      pulumi.String(args.Namespace),
 				ServiceAccount: pulumi.String(serviceAccount),
 				RoleArn:        role.Arn,

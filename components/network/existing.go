@@ -68,7 +68,7 @@ func (n *Network) useExisting(ctx *pulumi.Context, args *Args, region string) er
 	list := func(ids ...string) pulumi.StringArrayOutput {
 		return outputs.MarkUnknown[[]string](pulumi.ToStringArray(ids).ToStringArrayOutput())
 	}
-	n.VPCID = outputs.MarkUnknown[string](pulumi.String(e.VPCID).ToStringOutput())
+	n.VPCID = outputs.Text(e.VPCID)
 	n.ControlPlaneSubnetIDs = list(subnetOf[zones[0]], subnetOf[zones[1]])
 	n.PrivateSubnetIDs, n.PublicSubnetIDs = list(e.PrivateSubnetIDs...), list(e.PublicSubnetIDs...)
 	return nil

@@ -55,7 +55,7 @@ func (p *Provider) reuse(ctx *pulumi.Context, issuer pulumi.StringOutput) error 
 		return fmt.Errorf("cluster.oidcProvider: the provider does not accept the tokens that EKS gives to pods; run "+
 			"`aws iam add-client-id-to-open-id-connect-provider --open-id-connect-provider-arn %s --client-id %s`", provider.Arn, audience)
 	}
-	p.ARN = issuer.ApplyT(func(string) string { return provider.Arn }).(pulumi.StringOutput)
+	p.ARN = outputs.WaitFor(pulumi.String(provider.Arn), issuer)
 	return nil
 }
 

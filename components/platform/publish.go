@@ -50,8 +50,7 @@ func (b *builder) credentials() map[string]pulumix.Input[argocd.Credential] {
 
 // afterClusterReady returns value, such that whoever uses it waits for admitted and for all that the cluster needs.
 func (b *builder) afterClusterReady(value, admitted pulumi.StringOutput) pulumi.StringOutput {
-	both := outputs.Apply2(value, admitted, func(value, _ string) (string, error) { return value, nil })
-	return outputs.After(b.ctx, pulumix.Cast[pulumi.StringOutput](both), b.Cluster.Ready...)
+	return outputs.After(b.ctx, outputs.WaitFor(value, admitted), b.Cluster.Ready...)
 }
 
 // connection lets Argo CD into the cluster, unless it runs there, and says how it gets in.

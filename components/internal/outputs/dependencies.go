@@ -17,11 +17,16 @@ func After[T any, O interface {
 }](ctx *pulumi.Context, value O, resources ...pulumi.Resource) O {
 	// Given value itself, the SDK would read its dependencies without a lock while they are being written.
 	gate := pulumi.OutputWithDependencies(ctx.Context(), pulumi.Bool(true).ToBoolOutput(), resources...)
-	return behind[T](value, gate)
+	return gated[T](value, gate)
 }
 
-// behind returns output, whose value is a T, with the dependencies of gate too. It is unknown if gate is.
-func behind[T any, O pulumi.Output](output O, gate pulumi.Output) O {
+// WaitFor returns value, such that whoever uses it waits for gate too. In a preview it is unknown while gate is.
+func WaitFor(value, gate pulumi.StringInput) pulumi.StringOutput {
+	return gated[string](value.ToStringOutput(), gate.ToStringOutput())
+}
+
+// gated returns output, whose value is a T, with the dependencies of gate too. It is unknown if gate is.
+func gated[T any, O pulumi.Output](output O, gate pulumi.Output) O {
 	return pulumi.Map{"value": output, "gate": gate}.ToMapOutput().ApplyT(func(both map[string]any) T {
 		value, _ := both["value"].(T)
 		return value

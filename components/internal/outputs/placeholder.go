@@ -35,7 +35,12 @@ func MarkUnknown[T any, O pulumi.Output](output O) O {
 		}
 		return pulumi.Bool(true).ToBoolOutput()
 	})
-	return behind[T](output, gate)
+	return gated[T](output, gate)
+}
+
+// Text returns a setting as an Output, which is unknown if the setting holds a placeholder.
+func Text(setting string) pulumi.StringOutput {
+	return MarkUnknown[string](pulumi.String(setting).ToStringOutput())
 }
 
 // markUnknownInputs is the transform that keeps placeholders from providers and from the preview.

@@ -20,7 +20,7 @@ func PinAtCreate[T any](ctx *pulumi.Context, name string, now T, parent pulumi.R
 	if err != nil {
 		return first, err
 	}
-	input := outputs.MarkUnknown[string](pulumi.String(encoded).ToStringOutput())
+	input := outputs.Text(string(encoded))
 	stash, err := pulumi.NewStash(ctx, name, &pulumi.StashArgs{Input: input}, append(opts, pulumi.Parent(parent), pulumi.IgnoreChanges([]string{"input"}))...)
 	if err != nil || outputs.IsUnknown(now) {
 		return now, err
