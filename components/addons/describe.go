@@ -10,7 +10,7 @@ import (
 
 // Describe returns what New publishes for selection on a cluster, without Pulumi or AWS. roleARNs are as in Args.
 func Describe(selection catalog.Selection, accountID, region, cluster string, roleARNs map[string]string) (bridge.Metadata, error) {
-	here := clusterScope{account.Account{ID: accountID, Region: region, Partition: bridge.Partition(region)}, cluster}
+	here := clusterScope{account.Of(accountID, region), cluster}
 	facts := here.facts()
 	for _, enabled := range selection.Enabled {
 		created := here.resourcesOf(enabled)

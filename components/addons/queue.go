@@ -22,9 +22,9 @@ func (b *builder) queue() error {
 	events := b.Addon.AWS.Queue.Events
 	ruleARNs := make([]string, len(events))
 	for i, event := range events {
-		ruleARNs[i] = b.arn("events", "rule/"+b.ruleName(event))
+		ruleARNs[i] = b.account.ARN("events", "rule/"+b.ruleName(event))
 	}
-	document, err := queuePolicy(b.arn("sqs", name), ruleARNs)
+	document, err := queuePolicy(b.account.ARN("sqs", name), ruleARNs)
 	if err != nil {
 		return err
 	}

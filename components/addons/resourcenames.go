@@ -24,14 +24,6 @@ func (p clusterScope) facts() catalog.Facts {
 	}
 }
 
-func (p clusterScope) arn(service, resource string) string {
-	region := p.account.Region
-	if service == "iam" {
-		region = ""
-	}
-	return "arn:" + p.account.Partition + ":" + service + ":" + region + ":" + p.account.ID + ":" + resource
-}
-
 // purpose keeps an add-on's IAM names apart from the cluster's other roles.
 func purpose(addon catalog.Addon) string { return "addon-" + addon.Name }
 
@@ -43,9 +35,9 @@ func (p clusterScope) iamName(addon catalog.Addon, suffix string) string {
 func (p clusterScope) own(e catalog.Enabled) catalog.Kept {
 	name, node := p.iamName(e.Addon, ""), p.iamName(e.Addon, "-node")
 	own := catalog.Kept{
-		RoleARN: p.arn("iam", "role/"+name), PolicyARN: p.arn("iam", "policy/"+name),
+		RoleARN: p.account.ARN("iam", "role/"+name), PolicyARN: p.account.ARN("iam", "policy/"+name),
 		QueueName:   aws.FitName(queueNameLimit, p.cluster, e.Addon.Name),
-		NodeRoleARN: p.arn("iam", "role/"+node), InstanceProfile: node,
+		NodeRoleARN: p.account.ARN("iam", "role/"+node), InstanceProfile: node,
 	}
 	if e.Addon.AWS.LogGroup != nil {
 		own.LogGroupName, _ = e.LogGroup(p.cluster)

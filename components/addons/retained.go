@@ -24,8 +24,8 @@ func (b *builder) noticeOfRetention(name string) (pulumi.ResourceOption, error) 
 func (b *builder) nodeRoleRemoval() []string {
 	role, profile := b.created.NodeRoleName, b.created.InstanceProfile
 	commands := []string{
-		fmt.Sprintf("aws eks delete-access-entry --region %s --cluster-name %s --principal-arn arn:%s:iam::%s:role/%s",
-			b.account.Region, b.args.Cluster.Name, b.account.Partition, b.account.ID, role),
+		fmt.Sprintf("aws eks delete-access-entry --region %s --cluster-name %s --principal-arn %s",
+			b.account.Region, b.args.Cluster.Name, b.account.ARN("iam", "role/"+role)),
 		"aws iam remove-role-from-instance-profile --instance-profile-name " + profile + " --role-name " + role,
 		"aws iam delete-instance-profile --instance-profile-name " + profile,
 	}

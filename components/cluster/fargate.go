@@ -87,9 +87,7 @@ func (b *builder) fargate(plane eks.ClusterOutput) (profiles []pulumi.Resource, 
 		return nil, nil
 	}
 	trust := aws.TrustService("eks-fargate-pods.amazonaws.com")
-	trust.Condition = map[string]map[string][]string{"ArnLike": {"aws:SourceArn": {
-		fmt.Sprintf("arn:%s:eks:%s:%s:fargateprofile/%s/*", b.account.Partition, b.account.Region, b.account.ID, b.args.Name),
-	}}}
+	trust.Condition = map[string]map[string][]string{"ArnLike": {"aws:SourceArn": {b.account.ARN("eks", "fargateprofile/"+b.args.Name+"/*")}}}
 	role, needs, err := b.role(aws.FargateRole, aws.PolicyDocument(trust), "AmazonEKSFargatePodExecutionRolePolicy")
 	if err != nil {
 		return nil, err

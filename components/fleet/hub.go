@@ -131,7 +131,7 @@ func (h *Hub) role(ctx *pulumi.Context, name string, args *HubArgs, acct account
 	}
 	var spokes []string
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(accounts))) {
-		spokes = append(spokes, "arn:"+acct.Partition+":iam::"+id+":role"+spokePath+"*")
+		spokes = append(spokes, account.Of(id, acct.Region).ARN("iam", "role"+spokePath+"*"))
 	}
 	policies := map[string]pulumi.StringInput{}
 	if !args.Flux {

@@ -117,7 +117,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 
 	roleName := aws.RoleName(args.Cluster.Name, acct.Region, purpose)
 	if args.RoleARN != "" {
-		if args.RoleARN == "arn:"+acct.Partition+":iam::"+acct.ID+":role/"+roleName {
+		if args.RoleARN == acct.ARN("iam", "role/"+roleName) {
 			return nil, fmt.Errorf("roleArn: %s is what this stack makes, and would delete once told that it exists; remove the setting", args.RoleARN)
 		}
 		r.ARN, r.Name = outputs.Text(args.RoleARN), outputs.Text(path.Base(args.RoleARN))

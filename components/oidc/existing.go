@@ -3,7 +3,6 @@ package oidc
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -21,7 +20,7 @@ func (p *Provider) find(ctx *pulumi.Context, issuer string) (*iam.LookupOpenIdCo
 	if err != nil {
 		return nil, err
 	}
-	arn := "arn:" + acct.Partition + ":iam::" + acct.ID + ":oidc-provider/" + strings.TrimPrefix(issuer, "https://")
+	arn := acct.OIDCProviderARN(issuer)
 	provider, err := iam.LookupOpenIdConnectProvider(ctx, &iam.LookupOpenIdConnectProviderArgs{Arn: &arn}, pulumi.Parent(p))
 	switch found, err := aws.Found(err); {
 	case err != nil:

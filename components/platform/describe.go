@@ -6,6 +6,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/addons"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/account"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/aws"
 )
 
@@ -25,7 +26,7 @@ type Cloud struct {
 // Catalog.WithFolders.
 func Describe(s Spec, in Cloud, from *catalog.Catalog) (bridge.Metadata, error) {
 	role := func(purpose string) string {
-		return "arn:" + bridge.Partition(in.Region) + ":iam::" + in.AccountID + ":role/" + aws.RoleName(s.Cluster.Name, in.Region, purpose)
+		return account.Of(in.AccountID, in.Region).ARN("iam", "role/"+aws.RoleName(s.Cluster.Name, in.Region, purpose))
 	}
 	in.Version = cmp.Or(in.Version, s.Cluster.Version)
 	f := facts{Cloud: in, roleARNs: map[string]string{}}

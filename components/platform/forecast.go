@@ -1,8 +1,6 @@
 package platform
 
 import (
-	"strings"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
@@ -24,8 +22,7 @@ func (b *builder) forecast(cloud pulumi.Output) k8s.Forecast {
 	f.Metadata = func() bridge.Metadata {
 		in := outputs.Known[Cloud](ctx, cloud)
 		in.AccountID, in.Region, in.Version = b.account.ID, b.account.Region, outputs.Known[string](ctx, c.Version)
-		in.OIDCProviderARN = "arn:" + b.account.Partition + ":iam::" + b.account.ID + ":oidc-provider/" +
-			strings.TrimPrefix(outputs.Known[string](ctx, c.OIDCIssuer), "https://")
+		in.OIDCProviderARN = b.account.OIDCProviderARN(outputs.Known[string](ctx, c.OIDCIssuer))
 		labels, labelsKnown := b.knownKeys(b.args.MoreLabels, s.Labels)
 		annotations, annotationsKnown := b.knownKeys(b.args.MoreAnnotations, s.Annotations)
 		described := s

@@ -3,6 +3,7 @@ package account
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -33,6 +34,25 @@ func Lookup(ctx *pulumi.Context, parent pulumi.Resource) (Account, error) {
 		return Account{}, fmt.Errorf("finding the AWS region: %w", err)
 	}
 	return Account{ID: caller.AccountId, Region: region.Name, Partition: bridge.Partition(region.Name), Caller: caller.Arn}, nil
+}
+
+// Of returns the account with that ID in a region, for a caller that cannot ask AWS.
+func Of(id, region string) Account {
+	return Account{ID: id, Region: region, Partition: bridge.Partition(region)}
+}
+
+// ARN returns that of one of the account's resources, such as role/NAME of the service iam.
+func (a Account) ARN(service, resource string) string {
+	region := a.Region
+	if service == "iam" {
+		region = ""
+	}
+	return "arn:" + a.Partition + ":" + service + ":" + region + ":" + a.ID + ":" + resource
+}
+
+// OIDCProviderARN returns that of the account's IAM OIDC provider for an issuer's URL.
+func (a Account) OIDCProviderARN(issuer string) string {
+	return a.ARN("iam", "oidc-provider/"+strings.TrimPrefix(issuer, "https://"))
 }
 
 // Share returns a context in which Lookup answers a, for child components that use the same provider.
