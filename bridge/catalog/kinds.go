@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 )
 
 const (
@@ -27,11 +29,8 @@ var kinds = map[string]func(string) (string, error){
 		return strconv.Itoa(n), nil
 	},
 	"boolean": func(s string) (string, error) {
-		switch strings.ToLower(s) {
-		case "true", "yes", "on":
-			return "true", nil
-		case "false", "no", "off":
-			return "false", nil
+		if value, ok := configvalue.Bool(s); ok {
+			return strconv.FormatBool(value), nil
 		}
 		return "", errors.New("is neither true nor false")
 	},

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 )
 
 // An Option is one thing that a user can set on an add-on.
@@ -88,7 +89,7 @@ func (r *optionReader) object(path, prefix string, options []Option, given map[s
 
 func (r *optionReader) option(path, name string, option Option, given any) {
 	if option.List || option.Type == typeObject {
-		given = parsed(given)
+		given = configvalue.Parsed(given)
 	}
 	items, isList := given.([]any)
 	switch {
@@ -108,7 +109,7 @@ func (r *optionReader) option(path, name string, option Option, given any) {
 
 func (r *optionReader) item(path, name string, option Option, given any) {
 	if option.Type == typeObject {
-		fields, ok := parsed(given).(map[string]any)
+		fields, ok := configvalue.Parsed(given).(map[string]any)
 		if !ok {
 			r.problems.Addf(path, "%s is not an object; for example: %s", show(given), option.exampleItem())
 			return

@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 )
 
 // Settings say which add-ons are on, by name:
@@ -55,13 +55,13 @@ func (s *Setting) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	s.value = parsed(value)
+	s.value = configvalue.Parsed(value)
 	switch value := s.value.(type) {
 	case map[string]any:
 		s.value = Options(value)
 	case string:
-		if word, err := kinds["boolean"](strings.TrimSpace(value)); err == nil {
-			s.value = word == "true"
+		if on, ok := configvalue.Bool(strings.TrimSpace(value)); ok {
+			s.value = on
 		}
 	}
 	return nil
@@ -79,24 +79,7 @@ func (s Setting) options() (map[string]any, error) {
 	return plain, err
 }
 
-// parsed returns the object or list that a string holds as JSON, and any other value as it is.
-func parsed(value any) any {
-	text, _ := value.(string)
-	switch inner, _ := decode([]byte(text)); inner.(type) {
-	case map[string]any, []any:
-		return inner
-	}
-	return value
-}
-
-// decode keeps the digits of numbers, which may be meant as text.
-func decode(data []byte) (any, error) {
-	if !json.Valid(data) {
-		return nil, errors.New("not valid JSON")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var value any
-	err := decoder.Decode(&value)
+func decode(data []byte) (value any, err error) {
+	err = configvalue.Decode(data, &value)
 	return value, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/aws"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 )
 
 // AutoMode turns on EKS Auto Mode. In settings it is true, false or a map with nodePools.
@@ -30,20 +31,18 @@ type autoModeOptions struct {
 
 // UnmarshalJSON reads a boolean, which may be given as text, or the options.
 func (a *AutoMode) UnmarshalJSON(data []byte) error {
-	switch strings.ToLower(strings.Trim(string(data), `" `)) {
-	case "true", "yes", "on":
-		*a = AutoMode{Enabled: true}
-	case "false", "no", "off", "null":
-		*a = AutoMode{}
-	default:
-		var options autoModeOptions
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.DisallowUnknownFields()
-		if decoder.Decode(&options) != nil {
-			return errors.New("must be true, false or a map with a list of nodePools, such as {nodePools: [general-purpose, system]}")
-		}
-		*a = AutoMode{Enabled: true, NodePools: options.NodePools}
+	word := strings.Trim(string(data), `" `)
+	if on, ok := configvalue.Bool(word); ok || strings.EqualFold(word, "null") {
+		*a = AutoMode{Enabled: on}
+		return nil
 	}
+	var options autoModeOptions
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&options) != nil {
+		return errors.New("must be true, false or a map with a list of nodePools, such as {nodePools: [general-purpose, system]}")
+	}
+	*a = AutoMode{Enabled: true, NodePools: options.NodePools}
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/fields"
 )
 
@@ -73,7 +74,7 @@ func (r reader) read(path string, t reflect.Type, enum []string, raw any) *node 
 		}
 	}
 	if fields.Opaque(t) || t.Kind() == reflect.Interface {
-		if fault := freeFault(parsed(raw), 0); fault != "" {
+		if fault := freeFault(configvalue.Parsed(raw), 0); fault != "" {
 			return r.problemf(path, "%s", fault)
 		}
 	}
@@ -124,7 +125,7 @@ func freeFault(raw any, depth int) string {
 
 // asUnknown returns raw if it is a token. Only the plugin passes those, and only for what a preview does not know.
 func asUnknown(raw any) (string, bool) {
-	text, _ := parsed(raw).(string)
+	text, _ := configvalue.Parsed(raw).(string)
 	return text, outputs.HasToken(text)
 }
 
@@ -187,7 +188,7 @@ func (r reader) setting(path string, f fields.Field, raw any) *node {
 
 // list reads a list, or one value that stands for a list of it.
 func (r reader) list(path string, t reflect.Type, enum []string, raw any) *node {
-	items, ok := parsed(raw).([]any)
+	items, ok := configvalue.Parsed(raw).([]any)
 	if !ok {
 		items = []any{raw}
 	}
@@ -219,7 +220,7 @@ func (r reader) free(path string, raw any) *node {
 
 // opaque reads a value for a type that decodes itself.
 func (r reader) opaque(path string, t reflect.Type, raw any) *node {
-	raw = parsed(raw)
+	raw = configvalue.Parsed(raw)
 	encoded, err := json.Marshal(raw)
 	if err == nil {
 		err = json.Unmarshal(encoded, reflect.New(t).Interface())

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 )
 
 var (
@@ -72,40 +74,17 @@ func asText(raw any) (string, bool) {
 
 func asBool(raw any) (value, ok bool) {
 	text, _ := asText(raw)
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "true", "yes", "on":
-		return true, true
-	case "false", "no", "off":
-		return false, true
-	}
-	return false, false
+	return configvalue.Bool(strings.TrimSpace(text))
 }
 
 func asMap(raw any) (map[string]any, bool) {
-	entries, ok := parsed(raw).(map[string]any)
+	entries, ok := configvalue.Parsed(raw).(map[string]any)
 	return entries, ok
-}
-
-// parsed returns the map or list that raw holds as JSON text, or else raw.
-func parsed(raw any) any {
-	text, _ := raw.(string)
-	if text = strings.TrimSpace(text); !looksLikeJSON(text) || !json.Valid([]byte(text)) {
-		return raw
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var value any
-	_ = decoder.Decode(&value) // It is valid.
-	return value
-}
-
-func looksLikeJSON(text string) bool {
-	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
 }
 
 // jsonFault explains why text that was meant as JSON is not.
 func jsonFault(raw any) string {
-	if text, _ := raw.(string); looksLikeJSON(text) && !json.Valid([]byte(text)) {
+	if text, _ := raw.(string); configvalue.LooksLikeJSON(text) && !json.Valid([]byte(text)) {
 		return " (it starts like JSON, but is not valid JSON)"
 	}
 	return ""
@@ -113,7 +92,7 @@ func jsonFault(raw any) string {
 
 func (r reader) describe(raw any) string {
 	const longest = 60
-	switch value := parsed(raw).(type) {
+	switch value := configvalue.Parsed(raw).(type) {
 	case map[string]any:
 		return "a map"
 	case []any:

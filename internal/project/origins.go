@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/redact"
 )
@@ -20,9 +21,7 @@ func (s *Stack) describe(layers stackconfig.Result) error {
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(strings.NewReader(string(encoded)))
-	decoder.UseNumber()
-	if err := decoder.Decode(&s.Settings); err != nil {
+	if err := configvalue.Decode(encoded, &s.Settings); err != nil {
 		return err
 	}
 	s.Origins, s.Variables, s.Templates = map[string]string{}, layers.Variables, map[string]any{}

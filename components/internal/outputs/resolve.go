@@ -1,7 +1,6 @@
 package outputs
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +13,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/configvalue"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/fields"
 )
 
@@ -124,9 +124,7 @@ func (r *resolver) opaque(p setting, v reflect.Value) reflect.Value {
 		return v
 	}
 	var plain any
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	_ = decoder.Decode(&plain) // It was just encoded.
+	_ = configvalue.Decode(encoded, &plain) // It was just encoded.
 	out := reflect.New(v.Type())
 	encoded, err := json.Marshal(r.value(p, reflect.ValueOf(plain)).Interface())
 	if err == nil {
