@@ -168,7 +168,7 @@ func (r reader) section(path string, known []fields.Field, entries map[string]an
 }
 
 func (r reader) setting(path string, f fields.Field, raw any) *node {
-	r.secret, r.late = r.secret || f.Secret, r.late || f.Late != ""
+	r.secret, r.late = r.secret || f.Secret, r.late || f.Late.Form != ""
 	if text, ok := raw.(string); ok && !r.secret {
 		raw = strings.TrimSpace(text)
 	}

@@ -33,10 +33,11 @@ const Existing = "existing"
 // Field is one setting of a struct.
 type Field struct {
 	reflect.StructField
-	Key, Default         string
-	Enum                 []string
-	Secret, Required     bool
-	Late, Also, Resource string
+	Key, Default     string
+	Enum             []string
+	Secret, Required bool
+	Also, Resource   string
+	Late             Late
 	// ReplacedBy is the path, from the field's own section, of the `existing` that rules the field out.
 	ReplacedBy []string
 	// NotInheritedBy is the same for an `existing` that only forgets the layers below its own.
@@ -72,7 +73,7 @@ func Read(f reflect.StructField) Field {
 		ReplacedBy:  replacedBy(f.Tag.Get("only")),
 		Secret:      f.Tag.Get("secret") == "true",
 		Required:    f.Tag.Get("required") == "true",
-		Late:        f.Tag.Get("late"),
+		Late:        readLate(f.Tag.Get("late")),
 		Also:        f.Tag.Get("also"),
 		Resource:    f.Tag.Get("resource"),
 

@@ -198,7 +198,7 @@ func (s *Stack) placeholderURL(repo, text string) string {
 // placeholder returns what the tag late of the setting at keys allows in place of its value, or nil.
 func (s *Stack) placeholder(keys []string, text string) any {
 	layer := map[string]int{"defaults": 1, "environments": 2, "regions": 2}[keys[0]]
-	t, late := reflect.TypeFor[platform.Spec](), ""
+	t, late := reflect.TypeFor[platform.Spec](), fields.Late{}
 	for _, key := range keys[min(layer, len(keys)):] {
 		switch {
 		case fields.Opaque(t) || t.Kind() == reflect.Interface:
@@ -211,7 +211,7 @@ func (s *Stack) placeholder(keys []string, text string) any {
 				return text // It is reported as no setting.
 			}
 			f := fields.Of(t)[i]
-			if t = f.Type; f.Late != "" {
+			if t = f.Type; f.Late.Form != "" {
 				late = f.Late
 			}
 		}
@@ -219,22 +219,18 @@ func (s *Stack) placeholder(keys []string, text string) any {
 			t = t.Elem()
 		}
 	}
-	form, isList := strings.CutSuffix(late, ",list")
-	if late == "true" {
-		form = fields.TextForm
-	}
 	made := func(seed string) string {
-		if late != "lazy" { // A label's or an annotation's reads better as it is.
-			seed = fields.Placeholder(form, seed)
+		if !late.Lazy { // A label's or an annotation's reads better as it is.
+			seed = fields.Placeholder(late.Form, seed)
 		}
 		s.Placeholders = append(s.Placeholders, seed)
 		return seed
 	}
 	switch {
-	case late == "":
+	case late.Form == "":
 	case t.Kind() == reflect.String || t.Kind() == reflect.Interface:
 		return made(text)
-	case isList && t.Kind() == reflect.Slice: // Two, which is the fewest subnets that EKS takes.
+	case late.List && t.Kind() == reflect.Slice: // Two, which is the fewest subnets that EKS takes.
 		return []any{made(text + "1"), made(text + "2")}
 	}
 	return nil

@@ -115,7 +115,7 @@ func (r *reader) keys(t reflect.Type, late bool) []key {
 		for _, choice := range f.Enum {
 			choices = append(choices, choice)
 		}
-		k := key{key: f.Key, doc: r.comment(declaredIn, f.Name), late: late || f.Late != "", secret: f.Secret, required: f.Required}
+		k := key{key: f.Key, doc: r.comment(declaredIn, f.Name), late: late || f.Late.Form != "", secret: f.Secret, required: f.Required}
 		k.shape = r.shape(f.Type, choices, k.late)
 		k.late = k.late && k.holdsText()
 		if f.Also != "" {

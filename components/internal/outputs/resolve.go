@@ -62,10 +62,8 @@ func (p setting) field(f fields.Field) setting {
 	if !f.Anonymous {
 		p.path = fields.Join(p.path, cmp.Or(f.Key, f.Name))
 	}
-	if f.Late == "true" {
-		p.form = TextForm
-	} else if f.Late != "" {
-		p.form, p.list = strings.CutSuffix(f.Late, ",list")
+	if f.Late.Form != "" {
+		p.form, p.list = f.Late.Form, f.Late.List
 	}
 	p.secret = p.secret || f.Secret
 	return p
@@ -107,7 +105,7 @@ func (r *resolver) value(p setting, v reflect.Value) reflect.Value {
 			f := fields.Read(field)
 			// A pointer that is no setting leads to a resource or a catalog.
 			wiring := f.Type.Kind() == reflect.Pointer && f.Key == ""
-			if f.IsExported() && !wiring && f.Late != "lazy" {
+			if f.IsExported() && !wiring && !f.Late.Lazy {
 				value.Set(r.value(p.field(f), value))
 			}
 		}
