@@ -79,7 +79,8 @@ func (b *builder) requireHubStack() error {
 	if stack == "" {
 		return nil
 	}
-	// Any other error is the StackReference's to report. The engine's errors have no codes.
+	// The engine's error reaches a program only as text, so its words are matched, here and nowhere else. Any other
+	// error is the StackReference's to report.
 	err := b.ctx.Invoke("pulumi:pulumi:readStackOutputs", map[string]any{"name": stack}, &struct{}{})
 	if err != nil && strings.Contains(err.Error(), "unknown stack") {
 		return fmt.Errorf("gitops.hub.stack: there is no stack %s; name the hub's as `pulumi stack ls --all` does, or destroy this one", stack)

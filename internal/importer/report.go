@@ -25,6 +25,9 @@ type Report struct {
 	Warnings []string `json:"warnings"`
 	// Next is what is left for the user to do.
 	Next []string `json:"next"`
+
+	// lost are the paths in Dropped that had a value.
+	lost []string
 }
 
 // Carried is a value of the source that the stack keeps.
@@ -72,10 +75,12 @@ func (l ledger) visit(f *Field, reason string) {
 		l.Changed = append(l.Changed, Note{f.Path, f.changed})
 	case f.node == nil:
 	case !l.kept(f) && (f.dropped != "" || !slices.ContainsFunc(f.children, (*Field).hasReason)):
-		if !f.IsSet() {
-			reason = empty
+		if f.IsSet() {
+			l.lost = append(l.lost, f.Path)
+		} else {
+			reason = "is empty"
 		}
-		l.Dropped = append(l.Dropped, Note{f.Path, cmp.Or(reason, unknownField)})
+		l.Dropped = append(l.Dropped, Note{f.Path, cmp.Or(reason, "is not a field that the importer knows")})
 		l.visitUnset(f)
 		return
 	case len(f.children) == 0:
@@ -100,11 +105,6 @@ func (l ledger) visitUnset(f *Field) {
 		l.visit(child, "")
 	}
 }
-
-const (
-	empty        = "is empty"
-	unknownField = "is not a field that the importer knows"
-)
 
 func (f *Field) hasReason() bool {
 	return f.dropped != "" || slices.ContainsFunc(f.children, (*Field).hasReason)

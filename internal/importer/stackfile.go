@@ -41,8 +41,8 @@ func (d *Draft) encode(namespace string) ([]byte, error) {
 		config.Content = append(config.Content, s.keyNode(namespace+":"+s.key), value)
 	}
 	var dropped []string
-	for _, note := range d.account().Dropped {
-		if path := innerIndex.ReplaceAllString(note.Path, "[]."); note.Reason != empty && !slices.Contains(dropped, path) {
+	for _, path := range d.account().lost {
+		if path = innerIndex.ReplaceAllString(path, "[]."); !slices.Contains(dropped, path) {
 			dropped = append(dropped, path)
 		}
 	}

@@ -12,16 +12,26 @@ import (
 // errAgain asks for another pass, although nothing is left.
 var errAgain = errors.New("again")
 
-// A permanentError error is one that another pass would not mend.
+// A permanentError is one that another pass would not mend.
 type permanentError struct{ error }
+
+// A leftover is something that has yet to go, with the command that would remove it if there is one.
+type leftover struct{ what, command string }
+
+func (l leftover) String() string {
+	if l.command == "" {
+		return l.what
+	}
+	return l.what + ": " + l.command
+}
 
 // await repeats a pass until it leaves nothing. It gives up at the deadline, or when passes keep failing although
 // the credentials are good.
-func (d *drain) await(ctx context.Context, deadline time.Time, pass func(context.Context) (left []string, err error)) error {
+func (d *drain) await(ctx context.Context, deadline time.Time, pass func(context.Context) (left []leftover, err error)) error {
 	var (
 		answered = time.Now()
 		said     time.Time
-		before   []string
+		before   []leftover
 	)
 	for {
 		left, err := pass(ctx)
@@ -68,12 +78,11 @@ func sleep(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-func progress(left []string, remaining time.Duration) string {
+func progress(left []leftover, remaining time.Duration) string {
 	const shown = 3
 	var names []string
-	for _, line := range left[:min(len(left), shown)] {
-		name, _, _ := strings.Cut(line, commandMark)
-		names = append(names, name)
+	for _, l := range left[:min(len(left), shown)] {
+		names = append(names, l.what)
 	}
 	text := strings.Join(names, "; ")
 	if len(left) > shown {

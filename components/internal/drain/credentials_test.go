@@ -30,7 +30,7 @@ func TestCredentialsThatExpireDuringADrain(t *testing.T) {
 				}
 				return nil, nil
 			}}
-			err := d.await(t.Context(), time.Now().Add(c.timeout), func(context.Context) ([]string, error) {
+			err := d.await(t.Context(), time.Now().Add(c.timeout), func(context.Context) ([]leftover, error) {
 				if asked <= c.refusals {
 					return nil, unreachable(errors.New("Unauthorized"))
 				}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -29,7 +28,7 @@ func (d *drain) run(ctx context.Context) error {
 	deadline := time.Now().Add(d.timeout)
 	// What a drain cannot free is looked for first, while the cluster still serves.
 	var held bool
-	err := d.await(ctx, deadline, func(ctx context.Context) ([]string, error) {
+	err := d.await(ctx, deadline, func(ctx context.Context) ([]leftover, error) {
 		blockers, err := d.vpc.blockers(ctx)
 		held = len(blockers) > 0
 		staying := slices.DeleteFunc(blockers, func(h blocker) bool {
@@ -45,7 +44,7 @@ func (d *drain) run(ctx context.Context) error {
 	}
 
 	var volumesNamed, wasEmpty bool
-	return d.await(ctx, deadline, func(ctx context.Context) ([]string, error) {
+	return d.await(ctx, deadline, func(ctx context.Context) ([]leftover, error) {
 		if d.cluster == nil {
 			if err := d.hub.unregister(ctx); err != nil || !held {
 				return nil, err
@@ -81,7 +80,7 @@ func (d *drain) run(ctx context.Context) error {
 }
 
 // empty stops the GitOps engines and deletes what holds AWS resources. It returns what has yet to go.
-func (a *apiServer) empty(ctx context.Context) ([]string, error) {
+func (a *apiServer) empty(ctx context.Context) ([]leftover, error) {
 	if err := a.stopArgoCD(ctx); err != nil {
 		return nil, err
 	}
@@ -99,4 +98,9 @@ func unreachable(err error) error {
 		"and destroy with PULUMI_K8S_DELETE_UNREACHABLE=true", err)
 }
 
-func bullets(lines []string) string { return "\n  " + strings.Join(lines, "\n  ") }
+func bullets[T any](items []T) (text string) {
+	for _, item := range items {
+		text += fmt.Sprint("\n  ", item)
+	}
+	return text
+}

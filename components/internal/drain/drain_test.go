@@ -184,14 +184,14 @@ func emptyInWaves(t *testing.T, s server) {
 
 func comesBack(t *testing.T, s server) {
 	a := newAPIServer(s.client, "")
-	pass := func(ctx context.Context) []string {
+	pass := func(ctx context.Context) []leftover {
 		s.kubectl("create", "service", "loadbalancer", "broker", "--tcp=80", "--field-manager=an-operator")
 		left, err := a.removeNextWave(ctx)
 		require.NoError(t, err)
 		return left
 	}
-	assert.Equal(t, []string{"Service default/broker"}, pass(t.Context()))
-	assert.Equal(t, []string{"Service default/broker, which is made again by an-operator"}, pass(t.Context()))
+	assert.Equal(t, []leftover{{what: "Service default/broker"}}, pass(t.Context()))
+	assert.Equal(t, []leftover{{what: "Service default/broker, which is made again by an-operator"}}, pass(t.Context()))
 }
 
 func leaveAutoModesNodes(t *testing.T, s server) {

@@ -82,8 +82,10 @@ func (v *vpc) isGuardDutys(g securityGroup) bool {
 	return g.Tags.get(guardDutyTag) == "true" && g.GroupName == "GuardDutyManagedSecurityGroup-"+v.id
 }
 
+const groupRemoval = "ec2 delete-security-group --group-id "
+
 func (v *vpc) groupHolder(g securityGroup) blocker {
-	h := blocker{"security group " + g.GroupID + " (" + g.GroupName + ")", g.Tags.fate(), "ec2 delete-security-group --group-id " + g.GroupID}
+	h := blocker{"security group " + g.GroupID + " (" + g.GroupName + ")", g.Tags.fate(), groupRemoval + g.GroupID}
 	if v.isGuardDutys(g) {
 		h.fate = removedByDrain
 	}
@@ -92,17 +94,17 @@ func (v *vpc) groupHolder(g securityGroup) blocker {
 
 // clear removes what is the drain's to remove, and returns what it found. That waits until nothing else is left, so
 // that a destroy which stops leaves GuardDuty watching the nodes.
-func (v *vpc) clear(ctx context.Context) ([]string, error) {
+func (v *vpc) clear(ctx context.Context) ([]leftover, error) {
 	blockers, err := v.blockers(ctx)
 	if err != nil {
 		return nil, err
 	}
 	others := slices.DeleteFunc(slices.Clone(blockers), func(h blocker) bool { return h.fate == removedByDrain })
 	if len(others) > 0 {
-		return v.lines(others), nil
+		return v.leftovers(others), nil
 	}
 	// A group cannot go while an interface has it.
-	isGroup := func(h blocker) bool { return strings.HasPrefix(h.removal, "ec2 delete-security-group ") }
+	isGroup := func(h blocker) bool { return strings.HasPrefix(h.removal, groupRemoval) }
 	if rest := slices.DeleteFunc(slices.Clone(blockers), isGroup); len(rest) > 0 {
 		blockers = rest
 	}
@@ -111,27 +113,23 @@ func (v *vpc) clear(ctx context.Context) ([]string, error) {
 			continue
 		}
 		if _, err := v.aws(ctx, strings.Fields(h.removal)...); err != nil {
-			return nil, fmt.Errorf("%w\nRemove these yourself:%s\n%s", err, bullets(v.lines(blockers)), tryAgain)
+			return nil, fmt.Errorf("%w\nRemove these yourself:%s\n%s", err, bullets(v.leftovers(blockers)), tryAgain)
 		}
 	}
-	return v.lines(blockers), nil
+	return v.leftovers(blockers), nil
 }
 
 func (v *vpc) refusal(blockers []blocker) error {
 	return fmt.Errorf("%s could not be deleted, because these are in it:%s\nRemove them, or add vpc to teardown.skip if this "+
-		"stack's own program made them. This run drained nothing, and %s", v.id, bullets(v.lines(blockers)), tryAgain)
+		"stack's own program made them. This run drained nothing, and %s", v.id, bullets(v.leftovers(blockers)), tryAgain)
 }
 
-// commandMark comes between a holder and the command that removes it.
-const commandMark = ": aws "
-
-func (v *vpc) lines(blockers []blocker) []string {
-	var lines []string
-	for _, h := range blockers {
-		if h.removal != "" {
-			h.text += commandMark + h.removal + " --region " + v.region
+func (v *vpc) leftovers(blockers []blocker) []leftover {
+	left := make([]leftover, len(blockers))
+	for i, h := range blockers {
+		if left[i].what = h.text; h.removal != "" {
+			left[i].command = "aws " + h.removal + " --region " + v.region
 		}
-		lines = append(lines, h.text)
 	}
-	return lines
+	return left
 }

@@ -41,16 +41,16 @@ const (
 )
 
 // removeNextWave deletes the first wave of which anything exists, and describes what it found.
-func (a *apiServer) removeNextWave(ctx context.Context) ([]string, error) {
+func (a *apiServer) removeNextWave(ctx context.Context) ([]leftover, error) {
 	for _, kinds := range waves {
 		objects, err := a.list(ctx, metav1.ListOptions{}, kinds...)
 		if err != nil {
 			return nil, err
 		}
-		var left []string
+		var left []leftover
 		for _, o := range objects {
 			if mustRemove(o) {
-				left = append(left, a.remove(ctx, o))
+				left = append(left, leftover{what: a.remove(ctx, o)})
 			}
 		}
 		if len(left) > 0 {

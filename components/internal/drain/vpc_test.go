@@ -200,7 +200,8 @@ func TestNothingIsRemovedWhileSomethingElseHoldsTheVPC(t *testing.T) {
 	const named = "load balancer a1b2: aws elb delete-load-balancer --load-balancer-name a1b2 --region eu-west-1"
 	left, err := e.vpc().clear(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, []string{named}, left)
+	assert.Equal(t, "\n  "+named, bullets(left))
+	assert.Equal(t, "waiting up to 1m0s for load balancer a1b2", progress(left, time.Minute))
 
 	// Without a cluster to drain, nothing would remove the load balancer.
 	assert.ErrorContains(t, (&drain{vpc: e.vpc(), timeout: time.Hour}).run(t.Context()), "vpc-1 could not be deleted, because these are in it:\n  "+named+"\nRemove")
