@@ -61,18 +61,16 @@ var (
 )
 
 func matching(pattern, complaint string) func(string) (string, error) {
-	expression := regexp.MustCompile(pattern)
-	return func(s string) (string, error) {
-		if !expression.MatchString(s) {
-			return "", errors.New(complaint)
-		}
-		return s, nil
-	}
+	return requiring(regexp.MustCompile(pattern).MatchString, complaint)
 }
 
 func kubernetesName(check func(string) []string, complaint string) func(string) (string, error) {
+	return requiring(func(s string) bool { return len(check(s)) == 0 }, complaint)
+}
+
+func requiring(valid func(string) bool, complaint string) func(string) (string, error) {
 	return func(s string) (string, error) {
-		if len(check(s)) > 0 {
+		if !valid(s) {
 			return "", errors.New(complaint)
 		}
 		return s, nil

@@ -24,16 +24,12 @@ func (b *builder) queue() error {
 	for i, event := range events {
 		ruleARNs[i] = b.account.ARN("events", "rule/"+b.ruleName(event))
 	}
-	document, err := queuePolicy(b.account.ARN("sqs", name), ruleARNs)
-	if err != nil {
-		return err
-	}
 	queue, err := sqs.NewQueue(b.ctx, b.name, &sqs.QueueArgs{
 		Name:                    pulumi.String(name),
 		MessageRetentionSeconds: pulumi.Int(retentionSeconds),
 		// EventBridge cannot write to a queue that is encrypted with AWS's KMS key.
 		SqsManagedSseEnabled: pulumi.Bool(true),
-		Policy:               pulumi.String(document),
+		Policy:               pulumi.String(queuePolicy(b.account.ARN("sqs", name), ruleARNs)),
 		Tags:                 aws.Tags(b.args.Tags),
 	}, b.retainedOnExisting())
 	if err != nil {
@@ -79,7 +75,7 @@ func (b *builder) ruleName(event catalog.Event) string {
 }
 
 // queuePolicy lets only the add-on's own rules write: a message makes the add-on drain a node.
-func queuePolicy(queueARN string, ruleARNs []string) (string, error) {
+func queuePolicy(queueARN string, ruleARNs []string) string {
 	type statement struct {
 		Effect string
 		// Principal is * or an object.
@@ -94,9 +90,9 @@ func queuePolicy(queueARN string, ruleARNs []string) (string, error) {
 		"Allow", map[string]string{"Service": "events.amazonaws.com"}, "sqs:SendMessage", queueARN,
 		map[string]map[string][]string{"ArnEquals": {"aws:SourceArn": ruleARNs}},
 	}}
-	document, err := json.Marshal(struct {
+	document, _ := json.Marshal(struct {
 		Version   string
 		Statement []statement
-	}{aws.PolicyVersion, statements})
-	return string(document), err
+	}{aws.PolicyVersion, statements}) // Strings, lists and maps always encode.
+	return string(document)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -76,12 +77,7 @@ type execConfig struct {
 
 func (c Connection) check(name string) bridge.Problems {
 	var ps bridge.Problems
-	ways := 0
-	for _, set := range []bool{c.Kubeconfig != nil, c.EKS != nil, c.ARN != nil} {
-		if set {
-			ways++
-		}
-	}
+	ways := countTrue(c.Kubeconfig != nil, c.EKS != nil, c.ARN != nil)
 	switch {
 	case ways > 1:
 		ps.Addf("Connection", "has more than one of Kubeconfig, EKS and ARN; keep one")
@@ -142,6 +138,10 @@ func (c Connection) data(name string, scope Scope) pulumi.StringMapOutput {
 		data = pulumix.Val(inCluster)
 	}
 	return pulumi.ToSecret(pulumix.Cast[pulumi.StringMapOutput](data)).(pulumi.StringMapOutput)
+}
+
+func countTrue(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
 }
 
 func orEmpty(text pulumi.StringInput) pulumi.StringInput {

@@ -44,12 +44,6 @@ type GitHubApp struct {
 // Validate reports what is wrong with c for the repository at url. No message repeats a value.
 func (c Credential) Validate(url string) bridge.Problems {
 	var ps bridge.Problems
-	given := 0
-	for _, set := range []bool{c.Token != "", c.SSHPrivateKey != "", c.GitHubApp != nil} {
-		if set {
-			given++
-		}
-	}
 	checkKey := func(path, key string) {
 		if outputs.IsUnknown(key) {
 			return
@@ -59,7 +53,7 @@ func (c Credential) Validate(url string) bridge.Problems {
 		}
 	}
 	switch web := strings.HasPrefix(url, "http"); {
-	case given != 1:
+	case countTrue(c.Token != "", c.SSHPrivateKey != "", c.GitHubApp != nil) != 1:
 		ps.Addf("", "give exactly one of token, sshPrivateKey and githubApp")
 	case c.SSHPrivateKey != "" && web && !outputs.IsUnknown(url):
 		ps.Addf("sshPrivateKey", "does not work with an HTTP URL; use the repository's SSH URL, or a token")

@@ -60,11 +60,8 @@ var (
 	autoModePolicies = []string{"AmazonEKSComputePolicy", "AmazonEKSBlockStoragePolicy", "AmazonEKSLoadBalancingPolicy", "AmazonEKSNetworkingPolicy"}
 )
 
-const (
-	autoNodeRole = aws.AutoNodeRole
-	// autoModeTag tells Auto Mode that the stack turned on from one that somebody else did.
-	autoModeTag = "gitops-bridge/auto-mode"
-)
+// autoModeTag tells Auto Mode that the stack turned on from one that somebody else did.
+const autoModeTag = "gitops-bridge/auto-mode"
 
 func (a AutoMode) pools() []string {
 	if a.NodePools == nil {
@@ -93,7 +90,7 @@ func (b *builder) autoModeRole() ([]pulumi.Resource, error) {
 	if !b.args.AutoMode.Enabled {
 		return nil, nil
 	}
-	role, needs, err := b.role(autoNodeRole, aws.PolicyDocument(aws.TrustService(b.account.EC2Principal())),
+	role, needs, err := b.role(aws.AutoNodeRole, aws.PolicyDocument(aws.TrustService(b.account.EC2Principal())),
 		"AmazonEKSWorkerNodeMinimalPolicy", "AmazonEC2ContainerRegistryPullOnly")
 	if err != nil {
 		return nil, err
@@ -123,7 +120,7 @@ func (b *builder) autoModeAccess(plane eks.ClusterOutput) ([]pulumi.Resource, er
 		return nil, nil
 	}
 	entry := &eks.AccessEntryArgs{ClusterName: plane.Name(), PrincipalArn: b.autoNodeRoleARN, Type: pulumi.String("EC2"), Tags: b.tags()}
-	return b.accessEntry(b.name+"-"+autoNodeRole, entry, scopes{"AmazonEKSAutoNodePolicy": nil})
+	return b.accessEntry(b.name+"-"+aws.AutoNodeRole, entry, scopes{"AmazonEKSAutoNodePolicy": nil})
 }
 
 // liveCompute is what EKS says of the cluster's Auto Mode.
@@ -145,7 +142,7 @@ func (b *builder) checkAutoModeEdit(ps *bridge.Problems) {
 	case !wanted.Enabled && ours:
 		ps.Addf("cluster.autoMode", "is on, and the AWS provider cannot turn it off without replacing the cluster; put it back, or make a new stack")
 	case !wanted.Enabled:
-	case role != "" && path.Base(role) != aws.RoleName(b.args.Name, b.account.Region, autoNodeRole):
+	case role != "" && path.Base(role) != aws.RoleName(b.args.Name, b.account.Region, aws.AutoNodeRole):
 		ps.Addf("cluster.autoMode", "was turned on outside this stack with the node role %s, and another role would replace the cluster; "+
 			"remove the setting, and the stack leaves Auto Mode as it is", role)
 	case ours && (role == "") != (len(wanted.pools()) == 0):

@@ -93,7 +93,7 @@ var datedRelease = regexp.MustCompile(`-20\d\d\.?[01]\d\.?[0-3]\d$`)
 
 func (g NodeGroup) validateRelease(ps *bridge.Problems) {
 	switch release := g.ReleaseVersion; {
-	case release == "" || release == "latest":
+	case release == "" || release == latestRelease:
 	case g.Version == "":
 		ps.Addf("releaseVersion", "belongs to one Kubernetes version; set the group's version too")
 	case !g.bottlerocket() && !strings.HasPrefix(release, g.Version+".") && !strings.HasPrefix(release, g.Version+"-"):

@@ -42,7 +42,7 @@ func (b *builder) provisionCluster(selection catalog.Selection) (err error) {
 		args.SystemNamespaces = []string{s.GitOps.Namespace}
 	}
 	// The nodes that an add-on starts have a role of its making, whose policy for the CNI knows only IPv4.
-	if cni := s.Cluster.ManagedAddons[vpcCNI]; s.Cluster.IPFamily == "ipv6" && !s.onlyAutoMode() && slices.ContainsFunc(selection.Enabled, startsNodes) {
+	if cni := s.Cluster.ManagedAddons[vpcCNI]; s.usesIPv6() && !s.onlyAutoMode() && slices.ContainsFunc(selection.Enabled, startsNodes) {
 		cni.ServiceAccount = "aws-node"
 		args.ManagedAddons = map[string]cluster.ManagedAddon{}
 		maps.Copy(args.ManagedAddons, s.Cluster.ManagedAddons)
@@ -58,7 +58,7 @@ func (b *builder) provisionCluster(selection catalog.Selection) (err error) {
 		return errors.New("cluster.existing: this stack bridges a cluster that it did not build, and cannot start to own it; set it to true again, or destroy the stack first")
 	}
 	if !s.Cluster.Existing {
-		if err := b.provisionNetwork(selection); err != nil {
+		if err := b.provisionNetwork(); err != nil {
 			return err
 		}
 		args.VPCID, args.ControlPlaneSubnetIDs, args.NodeSubnetIDs = b.Network.VPCID, b.Network.ControlPlaneSubnetIDs, b.Network.PrivateSubnetIDs

@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
-	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/iam"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 )
 
 // provisionNetwork builds the VPC that the cluster needs, or checks the one that exists.
-func (b *builder) provisionNetwork(catalog.Selection) (err error) {
+func (b *builder) provisionNetwork() (err error) {
 	s := b.args.Spec
 	args := &network.Args{
 		Spec: s.Network, ClusterName: s.Cluster.Name, IPv6: s.usesIPv6(), NodeZones: map[string]string{},

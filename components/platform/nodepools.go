@@ -50,7 +50,7 @@ func (s Spec) linuxPools() (pools []scheduling.Pool) {
 // freeSlots is what EKS's limit on a node's pods leaves beside the DaemonSets that every node has.
 func (s Spec) freeSlots(g cluster.NodeGroup) int {
 	slots, env := scheduling.Unlimited, s.cniValues().Env
-	if s.Cluster.IPFamily != "ipv6" && env["ENABLE_PREFIX_DELEGATION"] != "true" {
+	if !s.usesIPv6() && env["ENABLE_PREFIX_DELEGATION"] != "true" {
 		customNetworking := s.Network.PodCIDR != "" || env["AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"] == "true"
 		for _, instanceType := range g.InstanceTypes {
 			if addresses, small := instancetype.PodAddresses(instanceType, customNetworking); small {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 )
 
@@ -19,26 +18,15 @@ func inherited(stack *project.Stack, own *Setting, visit func(keys []string, lay
 			// A section is never taken whole, since a source may describe only a part of it.
 			if isMap && (child.IsSet() || len(keys) == 0) {
 				walk(at, inner, child)
-			} else if layer := layerOf(stack, strings.Join(at, ".")); layer != "" && !child.IsSet() {
+			} else if layer := stack.LayerOf(strings.Join(at, ".")); layer != "" && !child.IsSet() {
+				if layer == stack.FileLayer() {
+					layer = "config" // The engine hands a project's own keys to the program as the stack's.
+				}
 				visit(at, layer)
 			}
 		}
 	}
 	walk(nil, stack.Settings, own)
-}
-
-// layerOf returns a layer of the project's file that sets something at or under path, or "".
-func layerOf(stack *project.Stack, path string) string {
-	for _, at := range slices.Sorted(maps.Keys(stack.Origins)) {
-		switch layer := stack.Origins[at]; {
-		case !isWithin(at, path) || layer == stackconfig.BuiltIn:
-		case layer == "Pulumi."+stack.Config.Stack+".yaml":
-			return "config" // The engine hands a project's own keys to the program as the stack's.
-		default:
-			return layer
-		}
-	}
-	return ""
 }
 
 // forgetLayers sets to null what the project's layers add to the settings that the source describes, and the

@@ -32,6 +32,8 @@ type evaluator struct {
 	err error
 }
 
+const tooMuchText = "makes more than 1 MiB of text; use less"
+
 func (e *evaluator) failf(n *yaml.Node, format string, args ...any) any {
 	e.err = cmp.Or(e.err, fmt.Errorf("line %d "+format, append([]any{n.Line}, args...)...))
 	return nil
@@ -83,7 +85,7 @@ func (e *evaluator) call(function string, argument *yaml.Node, depth int) any {
 		if value := e.evaluate(argument, depth); isPlain(value) {
 			encoded, _ := json.Marshal(value) // The file has no number that JSON lacks.
 			if e.size.bytes += len(encoded); e.size.bytes > maxBytes {
-				return e.failf(argument, "makes more than 1 MiB of text; use less")
+				return e.failf(argument, tooMuchText)
 			}
 			return string(encoded)
 		}
@@ -154,7 +156,7 @@ func (e *evaluator) concatenate(n *yaml.Node, parts []any) any {
 		}
 		_, unknownPart := part.(unknown)
 		if isUnknown = isUnknown || unknownPart; text.Len() > maxBytes {
-			return e.failf(n, "makes more than 1 MiB of text; use less")
+			return e.failf(n, tooMuchText)
 		}
 		fmt.Fprint(&text, part)
 	}
@@ -162,7 +164,7 @@ func (e *evaluator) concatenate(n *yaml.Node, parts []any) any {
 		e.size.bytes += text.Len()
 	}
 	if e.size.bytes > maxBytes {
-		return e.failf(n, "makes more than 1 MiB of text; use less")
+		return e.failf(n, tooMuchText)
 	}
 	var value any = text.String()
 	if isUnknown {

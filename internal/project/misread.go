@@ -33,7 +33,7 @@ type misreadFinder struct {
 func (s *Stack) misread(projectFile, stackFile *yaml.Node, program *yamlProgram) bridge.Problems {
 	r := &misreadFinder{Stack: s, values: s.Values()}
 	r.file(projectFile, "Pulumi.yaml", false)
-	r.file(stackFile, r.fileLayer(), true)
+	r.file(stackFile, r.FileLayer(), true)
 	if program != nil {
 		for key, value := range pairs(program.properties()) {
 			r.topLevel(key, value, propertiesLayer)
@@ -81,7 +81,7 @@ func (r *misreadFinder) config(entries *yaml.Node, name string, ofStack bool) {
 				value = inner
 			}
 		}
-		r.topLevel(key, value, r.fileLayer())
+		r.topLevel(key, value, r.FileLayer())
 	}
 }
 

@@ -46,13 +46,14 @@ func (s *Stack) describe(layers stackconfig.Result) error {
 
 // layerName tells a YAML program's properties from the stack's own keys, which are one layer to the plugin.
 func (s *Stack) layerName(path, layer string) string {
-	if key := path[:strings.IndexAny(path+".", ".[")]; layer == s.fileLayer() && s.fromProperties[key] {
+	if key := path[:strings.IndexAny(path+".", ".[")]; layer == s.FileLayer() && s.fromProperties[key] {
 		return propertiesLayer
 	}
 	return layer
 }
 
-func (s *Stack) fileLayer() string { return "Pulumi." + s.Config.Stack + ".yaml" }
+// FileLayer returns the layer of the stack's own keys.
+func (s *Stack) FileLayer() string { return "Pulumi." + s.Config.Stack + ".yaml" }
 
 // Values returns the values of Settings by their paths. A list is one value.
 func (s *Stack) Values() map[string]any {

@@ -61,20 +61,18 @@ func checkProject(top *yaml.Node) error {
 	if top == nil {
 		return errors.New("is empty; `gitops-bridge init` writes one")
 	}
-	for key, entries := range pairs(top) {
-		if key != "config" {
-			continue
-		}
-		for name, declared := range pairs(entries) {
-			for field, value := range pairs(declared) {
-				if !slices.Contains([]string{"value", "default", "type", "items", "description", "secret"}, field) {
-					return fmt.Errorf("line %d: in a project's file, Pulumi wants the settings of %s one level down; indent them under a key called value", value.Line, name)
-				}
+	entries := child(top, "config")
+	if entries == nil {
+		return nil
+	}
+	for name, declared := range pairs(entries) {
+		for field, value := range pairs(declared) {
+			if !slices.Contains([]string{"value", "default", "type", "items", "description", "secret"}, field) {
+				return fmt.Errorf("line %d: in a project's file, Pulumi wants the settings of %s one level down; indent them under a key called value", value.Line, name)
 			}
 		}
-		return checkKeysAreText(entries)
 	}
-	return nil
+	return checkKeysAreText(entries)
 }
 
 func checkKeysAreText(n *yaml.Node) error {
