@@ -52,7 +52,7 @@ func (b *builder) nodeIdentity(name string) (roleName, arn pulumi.StringInput, e
 	if b.kept.NodeRoleARN != "" {
 		return pulumi.String(b.created.NodeRoleName), pulumi.String(b.kept.NodeRoleARN), nil
 	}
-	notice, err := b.noticeOfRetention(name)
+	notice, err := b.retentionWarningHook(name)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
-// noticeOfRetention warns, as an existing cluster's node role is created, that a destroy will leave it. The destroy
+// retentionWarningHook warns, as an existing cluster's node role is created, that a destroy will leave it. The destroy
 // itself cannot say so: a delete hook would stop every destroy without the program, and every removal of the add-on.
-func (b *builder) noticeOfRetention(name string) (pulumi.ResourceOption, error) {
+func (b *builder) retentionWarningHook(name string) (pulumi.ResourceOption, error) {
 	if !b.args.ExistingCluster {
 		return pulumi.Composite(), nil
 	}

@@ -25,7 +25,7 @@ func (s Spec) Select(from *catalog.Catalog, region, engineNamespace string) (cat
 	if region != "" {
 		scope.Partition = bridge.Partition(region)
 	}
-	shape := placeholderFitter{partition: bridge.Partition(region)}
-	selection, problems := from.Select(shape.settings(s, from), scope)
-	return selection, append(shape.problems, problems...)
+	fitter := placeholderFitter{partition: bridge.Partition(region)}
+	selection, problems := from.Select(fitter.settings(s, from), scope)
+	return selection, append(fitter.problems, problems...)
 }

@@ -47,7 +47,7 @@ type Installation struct {
 
 func (a *Args) validate(namespace string) error {
 	ps := a.Validate()
-	checkPlace(&ps, a.Target, namespace)
+	checkTarget(&ps, a.Target, namespace)
 	for _, key := range slices.Sorted(maps.Keys(a.Repos)) {
 		ps.Nest("Repos."+key, a.Repos[key].Validate())
 	}
@@ -62,7 +62,7 @@ func (a *Args) validate(namespace string) error {
 	return ps.Err()
 }
 
-func checkPlace(ps *bridge.Problems, t *target.Target, namespace string) {
+func checkTarget(ps *bridge.Problems, t *target.Target, namespace string) {
 	if t == nil {
 		ps.Addf("Target", "is required; make one with target.New")
 	}

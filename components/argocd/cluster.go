@@ -47,7 +47,7 @@ type Cluster struct {
 
 func (a *ClusterArgs) validate(namespace string) error {
 	ps := append(a.Validate(), a.check(a.Name)...)
-	checkPlace(&ps, a.Target, namespace)
+	checkTarget(&ps, a.Target, namespace)
 	kube.CheckLabel(&ps, "Name", a.Name)
 	if a.Adopt != nil {
 		ps.Nest("Adopt", a.Adopt.Validate())

@@ -10,14 +10,14 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
-const flatten = "pass what `kubectl config view --raw --minify --flatten` prints"
+const flattenAdvice = "pass what `kubectl config view --raw --minify --flatten` prints"
 
 // readKubeconfig returns the server and credentials of the current context, or of the only one. A server given
 // replaces the kubeconfig's. Its errors continue a sentence, and quote nothing, since a kubeconfig holds credentials.
 func readKubeconfig(text, server string) (string, *config, error) {
 	parsed, err := clientcmd.Load([]byte(text))
 	if err != nil || len(parsed.Contexts) == 0 {
-		return "", nil, errors.New("is not the text of a kubeconfig with a context; " + flatten)
+		return "", nil, errors.New("is not the text of a kubeconfig with a context; " + flattenAdvice)
 	}
 	current := parsed.Contexts[parsed.CurrentContext]
 	if parsed.CurrentContext == "" && len(parsed.Contexts) == 1 {
@@ -30,7 +30,7 @@ func readKubeconfig(text, server string) (string, *config, error) {
 	}
 	cluster, user := parsed.Clusters[current.Cluster], parsed.AuthInfos[current.AuthInfo]
 	if cluster == nil || user == nil {
-		return "", nil, errors.New("lacks the cluster or the user that its context names; " + flatten)
+		return "", nil, errors.New("lacks the cluster or the user that its context names; " + flattenAdvice)
 	}
 	if err := checkUsable(cluster, user); err != nil {
 		return "", nil, err
@@ -60,7 +60,7 @@ func checkUsable(cluster *api.Cluster, user *api.AuthInfo) error {
 	hasCertificate := len(user.ClientCertificateData) > 0
 	switch {
 	case cluster.CertificateAuthority != "" || user.ClientCertificate != "" || user.ClientKey != "":
-		return errors.New("names files, which Argo CD cannot read; " + flatten)
+		return errors.New("names files, which Argo CD cannot read; " + flattenAdvice)
 	case user.TokenFile != "":
 		return errors.New("has a tokenFile, which Argo CD cannot read; put the token itself in it")
 	case user.AuthProvider != nil:
@@ -72,7 +72,7 @@ func checkUsable(cluster *api.Cluster, user *api.AuthInfo) error {
 	case user.Exec != nil && (user.Exec.Command == "" || user.Exec.APIVersion == ""):
 		return errors.New("has an exec plugin without a command or an apiVersion; give both")
 	case user.Token == "REDACTED":
-		return errors.New("has its token redacted; " + flatten)
+		return errors.New("has its token redacted; " + flattenAdvice)
 	case !hasCertificate && user.Token == "" && user.Exec == nil && user.Password == "":
 		return errors.New("has no credentials; give its user a certificate, a token or an exec plugin")
 	case cluster.InsecureSkipTLSVerify && len(cluster.CertificateAuthorityData) > 0:

@@ -28,7 +28,7 @@ type installation struct {
 	namespace string
 }
 
-// A clusterSecrets is the clusters of a place. It is listed once in a run, however many clusters the stack has.
+// A clusterSecrets is the clusters of an installation. It is listed once in a run, however many clusters the stack has.
 type clusterSecrets struct {
 	client dynamic.Interface
 
@@ -41,10 +41,10 @@ type clusterSecrets struct {
 
 type claim struct{ key, value string }
 
-// clusterSecretsCache holds a func() (*registry, error) for each place in which a hook has run.
+// clusterSecretsCache holds a func() (*clusterSecrets, error) for each installation in which a hook has run.
 var clusterSecretsCache sync.Map
 
-// open returns nil in a preview that cannot reach the place yet. The update then checks.
+// open returns nil in a preview that cannot reach the installation yet. The update then checks.
 func (p installation) open(ctx *pulumi.Context) (*clusterSecrets, error) {
 	once, _ := clusterSecretsCache.LoadOrStore(p, sync.OnceValues(func() (*clusterSecrets, error) { return p.list(ctx) }))
 	r, err := once.(func() (*clusterSecrets, error))()

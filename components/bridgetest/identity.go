@@ -39,7 +39,7 @@ func (p accountRegion) identity(cluster string) Identity {
 		OIDCIssuer:           "https://" + issuer,
 		OIDCProviderARN:      p.arn("iam", "oidc-provider/"+issuer),
 		VPCID:                "vpc-0" + unique[48:],
-		VPCCIDR:              standInRange,
+		VPCCIDR:              defaultVPCRange,
 		SecurityGroupID:      "sg-0" + unique[32:48],
 	}
 }

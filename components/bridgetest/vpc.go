@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// standInRange is that of a VPC that the program did not declare.
-const standInRange = "10.0.0.0/16"
+// defaultVPCRange is that of a VPC that the program did not declare.
+const defaultVPCRange = "10.0.0.0/16"
 
 // Subnet is one that exists before the program runs. It gives IPv6 and public addresses, so that it suits any cluster.
 type Subnet struct {
@@ -32,7 +32,7 @@ func (m *monitor) declared(token, key, value string) []object {
 }
 
 func (m *monitor) vpc(id string) object {
-	first := any(standInRange)
+	first := any(defaultVPCRange)
 	if own := m.declared("aws:ec2/vpc:Vpc", "id", id); len(own) > 0 {
 		first = own[0]["cidrBlock"]
 	}

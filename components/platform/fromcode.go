@@ -30,9 +30,9 @@ func (s Spec) checkFromCode(ps *bridge.Problems, published bridge.Metadata) {
 	}
 }
 
-// holdToDeclared fails if a section lacks a key that is declared, since the offline checks have relied on it. more is
+// requireDeclaredKeys fails if a section lacks a key that is declared, since the offline checks have relied on it. more is
 // what the program passed in the field of that name.
-func (b *builder) holdToDeclared(section, field string, declared, more, published map[string]string) error {
+func (b *builder) requireDeclaredKeys(section, field string, declared, more, published map[string]string) error {
 	var ps bridge.Problems
 	for _, key := range slices.Sorted(maps.Keys(declared)) {
 		if _, ok := published[key]; !ok {

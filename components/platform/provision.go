@@ -76,7 +76,7 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 		outputs.Public("labels", outputs.ResolveLazily("labels", s.Labels)),
 		func(version string, addons, more, own map[string]string) (map[string]string, error) {
 			m, err := s.metadata(facts{Cloud: Cloud{Version: version}}, bridge.Metadata{Labels: addons}, bridge.Metadata{Labels: more}, bridge.Metadata{Labels: own})
-			return m.Labels, errors.Join(err, b.holdToDeclared("labels", "MoreLabels", s.FromCode.Labels, more, m.Labels))
+			return m.Labels, errors.Join(err, b.requireDeclaredKeys("labels", "MoreLabels", s.FromCode.Labels, more, m.Labels))
 		})
 	vpc := b.vpcFacts()
 	known := outputs.Apply5(vpc, b.Cluster.Version, providerARN, roleARNs.ToStringMapOutput(), engineRole.ToStringOutput(),
@@ -88,7 +88,7 @@ func (b *builder) provision(selection catalog.Selection) (metadataOutputs, error
 		outputs.Public("annotations", outputs.ResolveLazily("annotations", s.Annotations)),
 		func(known facts, addons, more, own map[string]string) (map[string]string, error) {
 			m, err := s.metadata(known, bridge.Metadata{Annotations: addons}, bridge.Metadata{Annotations: more}, bridge.Metadata{Annotations: own})
-			return m.Annotations, errors.Join(err, b.holdToDeclared("annotations", "MoreAnnotations", s.FromCode.Annotations, more, m.Annotations))
+			return m.Annotations, errors.Join(err, b.requireDeclaredKeys("annotations", "MoreAnnotations", s.FromCode.Annotations, more, m.Annotations))
 		})
 	return metadataOutputs{pulumix.Cast[pulumi.StringMapOutput](labels), pulumix.Cast[pulumi.StringMapOutput](annotations), vpc}, nil
 }

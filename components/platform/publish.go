@@ -48,9 +48,9 @@ func (b *builder) credentials() map[string]pulumix.Input[argocd.Credential] {
 	return credentials
 }
 
-// afterClusterReady returns value, such that whoever uses it waits for admitted and for all that the cluster needs.
-func (b *builder) afterClusterReady(value, admitted pulumi.StringOutput) pulumi.StringOutput {
-	return outputs.After(b.ctx, outputs.WaitFor(value, admitted), b.Cluster.Ready...)
+// afterClusterReady returns value, such that whoever uses it waits for grantedRole and for all that the cluster needs.
+func (b *builder) afterClusterReady(value, grantedRole pulumi.StringOutput) pulumi.StringOutput {
+	return outputs.After(b.ctx, outputs.WaitFor(value, grantedRole), b.Cluster.Ready...)
 }
 
 // connection lets Argo CD into the cluster, unless it runs there, and says how it gets in.
@@ -63,15 +63,15 @@ func (b *builder) connection() (argocd.Connection, error) {
 	if role == "" {
 		return argocd.Connection{}, nil
 	}
-	admitted, err := b.grantEngineAccess(role, managed, g.Mode != spoke)
+	grantedRole, err := b.grantEngineAccess(role, managed, g.Mode != spoke)
 	if err != nil {
 		return argocd.Connection{}, err
 	}
 	if managed {
-		return argocd.Connection{ARN: b.afterClusterReady(b.Cluster.ARN, admitted)}, nil
+		return argocd.Connection{ARN: b.afterClusterReady(b.Cluster.ARN, grantedRole)}, nil
 	}
 	return argocd.Connection{EKS: &argocd.EKS{
-		Name: b.Cluster.Name, Endpoint: b.afterClusterReady(b.Cluster.Endpoint, admitted), CertificateAuthority: b.Cluster.CertificateAuthority, RoleARN: admitted,
+		Name: b.Cluster.Name, Endpoint: b.afterClusterReady(b.Cluster.Endpoint, grantedRole), CertificateAuthority: b.Cluster.CertificateAuthority, RoleARN: grantedRole,
 	}}, nil
 }
 
@@ -128,7 +128,7 @@ func (b *builder) publishFlux(m metadataOutputs) (err error) {
 		_, err = flux.New(b.ctx, b.name+"-flux", args, b.parent)
 		return err
 	}
-	admitted, err := b.grantEngineAccess(b.hub.RoleARN, true, false)
+	grantedRole, err := b.grantEngineAccess(b.hub.RoleARN, true, false)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (b *builder) publishFlux(m metadataOutputs) (err error) {
 		return err
 	}
 	_, err = flux.NewSpoke(b.ctx, b.name+"-flux", &flux.SpokeArgs{
-		Sync: sync, ClusterARN: b.Cluster.ARN, Server: b.afterClusterReady(b.Cluster.Endpoint, admitted),
+		Sync: sync, ClusterARN: b.Cluster.ARN, Server: b.afterClusterReady(b.Cluster.Endpoint, grantedRole),
 		CertificateAuthority: b.Cluster.CertificateAuthority, KnownHosts: g.Flux.KnownHosts,
 	}, b.parent)
 	return err

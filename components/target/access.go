@@ -17,8 +17,8 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 )
 
-// accessPatience is well above the "several seconds" that EKS gives for an access entry to take effect.
-const accessPatience = 90 * time.Second
+// accessTimeout is well above the "several seconds" that EKS gives for an access entry to take effect.
+const accessTimeout = 90 * time.Second
 
 // awaitAccessHook holds the provider back until the cluster honours a new kubeconfig. IAM roles, access entries and their
 // policies each take effect some time after they are created, and a provider that is refused at first does not try again.
@@ -32,7 +32,7 @@ func (t *Target) awaitAccessHook(ctx *pulumi.Context) (pulumi.ResourceOption, er
 		}
 		client, err := k8s.Connect(ctx, outputs.Known[string](ctx.Context(), t.Kubeconfig))
 		if err == nil {
-			err = awaitAccess(ctx.Context(), client, len(t.existing) == len(builtinNamespaces), accessPatience, 2*time.Second)
+			err = awaitAccess(ctx.Context(), client, len(t.existing) == len(builtinNamespaces), accessTimeout, 2*time.Second)
 		}
 		if err == nil {
 			return nil
@@ -47,12 +47,12 @@ func (t *Target) awaitAccessHook(ctx *pulumi.Context) (pulumi.ResourceOption, er
 var accessReviews = schema.GroupVersionResource{Group: "authorization.k8s.io", Version: "v1", Resource: "selfsubjectaccessreviews"}
 
 // awaitAccess asks until the cluster knows the caller and, if it is to write namespaces, lets it.
-func awaitAccess(ctx context.Context, client dynamic.Interface, writesNamespaces bool, patience, pause time.Duration) error {
+func awaitAccess(ctx context.Context, client dynamic.Interface, writesNamespaces bool, timeout, pause time.Duration) error {
 	review := &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview",
 		"spec": map[string]any{"resourceAttributes": map[string]any{"verb": "patch", "resource": "namespaces"}},
 	}}
-	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(pause) {
 		answer, err := client.Resource(accessReviews).Create(ctx, review, metav1.CreateOptions{})
 		if err == nil && writesNamespaces {
 			if allowed, _, _ := unstructured.NestedBool(answer.Object, "status", "allowed"); !allowed {

@@ -16,12 +16,12 @@ import (
 func TestAccessIsAwaited(t *testing.T) {
 	for name, c := range map[string]struct {
 		writesNamespaces bool
-		patience         time.Duration
+		timeout          time.Duration
 		requests         int
 		want             string
 	}{
-		"until the entry and its policy are honoured": {writesNamespaces: true, patience: time.Hour, requests: 5},
-		"until the entry is, where no more is wanted": {patience: time.Hour, requests: 3},
+		"until the entry and its policy are honoured": {writesNamespaces: true, timeout: time.Hour, requests: 5},
+		"until the entry is, where no more is wanted": {timeout: time.Hour, requests: 3},
 		"no longer than the limit":                    {requests: 1, want: "provide credentials"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAccessIsAwaited(t *testing.T) {
 			client, err := dynamic.NewForConfig(&rest.Config{Host: server.URL})
 			require.NoError(t, err)
 
-			err = awaitAccess(t.Context(), client, c.writesNamespaces, c.patience, 0)
+			err = awaitAccess(t.Context(), client, c.writesNamespaces, c.timeout, 0)
 
 			if c.want == "" {
 				require.NoError(t, err)

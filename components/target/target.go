@@ -79,7 +79,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		return id, nil
 	})
 	t.Kubeconfig = pulumi.ToSecret(kubeconfig).(pulumi.StringOutput)
-	admitted, err := t.awaitAccessHook(ctx)
+	accessHook, err := t.awaitAccessHook(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func New(ctx *pulumi.Context, name string, args *Args, opts ...pulumi.ResourceOp
 		EnableSecretMutable:    pulumi.Bool(true),
 		EnableConfigMapMutable: pulumi.Bool(true),
 		EnableServerSideApply:  pulumi.Bool(true),
-	}, pulumi.Parent(t), pulumi.DependsOn(args.Ready), admitted)
+	}, pulumi.Parent(t), pulumi.DependsOn(args.Ready), accessHook)
 	if err != nil {
 		return nil, err
 	}

@@ -29,9 +29,9 @@ func inherited(stack *project.Stack, own *Setting, visit func(keys []string, lay
 	walk(nil, stack.Settings, own)
 }
 
-// forgetLayers sets to null what the project's layers add to the settings that the source describes, and the
+// overrideInherited sets to null what the project's layers add to the settings that the source describes, and the
 // inherited settings that the loader refuses beside it. It reports whether there were any.
-func (w *writer) forgetLayers(stack *project.Stack, refused []string) (found bool) {
+func (w *writer) overrideInherited(stack *project.Stack, refused []string) (found bool) {
 	inherited(stack, w.Settings, func(keys []string, layer string) {
 		path := strings.Join(keys, ".")
 		reason := "the imported file describes this"
@@ -47,8 +47,8 @@ func (w *writer) forgetLayers(stack *project.Stack, refused []string) (found boo
 	return found
 }
 
-// forgetEnvironments lets a stack that the project's environments do not list do without them.
-func (w *writer) forgetEnvironments() bool {
+// overrideEnvironments lets a stack that the project's environments do not list do without them.
+func (w *writer) overrideEnvironments() bool {
 	environments := w.Settings.At("environments")
 	if w.Environment != "" || environments.IsSet() {
 		return false

@@ -43,66 +43,66 @@ type Note struct {
 	Reason string `json:"reason"`
 }
 
-// ledger gives each value of a source its outcome.
-type ledger struct {
+// reportBuilder gives each value of a source its outcome.
+type reportBuilder struct {
 	*Report
 	settings map[*Field]string
 }
 
-func (d *Draft) account() *Report {
-	l := ledger{&Report{Carried: []Carried{}, Changed: []Note{}, Dropped: []Note{}}, map[*Field]string{}}
+func (d *Draft) report() *Report {
+	r := reportBuilder{&Report{Carried: []Carried{}, Changed: []Note{}, Dropped: []Note{}}, map[*Field]string{}}
 	d.Settings.walk("", func(path string, s *Setting) {
 		for _, f := range s.origins {
-			l.settings[f] = path
+			r.settings[f] = path
 		}
 	})
-	l.visit(d.Source.Root, "")
-	return l.Report
+	r.visit(d.Source.Root, "")
+	return r.Report
 }
 
 // kept reports whether the stack has anything of f.
-func (l ledger) kept(f *Field) bool {
+func (r reportBuilder) kept(f *Field) bool {
 	if len(f.children) == 0 {
-		return f.holds || f.changed != "" || l.settings[f] != ""
+		return f.holds || f.changed != "" || r.settings[f] != ""
 	}
-	return f.changed != "" || slices.ContainsFunc(f.children, l.kept)
+	return f.changed != "" || slices.ContainsFunc(f.children, r.kept)
 }
 
 // visit lists f as dropped whole if nothing of it is kept and one reason covers it, and otherwise goes down.
-func (l ledger) visit(f *Field, reason string) {
+func (r reportBuilder) visit(f *Field, reason string) {
 	switch reason = cmp.Or(f.dropped, reason); {
 	case f.changed != "":
-		l.Changed = append(l.Changed, Note{f.Path, f.changed})
+		r.Changed = append(r.Changed, Note{f.Path, f.changed})
 	case f.node == nil:
-	case !l.kept(f) && (f.dropped != "" || !slices.ContainsFunc(f.children, (*Field).hasReason)):
+	case !r.kept(f) && (f.dropped != "" || !slices.ContainsFunc(f.children, (*Field).hasReason)):
 		if f.IsSet() {
-			l.lost = append(l.lost, f.Path)
+			r.lost = append(r.lost, f.Path)
 		} else {
 			reason = "is empty"
 		}
-		l.Dropped = append(l.Dropped, Note{f.Path, cmp.Or(reason, "is not a field that the importer knows")})
-		l.visitUnset(f)
+		r.Dropped = append(r.Dropped, Note{f.Path, cmp.Or(reason, "is not a field that the importer knows")})
+		r.visitUnset(f)
 		return
 	case len(f.children) == 0:
-		l.Carried = append(l.Carried, Carried{f.Path, l.settings[f]})
+		r.Carried = append(r.Carried, Carried{f.Path, r.settings[f]})
 	}
 	for _, child := range f.children {
-		if spokenFor := f.changed != "" && f.node.Kind == yaml.SequenceNode && len(child.children) == 0; !spokenFor || l.kept(child) || child.dropped != "" {
-			l.visit(child, reason)
+		if spokenFor := f.changed != "" && f.node.Kind == yaml.SequenceNode && len(child.children) == 0; !spokenFor || r.kept(child) || child.dropped != "" {
+			r.visit(child, reason)
 		}
 	}
 	for _, child := range f.unset {
-		l.visit(child, "")
+		r.visit(child, "")
 	}
 }
 
 // visitUnset finds the changed defaults under a field that is itself dropped.
-func (l ledger) visitUnset(f *Field) {
+func (r reportBuilder) visitUnset(f *Field) {
 	for _, child := range f.children {
-		l.visitUnset(child)
+		r.visitUnset(child)
 	}
 	for _, child := range f.unset {
-		l.visit(child, "")
+		r.visit(child, "")
 	}
 }
 

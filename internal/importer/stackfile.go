@@ -41,7 +41,7 @@ func (d *Draft) encode(namespace string) ([]byte, error) {
 		config.Content = append(config.Content, s.keyNode(namespace+":"+s.key), value)
 	}
 	var dropped []string
-	for _, path := range d.account().lost {
+	for _, path := range d.report().lost {
 		if path = innerIndex.ReplaceAllString(path, "[]."); !slices.Contains(dropped, path) {
 			dropped = append(dropped, path)
 		}

@@ -31,13 +31,13 @@ func Write(draft *Draft, target Target) (*Report, error) {
 	if target.Environment != "" {
 		w.Settings.At("environment").Set(target.Environment)
 	}
-	text, stack, err := w.settle()
+	text, stack, err := w.loadUntilValid()
 	if err != nil {
 		return nil, err
 	}
 	planned, err := plan.Run(stack)
 	if problems := (bridge.Problems{}); errors.As(err, &problems) {
-		return nil, w.inSource(problems)
+		return nil, w.atSourceFields(problems)
 	} else if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func Write(draft *Draft, target Target) (*Report, error) {
 		return nil, err
 	}
 	w.noteLayers(stack)
-	report := w.account()
+	report := w.report()
 	report.File, report.Layers, report.Warnings, report.Next = w.stackFile, w.layers, planned.Warnings, w.nextSteps()
 	if had := w.Adopts; had != nil {
 		report.Added = slices.Concat(added("labels", had.Labels, planned.Labels), added("annotations", had.Annotations, planned.Annotations))
@@ -65,8 +65,8 @@ func added(section string, had, published map[string]string) (keys []string) {
 	return keys
 }
 
-// settle loads the draft until the loader accepts it. No round can be repeated, so it ends.
-func (w *writer) settle() ([]byte, *project.Stack, error) {
+// loadUntilValid loads the draft until the loader accepts it. No round can be repeated, so it ends.
+func (w *writer) loadUntilValid() ([]byte, *project.Stack, error) {
 	for {
 		text, err := w.encode(w.projectName)
 		if err != nil {
@@ -86,12 +86,12 @@ func (w *writer) settle() ([]byte, *project.Stack, error) {
 		}
 		// The layers come first, so that nothing of the source is dropped for their sake.
 		switch {
-		case slices.Contains(refused, "environment") && w.forgetEnvironments():
-		case stack != nil && w.forgetLayers(stack, refused):
+		case slices.Contains(refused, "environment") && w.overrideEnvironments():
+		case stack != nil && w.overrideInherited(stack, refused):
 		case w.removeOptional(problems):
 		case w.remedy(refused):
 		case len(problems) > 0:
-			return nil, nil, w.inSource(problems)
+			return nil, nil, w.atSourceFields(problems)
 		default:
 			return text, stack, nil
 		}
@@ -127,8 +127,8 @@ func (w *writer) removeOptional(problems bridge.Problems) bool {
 	return removed
 }
 
-// inSource moves each problem to the field of the source that its setting comes from.
-func (w *writer) inSource(problems bridge.Problems) bridge.Problems {
+// atSourceFields moves each problem to the field of the source that its setting comes from.
+func (w *writer) atSourceFields(problems bridge.Problems) bridge.Problems {
 	for i, p := range problems {
 		if p.Path == regionKey {
 			problems[i] = w.Region.problem(fmt.Sprintf("%q is not a region; write it like us-west-2", w.Region.Raw()))

@@ -39,7 +39,7 @@ func (s *Stack) readConfig(project *workspace.Project, stack string, file *works
 		if value.Secure() {
 			s.Config.Secret = append(s.Config.Secret, key.String())
 			s.NotChecked = append(s.NotChecked, "the encrypted values of "+key.String())
-			text, err = standIn(value)
+			text, err = withPlaceholders(value)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", key, err)
@@ -75,17 +75,17 @@ func setDeclared(values config.Map, key config.Key, declared workspace.ProjectCo
 	return values.Set(key, config.NewObjectValue(string(encoded)), true)
 }
 
-// Stand-ins that pass validation, by the key under credentials that is encrypted.
-var standIns = map[string]any{
+// credentialPlaceholders pass validation. They are by the key under credentials that is encrypted.
+var credentialPlaceholders = map[string]any{
 	"username": "encrypted", "token": "encrypted", "enterpriseBaseUrl": "encrypted", "id": 1, "installationId": 1,
-	"sshPrivateKey": standInKey, "privateKey": standInKey,
+	"sshPrivateKey": placeholderKey, "privateKey": placeholderKey,
 	"adminPasswordHash": "$2a$10$" + strings.Repeat("0", 53),
 }
 
-const standInKey = "-----BEGIN PRIVATE KEY-----\nencrypted"
+const placeholderKey = "-----BEGIN PRIVATE KEY-----\nencrypted"
 
-// standIn returns value with a stand-in for each ciphertext, or null where its shape cannot be known.
-func standIn(value config.Value) (string, error) {
+// withPlaceholders returns value with a placeholder for each ciphertext, or null where its shape cannot be known.
+func withPlaceholders(value config.Value) (string, error) {
 	object, err := value.ToObject()
 	if err != nil || !value.Object() {
 		return "", err
@@ -97,7 +97,7 @@ func standIn(value config.Value) (string, error) {
 			return v
 		}
 		if _, encrypted := entries["secure"].(string); encrypted && len(entries) == 1 {
-			return standIns[key]
+			return credentialPlaceholders[key]
 		}
 		for key, entry := range entries {
 			entries[key] = replace(key, entry)

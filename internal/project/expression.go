@@ -43,7 +43,7 @@ func (e *evaluator) evaluate(n *yaml.Node, depth int) any {
 	if n == nil || e.err != nil {
 		return nil
 	}
-	n = target(n)
+	n = resolveAlias(n)
 	if e.size.values, e.size.bytes = e.size.values+1, e.size.bytes+len(n.Value); depth > maxDepth {
 		return e.failf(n, "has a variable that refers to itself, or is nested more than %d deep; write the value out", maxDepth)
 	} else if e.size.values > maxValues || e.size.bytes > maxBytes {
@@ -240,7 +240,7 @@ func (e *evaluator) providerRegion() string {
 		if reference == nil {
 			continue
 		}
-		provider := child(resources, strings.TrimSuffix(strings.TrimPrefix(target(reference).Value, "${"), "}"))
+		provider := child(resources, strings.TrimSuffix(strings.TrimPrefix(resolveAlias(reference).Value, "${"), "}"))
 		if typeOf(provider) == "pulumi:providers:aws" {
 			region, _ := e.evaluate(child(provider, "properties", "region"), 0).(string)
 			return region

@@ -64,7 +64,7 @@ type size struct{ values, bytes int }
 
 // add stops at the first limit, so neither an alias of itself nor aliases of aliases take long.
 func (s *size) add(n *yaml.Node, depth int) error {
-	n = target(n)
+	n = resolveAlias(n)
 	s.values, s.bytes = s.values+1, s.bytes+len(n.Value)
 	switch {
 	case depth > maxDepth:
@@ -82,8 +82,8 @@ func (s *size) add(n *yaml.Node, depth int) error {
 	return nil
 }
 
-// target returns what an alias stands for, and any other node as it is.
-func target(n *yaml.Node) *yaml.Node {
+// resolveAlias returns what an alias stands for, and any other node as it is.
+func resolveAlias(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		return n.Alias
 	}

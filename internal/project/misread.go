@@ -121,7 +121,7 @@ func (r *misreadFinder) compare(path, layer string, n *yaml.Node, got any) {
 			items = []*yaml.Node{n}
 		}
 		for i, item := range items[:min(len(items), len(got))] {
-			r.compare(fmt.Sprintf("%s[%d]", path, i), layer, target(item), got[i])
+			r.compare(fmt.Sprintf("%s[%d]", path, i), layer, resolveAlias(item), got[i])
 		}
 	case map[string]any:
 		for key, value := range pairs(n) {
@@ -151,7 +151,7 @@ func pairs(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	}
 	var merged []*yaml.Node
 	for i := 0; n != nil && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-		switch key, value := n.Content[i], target(n.Content[i+1]); {
+		switch key, value := n.Content[i], resolveAlias(n.Content[i+1]); {
 		case key.ShortTag() != "!!merge":
 			add(key.Value, value)
 		case value.Kind == yaml.SequenceNode:
@@ -161,7 +161,7 @@ func pairs(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 		}
 	}
 	for _, other := range merged {
-		for key, value := range pairs(target(other)) {
+		for key, value := range pairs(resolveAlias(other)) {
 			add(key, value)
 		}
 	}

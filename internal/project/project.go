@@ -30,7 +30,7 @@ const Modeline = "# yaml-language-server: $schema=https://raw.githubusercontent.
 type Stack struct {
 	// Project has the other stacks.
 	Project *Project `json:"-"`
-	// Config is what the program would be given, with stand-ins for encrypted values.
+	// Config is what the program would be given, with placeholders for encrypted values.
 	Config stackconfig.Config
 	Spec   platform.Spec
 	// Catalog has the built-in add-ons, and those of Spec.Catalogs.

@@ -46,7 +46,7 @@ func checkPlain(n *yaml.Node) error {
 		return fmt.Errorf("line %d has %s, which is no number that Pulumi can hold; quote it", n.Line, n.Value)
 	}
 	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 0 && target(child).Kind != yaml.ScalarNode {
+		if n.Kind == yaml.MappingNode && i%2 == 0 && resolveAlias(child).Kind != yaml.ScalarNode {
 			return fmt.Errorf("line %d has a map or list as a key; quote a value that starts with {{", child.Line)
 		}
 		if err := checkPlain(child); err != nil {

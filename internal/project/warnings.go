@@ -34,7 +34,7 @@ func (p *Project) warnings(s *Stack) (warnings []Warning) {
 	}
 	// Pulumi marks the whole key once one value in it is encrypted, so a running program cannot tell this.
 	check := func(path, value string) {
-		if value != "" && value != standIns[path[strings.LastIndex(path, ".")+1:]] {
+		if value != "" && value != credentialPlaceholders[path[strings.LastIndex(path, ".")+1:]] {
 			warnings = append(warnings, Warning{p.Locate(s.Config.Stack, s.Origins["credentials."+path], "credentials."+path), fmt.Sprintf(
 				"credentials: is not encrypted at %s; replace that credential, and set the new one with `pulumi config set --secret --path`", path)})
 		}

@@ -127,7 +127,7 @@ func (s *Stack) readProperties(p *Project, y *yamlProgram) error {
 		if _, twice := s.Config.Values[prefix+key]; twice {
 			return fmt.Errorf("%s: is set both in the stack's config and as a property; remove one, or move the property under defaults", key)
 		}
-		value := s.settle([]string{key}, properties[key])
+		value := s.replaceUnknowns([]string{key}, properties[key])
 		text, isText := value.(string)
 		if !isText {
 			encoded, err := json.Marshal(value)
@@ -140,14 +140,14 @@ func (s *Stack) readProperties(p *Project, y *yamlProgram) error {
 	return nil
 }
 
-// settle returns an evaluated property with a placeholder for each value that only a deployment knows. Where the setting
+// replaceUnknowns returns an evaluated property with a placeholder for each value that only a deployment knows. Where the setting
 // can have none it is left out, as is a null, which Pulumi drops before the plugin sees it.
-func (s *Stack) settle(keys []string, value any) any {
+func (s *Stack) replaceUnknowns(keys []string, value any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		entries := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if entry := s.settle(append(slices.Clip(keys), key), value[key]); entry != nil {
+			if entry := s.replaceUnknowns(append(slices.Clip(keys), key), value[key]); entry != nil {
 				entries[key] = entry
 			}
 		}
@@ -155,17 +155,17 @@ func (s *Stack) settle(keys []string, value any) any {
 	case []any:
 		items := []any{}
 		for i, item := range value {
-			if item = s.settle(append(slices.Clip(keys), fmt.Sprint(i)), item); item != nil {
+			if item = s.replaceUnknowns(append(slices.Clip(keys), fmt.Sprint(i)), item); item != nil {
 				items = append(items, item)
 			}
 		}
 		return items
 	case secret:
 		s.Config.Secret = append(s.Config.Secret, s.Config.Project+":"+keys[0])
-		return s.settle(keys, value.value)
+		return s.replaceUnknowns(keys, value.value)
 	case unknown:
-		if keys[0] == "credentials" && standIns[keys[len(keys)-1]] != nil {
-			return standIns[keys[len(keys)-1]]
+		if keys[0] == "credentials" && credentialPlaceholders[keys[len(keys)-1]] != nil {
+			return credentialPlaceholders[keys[len(keys)-1]]
 		}
 		if n := len(keys); n >= 4 && keys[n-4] == "gitops" && keys[n-3] == "repos" && keys[n-1] == "url" {
 			return s.placeholderURL(keys[n-2], string(value))

@@ -9,20 +9,20 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/oidc"
 )
 
-type tagged struct {
+type tagInputs struct {
 	// Tags of every AWS resource.
 	Tags map[string]string `json:"tags" late:"true"`
 }
 
-type bounded struct {
-	tagged
+type tagAndBoundaryInputs struct {
+	tagInputs
 	// The ARN of a policy that limits every IAM role.
 	PermissionsBoundary string `json:"permissionsBoundary" late:"true"`
 }
 
 type clusterInputs struct {
 	cluster.Spec
-	bounded
+	tagAndBoundaryInputs
 	providerRole
 	// The VPC's ID, for a cluster that is built.
 	VPCID string `json:"vpcId" late:"true"`
@@ -55,7 +55,7 @@ func buildCluster(c *call, in clusterInputs) (*cluster.Cluster, error) {
 }
 
 type oidcInputs struct {
-	tagged
+	tagInputs
 	// The cluster's issuer URL, with https://.
 	Issuer string `json:"issuer" late:"true" required:"true"`
 	// Looks up the provider that IAM has for the issuer, and creates none.
@@ -68,8 +68,8 @@ func buildOIDCProvider(c *call, in oidcInputs) (*oidc.Provider, error) {
 	return oidc.New(c.ctx, c.name, &oidc.Args{Issuer: c.inputs.text(in.Issuer), Reuse: in.Reuse, Retain: in.Retain, Tags: in.Tags}, c.opts)
 }
 
-// pods says whose pods use a role.
-type pods struct {
+// identityInputs says whose pods use a role.
+type identityInputs struct {
 	// The cluster's name in EKS. It is part of the names of roles, so write it out.
 	ClusterName string `json:"clusterName" required:"true"`
 	// How pods get IAM roles.
@@ -80,14 +80,14 @@ type pods struct {
 	ClusterARN string `json:"clusterArn" late:"true"`
 }
 
-func (p pods) cluster(c *call) iam.Cluster {
+func (p identityInputs) cluster(c *call) iam.Cluster {
 	return iam.Cluster{Name: p.ClusterName, Identity: p.Identity, OIDCProviderARN: c.inputs.text(p.OIDCProviderARN), ARN: c.inputs.text(p.ClusterARN)}
 }
 
 type roleInputs struct {
 	iam.Spec
-	pods
-	bounded
+	identityInputs
+	tagAndBoundaryInputs
 	// Ends the role's name, after the cluster and the region. The default is the resource's name.
 	Purpose string `json:"purpose"`
 	// Further service accounts of the same namespace, which share the role.
@@ -102,8 +102,8 @@ func buildRole(c *call, in roleInputs) (*iam.Role, error) {
 }
 
 type addonsInputs struct {
-	pods
-	bounded
+	identityInputs
+	tagAndBoundaryInputs
 	// Add-ons from the catalog, each true, false or its options.
 	Addons addons.Spec `json:"addons" late:"true"`
 	// The namespace of the GitOps engine.

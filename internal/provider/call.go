@@ -84,8 +84,8 @@ func decode[I any](c *call, values map[string]string) (I, error) {
 	return in, c.inputs.reword(problems, c.ctx.Stack(), reflect.TypeFor[I]()).Err()
 }
 
-// other returns the component that the input key refers to, or nil if that is not set.
-func other[R pulumi.Resource](c *call, key, urn string) (R, error) {
+// referenced returns the component that the input key refers to, or nil if that is not set.
+func referenced[R pulumi.Resource](c *call, key, urn string) (R, error) {
 	found, _ := c.built.Load(urn)
 	component, ok := found.(R)
 	if !ok && urn != "" {

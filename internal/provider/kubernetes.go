@@ -36,23 +36,23 @@ func buildTarget(c *call, in targetInputs) (*target.Target, error) {
 	}, c.opts)
 }
 
-type targeted struct {
+type targetRef struct {
 	// The cluster to write to.
 	Target string `json:"target" resource:"Target" required:"true"`
 }
 
-func (t targeted) target(c *call) (*target.Target, error) {
-	return other[*target.Target](c, "target", t.Target)
+func (t targetRef) target(c *call) (*target.Target, error) {
+	return referenced[*target.Target](c, "target", t.Target)
 }
 
-type engine struct {
-	targeted
+type engineInputs struct {
+	targetRef
 	// The namespace of the GitOps engine.
 	Namespace string `json:"namespace" default:"argocd"`
 }
 
-// annotated takes two maps, since YAML cannot merge them.
-type annotated struct {
+// annotationInputs takes two maps, since YAML cannot merge them.
+type annotationInputs struct {
 	// The cluster's facts, keyed as on the cluster Secret. None may be a secret.
 	Annotations map[string]string `json:"annotations" late:"true"`
 	// Further ones, such as the annotations of Addons.
@@ -60,8 +60,8 @@ type annotated struct {
 }
 
 type metadataInputs struct {
-	engine
-	annotated
+	engineInputs
+	annotationInputs
 	// Adds the label that makes Flux reconcile as soon as the ConfigMap changes.
 	Flux bool `json:"flux"`
 }
@@ -76,8 +76,8 @@ func buildMetadata(c *call, in metadataInputs) (*metadata.ConfigMap, error) {
 }
 
 type clusterSecretInputs struct {
-	engine
-	annotated
+	engineInputs
+	annotationInputs
 	// The cluster's name in Argo CD, and the Secret's.
 	Name string `json:"name" required:"true"`
 	// What ApplicationSets select on. None may be a secret.
@@ -112,7 +112,7 @@ func buildClusterSecret(c *call, in clusterSecretInputs) (*argocd.Cluster, error
 
 type environmentInputs struct {
 	environment.Spec
-	targeted
+	targetRef
 	// The environment's name, such as prod.
 	Name string `json:"name" required:"true"`
 }
@@ -127,7 +127,7 @@ func buildEnvironment(c *call, in environmentInputs) (*environment.Contract, err
 
 type argoCDInputs struct {
 	argocd.Spec
-	engine
+	engineInputs
 	// The Secret of the cluster where Argo CD runs, which repos.addons needs. The root ApplicationSet reads its label
 	// cluster_name, and its annotations addons_repo_url, _revision, _basepath and _path.
 	Cluster string `json:"cluster" resource:"ClusterSecret"`
@@ -139,7 +139,7 @@ type argoCDInputs struct {
 
 func buildArgoCD(c *call, in argoCDInputs) (*argocd.Installation, error) {
 	t, targetErr := in.target(c)
-	secret, secretErr := other[*argocd.Cluster](c, "cluster", in.Cluster)
+	secret, secretErr := referenced[*argocd.Cluster](c, "cluster", in.Cluster)
 	if err := errors.Join(targetErr, secretErr); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import "github.com/gitopsbridge/pulumi-gitops-bridge/components/network"
 
 type networkInputs struct {
 	network.Spec
-	bounded
+	tagAndBoundaryInputs
 	// Names the resources, and tags the private subnets for Karpenter. The default is the resource's name.
 	ClusterName string `json:"clusterName"`
 	// Gives the VPC and its subnets IPv6 ranges too, for a cluster whose ipFamily is ipv6. It cannot change later.

@@ -42,7 +42,7 @@ func (d *drain) await(ctx context.Context, deadline time.Time, pass func(context
 		switch {
 		case errors.Is(err, errAgain):
 			answered = now
-		case err != nil && (now.Sub(answered) >= d.patience || now.After(deadline)):
+		case err != nil && (now.Sub(answered) >= d.retryFor || now.After(deadline)):
 			expired := d.checkCredentials(ctx)
 			if expired == nil {
 				return err

@@ -19,9 +19,9 @@ const commandTimeout = 2 * time.Minute
 // An awsCommand runs `aws` in the cluster's region, and returns its answer as JSON.
 type awsCommand func(ctx context.Context, args ...string) ([]byte, error)
 
-// deployersCommand runs `aws` as the AWS provider's identity. The kubeconfig's token command already starts from that
+// commandAsDeployer runs `aws` as the AWS provider's identity. The kubeconfig's token command already starts from that
 // identity, with its profile, keys or first role, so it is run with other last arguments. Without one, the result is nil.
-func deployersCommand(program *pulumi.Context, kubeconfig, region string) awsCommand {
+func commandAsDeployer(program *pulumi.Context, kubeconfig, region string) awsCommand {
 	config, err := clientcmd.Load([]byte(kubeconfig))
 	if err != nil {
 		return nil

@@ -17,8 +17,8 @@ type drain struct {
 	aws awsCommand
 
 	timeout time.Duration
-	// pause is the time between two passes, and patience how long passes may fail.
-	pause, patience time.Duration
+	// pause is the time between two passes, and retryFor how long passes may fail.
+	pause, retryFor time.Duration
 	say, warn       func(string)
 }
 
@@ -31,8 +31,8 @@ func (d *drain) run(ctx context.Context) error {
 	err := d.await(ctx, deadline, func(ctx context.Context) ([]leftover, error) {
 		blockers, err := d.vpc.blockers(ctx)
 		held = len(blockers) > 0
-		staying := slices.DeleteFunc(blockers, func(h blocker) bool {
-			return h.fate == removedByDrain || h.fate == removedByController && d.cluster != nil
+		staying := slices.DeleteFunc(blockers, func(b blocker) bool {
+			return b.remover == removedByDrain || b.remover == removedByController && d.cluster != nil
 		})
 		if len(staying) > 0 {
 			return nil, permanentError{d.vpc.refusal(staying)}

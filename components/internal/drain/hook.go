@@ -125,7 +125,7 @@ func (o Options) drain(program *pulumi.Context, owners []pulumi.Resource, args *
 
 func (o Options) prepare(program *pulumi.Context, in resource.PropertyMap) (*drain, error) {
 	kubeconfig := text(in["kubeconfig"])
-	d := &drain{aws: deployersCommand(program, kubeconfig, o.Region), timeout: o.Timeout, pause: 2 * time.Second, patience: 30 * time.Second}
+	d := &drain{aws: commandAsDeployer(program, kubeconfig, o.Region), timeout: o.Timeout, pause: 2 * time.Second, retryFor: 30 * time.Second}
 	if !o.SkipCluster {
 		client, err := k8s.Connect(program, kubeconfig)
 		if err != nil {

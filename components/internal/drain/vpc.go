@@ -128,7 +128,7 @@ func (v *vpc) blockers(ctx context.Context) ([]blocker, error) {
 	for _, e := range endpoints.VPCEndpoints {
 		endpointInterfaces = append(endpointInterfaces, e.NetworkInterfaceIDs...)
 		if len(e.NetworkInterfaceIDs) > 0 && !slices.Contains(v.own, e.VPCEndpointID) && !strings.EqualFold(e.State, "deleted") {
-			found = append(found, endpointHolder(e))
+			found = append(found, endpointBlocker(e))
 		}
 	}
 	for _, n := range interfaces.NetworkInterfaces {
@@ -138,10 +138,10 @@ func (v *vpc) blockers(ctx context.Context) ([]blocker, error) {
 	}
 	for _, g := range groups.SecurityGroups {
 		if !v.ownsGroup(g) {
-			found = append(found, v.groupHolder(g))
+			found = append(found, v.groupBlocker(g))
 		}
 	}
-	found = slices.DeleteFunc(found, func(h blocker) bool { return h.text == "" })
+	found = slices.DeleteFunc(found, func(b blocker) bool { return b.text == "" })
 	slices.SortFunc(found, func(a, b blocker) int { return strings.Compare(a.text, b.text) })
 	return slices.Compact(found), nil
 }
@@ -155,18 +155,18 @@ func (v *vpc) ownerOf(n networkInterface, instance tags, clusterGroup string) bl
 		instance.get("eks:cluster-name") == v.cluster && instance.get("eks:nodegroup-name") != "":
 		return blocker{}
 	case isBalancer:
-		return v.balancerHolder(balancer)
+		return v.balancerBlocker(balancer)
 	// EKS removes Auto Mode's nodes, and their pods' interfaces, with the cluster.
 	case instance.get(autoModeTag) == v.cluster, n.TagSet.get(autoModeTag) == v.cluster:
 		return blocker{}
 	case n.Attachment.InstanceID != "":
-		return instanceHolder(n.Attachment.InstanceID, instance)
+		return instanceBlocker(n.Attachment.InstanceID, instance)
 	// A Fargate pod has no instance, and is known only by the cluster's group. It goes with its profile.
 	case n.InterfaceType == "interface" && n.Status != "available" && n.Description != "RDSNetworkInterface" &&
 		slices.ContainsFunc(n.Groups, func(g securityGroup) bool { return g.GroupID == clusterGroup }):
 		return blocker{}
 	}
-	return v.interfaceHolder(n)
+	return v.interfaceBlocker(n)
 }
 
 // ownsGroup knows the two groups of pulumi-eks by their tags, since a program cannot see a remote component's children.

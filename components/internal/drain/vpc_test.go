@@ -225,7 +225,7 @@ func TestAFailedLookAtTheVPCIsTriedAgainAndThenReported(t *testing.T) {
 		return answer(ctx, args...)
 	}
 	failures = 2
-	require.NoError(t, (&drain{vpc: v, timeout: time.Hour, patience: time.Hour}).run(t.Context()))
+	require.NoError(t, (&drain{vpc: v, timeout: time.Hour, retryFor: time.Hour}).run(t.Context()))
 	assert.Zero(t, failures)
 
 	failures = 1

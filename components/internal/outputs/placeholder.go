@@ -61,7 +61,7 @@ type unknownMarker struct {
 	marked int
 }
 
-// input hides as little as it can: were a Secret's whole metadata unknown, the preview would show a replacement.
+// input marks as little as it can: were a Secret's whole metadata unknown, the preview would show a replacement.
 func (h *unknownMarker) input(value any) pulumi.Input {
 	switch value := value.(type) {
 	case nil:

@@ -50,7 +50,7 @@ type resolver struct {
 	problems     bridge.Problems
 }
 
-// A setting is a setting, with what the tags on the way to it allow.
+// A setting is a path in the arguments, with what the tags on the way to it allow.
 type setting struct {
 	path string
 	// form is that of its placeholders, or empty if it is structural.
