@@ -75,7 +75,7 @@ func setDeclared(values config.Map, key config.Key, declared workspace.ProjectCo
 	return values.Set(key, config.NewObjectValue(string(encoded)), true)
 }
 
-// credentialPlaceholders pass validation. They are by the key under credentials that is encrypted.
+// credentialPlaceholders has a value that passes validation for each key under credentials that may be encrypted.
 var credentialPlaceholders = map[string]any{
 	"username": "encrypted", "token": "encrypted", "enterpriseBaseUrl": "encrypted", "id": 1, "installationId": 1,
 	"sshPrivateKey": placeholderKey, "privateKey": placeholderKey,

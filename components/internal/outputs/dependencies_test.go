@@ -23,3 +23,30 @@ func TestAfterAddsDependenciesToKnownAndUnknownValues(t *testing.T) {
 		assert.ElementsMatch(t, []pulumi.Resource{first, second}, result.Dependencies)
 	}
 }
+
+func TestWaitForTakesOnAllOfAGateButItsValue(t *testing.T) {
+	ctx, err := pulumi.NewContext(t.Context(), pulumi.RunInfo{})
+	require.NoError(t, err)
+	cluster := &pulumi.CustomResourceState{}
+	arn := After(ctx, pulumi.String("arn").ToStringOutput(), cluster)
+	for name, c := range map[string]struct {
+		gate   pulumi.Output
+		want   any
+		secret bool
+	}{
+		"known":   {gate: arn, want: "dev"},
+		"secret":  {gate: pulumi.ToSecret(arn), want: "dev", secret: true},
+		"unknown": {gate: pulumi.UnsafeUnknownOutput([]pulumi.Resource{cluster}).ApplyT(func(any) string { return "" })},
+	} {
+		result, err := internals.UnsafeAwaitOutput(t.Context(), WaitFor(pulumi.String("dev"), c.gate.(pulumi.StringOutput)))
+		require.NoError(t, err, name)
+		assert.Equal(t, c.want, result.Value, name)
+		assert.Equal(t, c.want != nil, result.Known, name)
+		assert.Equal(t, c.secret, result.Secret, name)
+		assert.Equal(t, []pulumi.Resource{cluster}, result.Dependencies, name)
+	}
+
+	failed := arn.ApplyT(func(string) (string, error) { return "", assert.AnError }).(pulumi.StringOutput)
+	_, err = internals.UnsafeAwaitOutput(t.Context(), WaitFor(pulumi.String("dev"), failed))
+	assert.ErrorIs(t, err, assert.AnError)
+}
