@@ -18,6 +18,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/k8s"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/internal/outputs"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/target"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 var secrets = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
@@ -41,13 +42,12 @@ type clusterSecrets struct {
 
 type claim struct{ key, value string }
 
-// clusterSecretsCache holds a func() (*clusterSecrets, error) for each installation in which a hook has run.
-var clusterSecretsCache sync.Map
+// clusterSecretsCache holds those of each installation in which a hook has run.
+var clusterSecretsCache memo.Cache
 
 // open returns nil in a preview that cannot reach the installation yet. The update then checks.
 func (p installation) open(ctx *pulumi.Context) (*clusterSecrets, error) {
-	once, _ := clusterSecretsCache.LoadOrStore(p, sync.OnceValues(func() (*clusterSecrets, error) { return p.list(ctx) }))
-	r, err := once.(func() (*clusterSecrets, error))()
+	r, err := memo.Try(&clusterSecretsCache, p, func() (*clusterSecrets, error) { return p.list(ctx) })
 	if err != nil && ctx.DryRun() {
 		return nil, nil
 	}

@@ -24,7 +24,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 // Existing is the key that turns a section from building something to using what is there.
@@ -45,21 +46,18 @@ type Field struct {
 }
 
 // Reading tags again was half the time of loading a stack's settings.
-var fieldsOfType sync.Map
+var fieldsOfType memo.Cache
 
 // Of lists the settings of a struct type, in order. The list is shared: do not change it.
 func Of(t reflect.Type) []Field {
-	if known, ok := fieldsOfType.Load(t); ok {
-		return known.([]Field)
-	}
-	var all []Field
-	for _, f := range reflect.VisibleFields(t) {
-		if field := Read(f); field.Key != "" && field.Key != "-" {
-			all = append(all, field)
+	return memo.Get(&fieldsOfType, t, func() (all []Field) {
+		for _, f := range reflect.VisibleFields(t) {
+			if field := Read(f); field.Key != "" && field.Key != "-" {
+				all = append(all, field)
+			}
 		}
-	}
-	fieldsOfType.Store(t, all)
-	return all
+		return all
+	})
 }
 
 // Read returns what the tags of any field say. One that is no setting has no Key.

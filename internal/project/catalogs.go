@@ -9,17 +9,15 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 )
 
 // catalogOf returns the catalog of a stack whose settings were checked. Stacks with the same folders share one.
 func (p *Project) catalogOf(folders []string) *catalog.Catalog {
-	key := strings.Join(folders, "\x00")
-	known, ok := p.catalogs.Load(key)
-	if !ok {
+	return memo.Get(&p.catalogs, strings.Join(folders, "\x00"), func() *catalog.Catalog {
 		opened, _ := catalog.Builtin().WithFolders(p.CatalogsFrom, folders) // The check has reported its problems.
-		known, _ = p.catalogs.LoadOrStore(key, opened)
-	}
-	return known.(*catalog.Catalog)
+		return opened
+	})
 }
 
 // Catalog returns the built-in add-ons, with those of the catalogs that the stacks name; with no stack given, all do.

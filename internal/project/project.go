@@ -19,6 +19,7 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/platform"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/components/stackconfig"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/spelling"
 )
 
@@ -97,7 +98,7 @@ type Project struct {
 	// CatalogsFrom is where the paths under catalogs start: the project's folder, unless this is a copy of its files.
 	CatalogsFrom string
 
-	catalogs   sync.Map
+	catalogs   memo.Cache
 	dir        string
 	parsed     *workspace.Project
 	text       *yaml.Node

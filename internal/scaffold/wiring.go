@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/catalog"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/jsontree"
 )
 
 // No encoder writes template actions, so each reference is encoded as a mark, which is then replaced.
@@ -25,34 +26,22 @@ func wiredValues(wiring catalog.Wiring) (string, error) {
 	if len(wiring) == 0 {
 		return "", nil
 	}
-	text, err := encode(marked(map[string]any(wiring)))
+	text, err := encode(jsontree.MapScalars(map[string]any(wiring), markOf))
 	for _, mark := range marks {
 		text = mark.pattern.ReplaceAll(text, []byte(mark.action))
 	}
 	return string(text), err
 }
 
-func marked(node any) any {
-	switch node := node.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(node))
-		for key, child := range node {
-			fields[key] = marked(child)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(node))
-		for i, child := range node {
-			items[i] = marked(child)
-		}
-		return items
-	case catalog.Reference:
-		mark := "${" + string(node.Form) + ":" + node.Key + "}"
-		if node.Form == catalog.FormIRSA {
-			return map[string]string{"eks.amazonaws.com/role-arn": mark}
-		}
-		return mark
-	default:
-		return node
+// markOf returns a reference's mark, and any other value as it is.
+func markOf(value any) any {
+	reference, ok := value.(catalog.Reference)
+	if !ok {
+		return value
 	}
+	mark := "${" + string(reference.Form) + ":" + reference.Key + "}"
+	if reference.Form == catalog.FormIRSA {
+		return map[string]string{"eks.amazonaws.com/role-arn": mark}
+	}
+	return mark
 }
