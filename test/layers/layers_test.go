@@ -14,7 +14,7 @@ const internal = "github.com/gitopsbridge/pulumi-gitops-bridge/internal/"
 
 // order is that in which data flows. A package may import only those of its own step and of the steps before.
 var order = [][]string{
-	{"origin", "atomicfile", "yamldoc", "redact", "spelling", "warning", "finding", "deepmerge", "configvalue", "jsontree", "memo", "fields", "kube", "kubeapi", "instancetype", "scheduling"},
+	{"origin", "atomicfile", "yamldoc", "redact", "spelling", "warning", "finding", "deepmerge", "configvalue", "jsontree", "memo", "templatefunc", "fields", "kube", "kubeapi", "instancetype", "scheduling"},
 	{"project"}, {"plan"}, {"inventory"}, {"source"}, {"render"}, {"load"}, {"rules"},
 	{"diff", "graph", "manifests", "policy"}, {"report"}, {"importer", "scaffold", "status", "provider", "schema", "sandbox"}, {"cli"},
 }

@@ -3,9 +3,9 @@ package expand
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 )
 
 // Step is the work of one function call or one turn of a loop. Handling a byte is 1.
@@ -20,8 +20,6 @@ const (
 	maxBlocks         = 500
 	maxSteps          = 1_000_000
 	maxSetSteps       = 20_000_000
-	// itemBytes is what an item of a list or a map weighs, beyond its text.
-	itemBytes = 16
 )
 
 var (
@@ -34,6 +32,8 @@ var (
 	errSteps     = fmt.Errorf("the template is %w of %d steps for one Application; look for a loop that runs away", manifest.ErrLimit, maxSteps)
 	errSetSteps  = fmt.Errorf("rendering is %w of %d steps for one set; split the set", manifest.ErrLimit, maxSetSteps)
 )
+
+var valueLimit = templatefunc.Limit{Bytes: maxValueBytes, Levels: maxDepth, TooLarge: errValue, TooDeep: errDepth}
 
 // A Budget counts work and not time, so that input is refused on every machine or on none. Once it has refused,
 // it goes on refusing.
@@ -80,45 +80,11 @@ func (b *Budget) refuse(err error) error {
 	return b.refusal
 }
 
-// Weigh counts a value as if it were written out. A cap on output would come too late: a list that holds another
-// twice, sixty times over, is small in memory and endless to print, copy or compare.
+// Weigh counts a value as if it were written out.
 func (b *Budget) Weigh(value any) error {
-	bytes, err := addSize(0, value, 0)
+	bytes, err := valueLimit.Size(0, value)
 	if err != nil {
 		return b.refuse(err)
 	}
 	return b.Spend(bytes)
-}
-
-// addSize adds a value's size to bytes, and stops at the first limit that is passed.
-func addSize(bytes int, value any, depth int) (_ int, err error) {
-	if depth > maxDepth {
-		return bytes, errDepth
-	}
-	bytes += itemBytes
-	switch value := value.(type) {
-	case string:
-		bytes += len(value)
-	case []int:
-		bytes += itemBytes * len(value)
-	case map[string]string:
-		for key, entry := range value {
-			bytes += itemBytes + len(key) + len(entry)
-		}
-	case map[string]any:
-		for key, entry := range value {
-			if bytes, err = addSize(bytes+len(key), entry, depth+1); err != nil {
-				break
-			}
-		}
-	default:
-		list := reflect.ValueOf(value)
-		for i := 0; err == nil && list.Kind() == reflect.Slice && i < list.Len(); i++ {
-			bytes, err = addSize(bytes, list.Index(i).Interface(), depth+1)
-		}
-	}
-	if bytes > maxValueBytes {
-		return bytes, errValue
-	}
-	return bytes, err
 }

@@ -3,15 +3,13 @@ package expand
 import (
 	"fmt"
 	"maps"
-	"path"
-	"slices"
 	"strings"
-	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge/appset/internal/manifest"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 )
 
 // An UnknowableError says that a template called a function whose result cannot be foretold.
@@ -43,19 +41,13 @@ func argoFunctions() map[string]any {
 			all[name] = func(...any) (any, error) { return nil, &UnknowableError{name, reason} }
 		}
 	}
+	maps.Copy(all, templatefunc.Overrides)
 	maps.Copy(all, map[string]any{
 		"normalize":     Normalize,
 		"slugify":       slugify,
 		"toYaml":        toYAML,
 		"fromYaml":      func(text string) (map[string]any, error) { return fromYAML(text, map[string]any{}) },
 		"fromYamlArray": func(text string) ([]any, error) { return fromYAML(text, []any{}) },
-		// Argo CD runs on Linux.
-		"osBase": path.Base, "osClean": path.Clean, "osDir": path.Dir, "osExt": path.Ext, "osIsAbs": path.IsAbs,
-		// Sprig's order is random, so any is right.
-		"keys": sortedKeys, "values": sortedValues,
-		// The built-in functions that make text, named here so that they too are limited.
-		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
-		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 	})
 	return all
 }
@@ -109,20 +101,4 @@ func fromYAML[T any](text string, value T) (T, error) {
 		err = yaml.Unmarshal([]byte(text), &value)
 	}
 	return value, err
-}
-
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
 }

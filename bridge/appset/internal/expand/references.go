@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 )
 
 // A reference is a path of keys from the dot or a variable: .a.b, $c.d, or index .a "b".
@@ -174,7 +176,7 @@ func (s *actionScope) argument(node parse.Node, guarded bool, depth int) {
 
 func (s *actionScope) add(r *reference, guarded bool) {
 	r.guarded = guarded
-	s.nodes += len(r.key) / itemBytes
+	s.nodes += len(r.key) / templatefunc.Item
 	s.references = append(s.references, r)
 	if variable, ok := r.root.(*parse.VariableNode); ok && guarded && len(r.path) == 0 {
 		s.tested[variable.Ident[0]] = true

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 )
 
 // The limits on one release.
@@ -17,8 +19,6 @@ const (
 	maxAsked    = 500
 	// step is the work of a function call, or of a turn of a loop. Handling a byte is 1.
 	step = 256
-	// item is what an item of a list or a map weighs, beyond its text.
-	item = 16
 )
 
 // ErrLimit marks the errors of a chart that Helm might render, given the time and the memory.
@@ -31,6 +31,8 @@ var (
 	errIncludes = fmt.Errorf("includes are %w of %d levels; look for a template that includes itself", ErrLimit, maxIncludes)
 	errNesting  = fmt.Errorf("the template is %w of %d nested or chained blocks; split it", ErrLimit, maxNesting)
 )
+
+var valueLimit = templatefunc.Limit{Bytes: maxValue, Levels: maxNesting, TooLarge: errValue, TooDeep: errValue}
 
 // A budget counts work and not time, so that a chart is refused on every machine or on none.
 type budget struct {
@@ -56,42 +58,14 @@ func (b *budget) must(err error) {
 // printable passes on a value that is about to be printed.
 func (b *budget) printable(value reflect.Value) reflect.Value {
 	if value.IsValid() && value.Kind() != reflect.String {
-		b.must(b.spend(b.addSize(0, value.Interface(), maxNesting)))
+		b.must(b.spend(b.addSize(0, value.Interface())))
 	}
 	return value
 }
 
-// addSize adds to bytes the size of a value as if it were written out. A list that holds another twice, sixty times over,
-// is small in memory and endless to print, copy or compare.
-func (b *budget) addSize(bytes int, value any, levels int) int {
-	if bytes += item; levels < 0 || bytes > maxValue {
-		b.must(errValue)
-	}
-	switch value := value.(type) {
-	case nil, bool, float64, int, int64:
-	case string:
-		bytes += len(value)
-	case []byte:
-		bytes += len(value) / 8 // The files of a chart, which are passed around with its dot far more often than read.
-	case []any:
-		for _, entry := range value {
-			bytes = b.addSize(bytes, entry, levels-1)
-		}
-	case map[string]any:
-		for key, entry := range value {
-			bytes = b.addSize(bytes+len(key), entry, levels-1)
-		}
-	default:
-		switch other := reflect.ValueOf(value); other.Kind() {
-		case reflect.Map, reflect.Slice:
-			for key, entry := range other.Seq2() {
-				if key.Kind() == reflect.String {
-					bytes += key.Len()
-				}
-				bytes = b.addSize(bytes, entry.Interface(), levels-1)
-			}
-		}
-	}
+func (b *budget) addSize(bytes int, value any) int {
+	bytes, err := valueLimit.Size(bytes, value)
+	b.must(err)
 	return bytes
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 )
 
 // An executor has the template functions, and renders one release at a time.
@@ -43,14 +45,12 @@ func newExecutor() *executor {
 	m := &executor{}
 	functions := helmFunctions()
 	helmYAML := functions["toYaml"].(func(any) string)
+	maps.Copy(functions, templatefunc.Overrides)
 	maps.Copy(functions, m.repeatable(functions))
 	maps.Copy(functions, template.FuncMap{
 		"include": m.include, "tpl": m.tpl, "required": m.required, "fail": m.fail,
 		"toYaml":        func(value any) string { return m.toYAML(value, helmYAML) },
 		"getHostByName": func(string) string { return "" },
-		// The built-in functions that make text, named here so that they too are limited.
-		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
-		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 	})
 	for name, function := range functions {
 		functions[name] = m.limit(name, function)

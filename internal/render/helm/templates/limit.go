@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/templatefunc"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -22,105 +22,21 @@ var (
 	slow = regexp.MustCompile(`Yaml|Toml|Json|[dD]eepCopy|[rR]egex|semver|case$`)
 )
 
-// estimates give the bytes that a function makes, or its work, where that can be far more than its arguments.
-var estimates = map[string]func(a []any) float64{
-	"repeat":    func(a []any) float64 { return number(a[0]) * length(a[1]) },
-	"indent":    sizeOfIndent,
-	"nindent":   sizeOfIndent,
-	"until":     sizeOfItems,
-	"untilStep": func(a []any) float64 { return sizeOfRange(a[0], a[1], a[2]) },
-	"seq": func(a []any) float64 {
-		switch len(a) {
-		case 1, 2:
-			return sizeOfRange(a[0], 0, 1) + sizeOfRange(a[len(a)-1], 0, 1)
-		case 3:
-			return sizeOfRange(a[0], a[2], a[1])
-		}
-		return 0
-	},
-	"replace":  func(a []any) float64 { return float64(strings.Count(a[2].(string), a[0].(string))) * length(a[1]) },
-	"join":     func(a []any) float64 { return length(a[0]) * length(a[1]) },
-	"wrapWith": func(a []any) float64 { return length(a[1]) * length(a[2]) / max(1, float64(a[0].(int))/2) },
-	"printf":   sizeOfPrintf,
-	"split":    sizeOfSplit, "splitList": sizeOfSplit,
-	"uniq": costOfUniq, "mustUniq": costOfUniq,
-	"regexReplaceAll": sizeOfReplace, "mustRegexReplaceAll": sizeOfReplace, "regexReplaceAllLiteral": sizeOfReplace, "mustRegexReplaceAllLiteral": sizeOfReplace,
-	"randAlpha": sizeOfItems, "randAlphaNum": sizeOfItems, "randAscii": sizeOfItems, "randNumeric": sizeOfItems, "randBytes": sizeOfItems,
-	"derivePassword": func([]any) float64 { return maxValue / 2 },
-	"fromYaml":       sizeOfYAML, "fromYamlArray": sizeOfYAML,
-}
-
-func number(value any) float64 { return math.Abs(float64(value.(int))) }
-
-func length(value any) float64 {
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.String, reflect.Slice, reflect.Map:
-		return float64(v.Len())
-	default:
-		return 0
-	}
-}
-
-func sizeOfItems(a []any) float64 { return number(a[0]) * item }
-func sizeOfIndent(a []any) float64 {
-	return number(a[0]) * float64(1+strings.Count(a[1].(string), "\n"))
-}
-func sizeOfSplit(a []any) float64 { return float64(strings.Count(a[1].(string), a[0].(string))) * item }
-func costOfUniq(a []any) float64  { return length(a[0]) * length(a[0]) }
-
-func sizeOfRange(from, to, by any) float64 {
-	// Sprig's loop never ends if its counter overflows.
-	if number(to)+number(by) > math.MaxInt64/2 {
-		return math.Inf(1)
-	}
-	return math.Abs(float64(to.(int))-float64(from.(int))) / max(1, number(by)) * item
-}
-
-func sizeOfReplace(a []any) float64 {
-	text, replacement := a[1].(string), a[2].(string)
-	matches := len(text) + 1
-	if matches*len(replacement) > maxValue/64 {
-		if pattern, err := regexp.Compile(a[0].(string)); err == nil {
-			matches = len(pattern.FindAllStringIndex(text, maxValue/len(replacement)+1))
+// estimate gives the bytes that a function makes, or its work, where that can be far more than its arguments.
+func estimate(family string, a []any) float64 {
+	switch family {
+	case "uniq":
+		return templatefunc.Length(a[0]) * templatefunc.Length(a[0])
+	case "randalpha", "randalphanum", "randascii", "randnumeric", "randbytes":
+		return valueLimit.ResultSize("until", a)
+	case "derivepassword":
+		return maxValue / 2
+	case "fromyaml", "fromyamlarray":
+		if yamldoc.CheckAliases([]byte(a[0].(string))) != nil {
+			return math.Inf(1)
 		}
 	}
-	return float64(matches)*length(replacement) + float64(strings.Count(replacement, "$"))*length(text)
-}
-
-// verb matches the flags, the width and the precision of one of printf's verbs, and its argument's index.
-var verb = regexp.MustCompile(`%[-+# 0-9.*\[\]]+`)
-
-// sizeOfPrintf counts padding, which goes on each item of a list, and arguments that are used again.
-func sizeOfPrintf(a []any) (bytes float64) {
-	const widest = 1_000_000 // As package fmt has it.
-	verbs := verb.FindAllString(a[0].(string), -1)
-	if len(verbs) == 0 {
-		return 0
-	}
-	var whole budget
-	size, items := 0, 1
-	for _, argument := range a[1:] {
-		weight := whole.addSize(0, argument, maxNesting)
-		if _, isText := argument.(string); !isText {
-			items = max(items, weight/item)
-		}
-		size = max(size, weight)
-	}
-	for _, flags := range verbs {
-		for digits := range strings.FieldsFuncSeq(flags, func(r rune) bool { return r < '0' || r > '9' }) {
-			width, _ := strconv.ParseFloat(digits, 64) // Too many digits give infinity.
-			bytes += width * float64(items)
-		}
-		bytes += float64(strings.Count(flags, "*")*widest)*float64(items) + float64(strings.Count(flags, "[")*size)
-	}
-	return bytes
-}
-
-func sizeOfYAML(a []any) float64 {
-	if yamldoc.CheckAliases([]byte(a[0].(string))) != nil {
-		return math.Inf(1)
-	}
-	return 0
+	return valueLimit.ResultSize(family, a)
 }
 
 // limit returns a function that refuses, before it starts, a call that would pass a limit.
@@ -128,7 +44,7 @@ func (m *executor) limit(name string, function any) any {
 	if slices.Contains(free, name) {
 		return function
 	}
-	isShallow, result, rate := slices.Contains(shallow, name), estimates[name], 1
+	isShallow, family, rate := slices.Contains(shallow, name), templatefunc.Family(name), 1
 	if slow.MatchString(name) {
 		rate = 8
 	}
@@ -138,15 +54,12 @@ func (m *executor) limit(name string, function any) any {
 			switch {
 			case i%2 == 1 && (name == "dict" || name == "tpl"): // Passed on as it is.
 			case isShallow:
-				bytes += item * int(length(argument))
+				bytes += templatefunc.Item * int(templatefunc.Length(argument))
 			default:
-				bytes = m.addSize(bytes, argument, maxNesting)
+				bytes = m.addSize(bytes, argument)
 			}
 		}
-		made := 0.0
-		if result != nil {
-			made = result(arguments)
-		}
+		made := estimate(family, arguments)
 		if float64(bytes)+made > maxValue {
 			m.must(errValue)
 		}
@@ -175,18 +88,9 @@ func (m *executor) limit(name string, function any) any {
 	}
 	f := reflect.ValueOf(function)
 	return reflect.MakeFunc(f.Type(), func(in []reflect.Value) []reflect.Value {
-		if last := len(in) - 1; f.Type().IsVariadic() {
-			rest := in[last]
-			in = in[:last:last]
-			for _, argument := range rest.Seq2() {
-				in = append(in, argument)
-			}
+		if check(templatefunc.Arguments(f.Type(), in)...); f.Type().IsVariadic() {
+			return f.CallSlice(in)
 		}
-		arguments := make([]any, len(in))
-		for i, argument := range in {
-			arguments[i] = argument.Interface()
-		}
-		check(arguments...)
 		return f.Call(in)
 	}).Interface()
 }

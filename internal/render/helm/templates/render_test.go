@@ -155,6 +155,7 @@ var endless = []string{
 	`{{ $l := list 1 }}{{ range 99 }}{{ $l = concat $l $l }}{{ end }}`,
 	`{{ repeat 9999999999 "a" }}`, `{{ until 9999999999 }}`, `{{ untilStep 0 9999999999 1 }}`, `{{ seq 9999999999 }}`, `{{ nindent 9999999999 "a" }}`,
 	`{{ untilStep 9223372036854775806 9223372036854775807 2 }}`, `{{ randAlpha 9999999999 }}`, `{{ uniq (until 99999) }}`,
+	`{{ splitn "" -1 (repeat 9999999 "a") }}`, `{{ printf "%*v" 999999 (until 9999) }}`,
 	`{{ $s := repeat 99999 "a" }}{{ replace "a" $s $s }}`, `{{ $s := repeat 99999 "a" }}{{ regexReplaceAll "a" $s $s }}`,
 	`{{ join (repeat 99999 "a") (until 99999) }}`, `{{ printf "%999999v" (until 9999) }}`, `{{ printf (repeat 9999 "%[1]s") (repeat 99999 "a") }}`,
 	`{{ fromYaml (printf "a: &a %s\nb: [%s]" (repeat 99999 "a") (repeat 999 "*a,")) }}`,

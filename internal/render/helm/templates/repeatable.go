@@ -6,10 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"path"
-	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -75,11 +72,6 @@ func (m *executor) repeatable(helm template.FuncMap) template.FuncMap {
 			}
 			return round(duration)
 		},
-
-		// The engines run on Linux.
-		"osBase": path.Base, "osClean": path.Clean, "osDir": path.Dir, "osExt": path.Ext, "osIsAbs": path.IsAbs,
-		// Sprig's order is random, so any is right.
-		"keys": sortedKeys, "values": sortedValues,
 	}
 }
 
@@ -134,20 +126,4 @@ func asTime(date any) time.Time {
 		return time.Unix(int64(date), 0)
 	}
 	return now
-}
-
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
 }
