@@ -147,13 +147,13 @@ func TestCloneUsesTheUsersCredentials(t *testing.T) {
 }
 
 func TestAURLNeitherRunsAProgramNorReadsAFile(t *testing.T) {
-	var local string
+	private := newCheckout(t)
+	private.commit("a.yaml", "first")
+	local := private.dir
 	server := newGitServer(t, func(w http.ResponseWriter, r *http.Request) bool {
 		http.Redirect(w, r, "file://"+local+"/.git/info/refs", http.StatusFound)
 		return false
 	})
-	server.commit("a.yaml", "first")
-	local = server.dir
 	ran := filepath.Join(t.TempDir(), "ran")
 	s := gitStore(t, Options{Fetch: true})
 	for _, url := range []string{
