@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"maps"
@@ -12,6 +11,7 @@ import (
 
 	"k8s.io/client-go/util/cert"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
 )
 
@@ -27,10 +27,9 @@ func (s *supervisor) podEnvironment(c *controlPlane, in serviceAccountRef) (map[
 	})
 	maps.Copy(env, c.stsEnv)
 	maps.Copy(env, pod.Env)
+	env[pod.TokenVariable] = filepath.Join(c.services.dir, in.Namespace+"_"+in.ServiceAccount+".token")
 	// An earlier pod may be reading the file.
-	file, fresh := filepath.Join(c.services.dir, in.Namespace+"_"+in.ServiceAccount+".token"), filepath.Join(c.services.dir, rand.Text())
-	env[pod.TokenVariable] = file
-	return env, errors.Join(c.stsErr, os.WriteFile(fresh, []byte(pod.Token), 0o600), os.Rename(fresh, file))
+	return env, errors.Join(c.stsErr, atomicfile.Write(env[pod.TokenVariable], []byte(pod.Token), 0o600))
 }
 
 // interceptSTS returns the variables that make a program's calls to host end at handler, through a proxy of its own.
