@@ -139,9 +139,9 @@ func targetOf(u *model.Unit, d destination) target {
 // matchesEntry matches an entry of a project, which ! negates.
 func matchesEntry(pattern, text string, separators ...rune) bool {
 	if rest, negated := strings.CutPrefix(pattern, "!"); negated {
-		return !matchesGlob(rest, text, separators...)
+		return !model.Glob(rest, separators...)(text)
 	}
-	return pattern == "*" || matchesGlob(pattern, text, separators...)
+	return pattern == "*" || model.Glob(pattern, separators...)(text)
 }
 
 func denies(pattern string) bool { return strings.HasPrefix(pattern, "!") }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/render/model"
 )
@@ -110,16 +108,8 @@ func inNamespaces(patterns []string, namespace string) bool {
 			matches, err := regexp.MatchString(pattern[1:len(pattern)-1], namespace)
 			return matches || err != nil
 		}
-		return matchesGlob(pattern, namespace)
+		return model.Glob(pattern)(namespace)
 	})
-}
-
-func matchesGlob(pattern, text string, separators ...rune) bool {
-	if !strings.ContainsAny(pattern, `*?[]{}\`) {
-		return pattern == text
-	}
-	compiled, err := glob.Compile(pattern, separators...)
-	return err == nil && compiled.Match(text)
 }
 
 // An application is the part of an Application's spec that Argo CD checks before it renders anything.

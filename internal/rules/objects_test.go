@@ -274,6 +274,7 @@ func TestApplicationsKeepWithinTheirProjects(t *testing.T) {
 	judge(t, map[string]deployed{
 		"kept elsewhere":          {units: one(namespace)},
 		"patterns":                {root: project("sourceRepos: ['https://EXAMPLE.com/*'], destinations: [{name: 'd*', namespace: 's{hop,ale}'}]"), units: one()},
+		"an unclosed brace":       {root: project(anyRepo + "destinations: [{server: '*', namespace: 'shop{'}]"), units: one(), want: anError("app-project", "destination")},
 		"a star stops at a slash": {root: project(anywhere + "sourceRepos: ['https://*']"), units: one(), want: anError("app-project", "the repository "+repoURL)},
 		"SSH in two spellings": {
 			root: project(anywhere + "sourceRepos: ['ssh://git@example.com/a']"), units: units(with(app("a"), "source: {repoURL: 'git@example.com:a.git', path: a}")),

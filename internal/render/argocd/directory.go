@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 
@@ -40,7 +39,7 @@ func (d directory) read(repo *source.Repository, folder string) manifests {
 
 // walk visits the files that Argo CD would read, but for those in the subfolders that skip names. skip may be nil.
 func (d directory) walk(repo *source.Repository, folder string, m *manifests, skip func(folder string) bool, visit func(name string)) {
-	include, exclude := matcher(d.Include), matcher(d.Exclude)
+	include, exclude := model.Glob(d.Include), model.Glob(d.Exclude)
 	_ = fs.WalkDir(repo.FS, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch relative := strings.TrimPrefix(name, folder+"/"); {
 		case err != nil:
@@ -53,15 +52,6 @@ func (d directory) walk(repo *source.Repository, folder string, m *manifests, sk
 		}
 		return nil
 	})
-}
-
-// matcher compiles one of Argo CD's patterns, in which * crosses folders and {a,b} is a choice. A bad one matches nothing.
-func matcher(pattern string) func(string) bool {
-	compiled, err := glob.Compile(pattern)
-	return func(name string) (matches bool) {
-		defer func() { _ = recover() }() // The library panics on some patterns that it has compiled.
-		return err == nil && compiled.Match(name)
-	}
 }
 
 func (m *manifests) noteUnreadable(repo *source.Repository, name string, err error) {
