@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
@@ -40,18 +39,10 @@ func (c *Catalog) withFolder(project, folder string) (*Catalog, error) {
 	if folder == "" || filepath.IsAbs(folder) || strings.Contains(folder, "://") {
 		return nil, errors.New("is no path from the project's folder; write one such as ./addons")
 	}
-	project, err := filepath.Abs(project)
-	if err == nil {
-		project, err = filepath.EvalSymlinks(project)
-	}
-	if err != nil {
-		return nil, err
-	}
-	files := confined{top: project, dir: filepath.Join(project, filepath.FromSlash(folder))}
-	if top, ok := origin.WorkTree(project); ok {
-		files.top = top
-	}
-	if !files.holds(files.dir) {
+	project = origin.Real(project)
+	top, _ := origin.WorkTree(project)
+	files := confined{top, filepath.Join(project, filepath.FromSlash(folder))}
+	if _, inside := origin.Within(top, files.dir); !inside {
 		return nil, errOutside
 	}
 	switch info, err := fs.Stat(files, "."); {
@@ -66,11 +57,6 @@ func (c *Catalog) withFolder(project, folder string) (*Catalog, error) {
 // confined is the folder dir, whose links may lead anywhere under top but into Git's own files. A pull request could
 // otherwise have any file of the machine read as an add-on, and quoted in a message.
 type confined struct{ top, dir string }
-
-func (c confined) holds(file string) bool {
-	inside, err := filepath.Rel(c.top, file)
-	return err == nil && filepath.IsLocal(inside) && !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(inside)), "/"), ".git")
-}
 
 func (c confined) Open(name string) (fs.File, error) {
 	target, err := c.resolve(name)
@@ -92,7 +78,7 @@ func (c confined) resolve(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !c.holds(target) {
+	if _, inside := origin.Within(c.top, target); !inside {
 		return "", errOutside
 	}
 	switch info, err := os.Stat(target); {

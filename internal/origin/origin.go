@@ -1,11 +1,7 @@
 // Package origin says where something is written: in which file, on which line, in which Git work tree.
 package origin
 
-import (
-	"fmt"
-	"os"
-	"path/filepath"
-)
+import "fmt"
 
 // A Place is a line of a file. File can be opened from the working directory, and Line is 0 when it is not known.
 type Place struct {
@@ -25,14 +21,4 @@ func (p Place) Where() string {
 		where += " at " + p.Pin
 	}
 	return where
-}
-
-// WorkTree returns the top of the Git work tree that has a folder, given by its absolute path, if one does.
-func WorkTree(dir string) (string, bool) {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir, true
-		}
-	}
-	return "", false
 }

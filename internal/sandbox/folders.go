@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/supervisor"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/tools"
 )
@@ -39,14 +40,7 @@ const (
 
 // DirFor returns the folder of the sandbox that belongs to a Pulumi project. It is outside the project.
 func DirFor(projectDir string) (string, error) {
-	path, err := filepath.Abs(projectDir)
-	if err != nil {
-		return "", err
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	sum := sha256.Sum256([]byte(path))
+	sum := sha256.Sum256([]byte(origin.Real(projectDir)))
 	return tools.UserDir("sandboxes", fmt.Sprintf("%x", sum[:5]))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -35,18 +36,13 @@ func (c confinedFS) Open(name string) (fs.File, error) {
 	return c.ReadLinkFS.Open(name)
 }
 
-// isInGit reports Git's own files. They are no part of what an engine sees, and in CI they hold a token.
-func isInGit(name string) bool {
-	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git")
-}
-
 func (c confinedFS) leadsIntoGit(name string) bool {
 	target, err := filepath.EvalSymlinks(filepath.Join(c.real, name))
-	return err != nil || isInGit(strings.TrimPrefix(target, c.real))
+	return err != nil || origin.IsInGit(strings.TrimPrefix(target, c.real))
 }
 
 func (c confinedFS) Stat(name string) (fs.FileInfo, error) {
-	if isInGit(name) {
+	if origin.IsInGit(name) {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 	}
 	return fs.Stat(c.ReadLinkFS, name)

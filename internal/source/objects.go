@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/yamldoc"
 )
 
@@ -144,7 +145,7 @@ func parseTree(content []byte, idSize int) (entries []treeEntry, err error) {
 		case "120000":
 			entry.mode = fs.ModeSymlink | 0o444
 		}
-		if content = rest[idSize:]; !slices.Contains([]string{"", ".", ".."}, name) && !strings.Contains(name, "/") && !isInGit(name) {
+		if content = rest[idSize:]; !slices.Contains([]string{"", ".", ".."}, name) && !strings.Contains(name, "/") && !origin.IsInGit(name) {
 			entries = append(entries, entry)
 		}
 	}

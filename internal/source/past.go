@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
 // Resolve returns the commit that a user's revision names, in the work tree that has a file or folder.
@@ -31,7 +33,7 @@ func (s *Store) Resolve(name, revision string) (*Commit, error) {
 // It returns nil for what is in neither.
 func (c *Commit) For(name string) *Commit {
 	top, _ := workTreeOf(name)
-	inside, ok := within(c.top, top)
+	inside, ok := origin.Within(c.top, top)
 	switch {
 	case top == c.top:
 		return c
@@ -54,7 +56,7 @@ func (c *Commit) For(name string) *Commit {
 
 // Path returns the slash-separated path of a file or folder from the top of the commit's work tree.
 func (c *Commit) Path(name string) string {
-	inside, _ := within(c.top, realPath(name))
+	inside, _ := origin.Within(c.top, origin.Real(name))
 	return inside
 }
 

@@ -62,10 +62,7 @@ func Open(name string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := filepath.EvalSymlinks(absolute)
-	if err != nil {
-		return nil, err
-	}
+	resolved := origin.Real(name)
 	root, err := os.OpenRoot(name)
 	if err != nil {
 		return nil, err

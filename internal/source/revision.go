@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,28 +12,14 @@ import (
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
-// realPath returns an absolute path with no links in it, as far as it exists.
-func realPath(name string) string {
-	absolute, _ := filepath.Abs(name) // With no working directory, nothing is found at it.
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved
-	}
-	return absolute
-}
-
-// within returns the slash-separated path of name in a folder, if it is there. Both are real paths.
-func within(folder, name string) (string, bool) {
-	relative, err := filepath.Rel(folder, name)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
 // workTreeOf returns the top of the work tree that has a file or folder, and its path there. Both are empty if none does.
 func workTreeOf(name string) (top, prefix string) {
-	name = realPath(name)
+	name = origin.Real(name)
 	top, ok := origin.WorkTree(name)
-	if ok {
-		prefix, _ = within(top, name)
+	if !ok {
+		return "", ""
 	}
+	prefix, _ = origin.Within(top, name)
 	return top, prefix
 }
 

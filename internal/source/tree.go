@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/origin"
 )
 
 var (
@@ -52,7 +54,7 @@ func (n node) enter() (node, error) {
 		return n, errSubmodule
 	}
 	dir := filepath.Join(n.db.dir, filepath.FromSlash(n.path))
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || realPath(dir) != dir {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || origin.Real(dir) != dir {
 		n.id = ""
 	}
 	return node{treeEntry{name: n.name, id: n.id, mode: n.mode}, n.db.store.database(git{dir: dir}), "."}, nil
