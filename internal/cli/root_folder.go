@@ -24,8 +24,6 @@ func hasEntry(dir string, names ...string) bool {
 	})
 }
 
-func hasProject(dir string) bool { return hasEntry(dir, "Pulumi.yaml", "Pulumi.yml") }
-
 // findFolder moves dir up from the working directory to the nearest Pulumi project. A command that can read a
 // repository without one stops at that repository's top otherwise. It returns what it moved to, in words.
 //
@@ -41,7 +39,7 @@ func (g *globals) findFolder(cmd *cobra.Command) (found string) {
 		return "" // The command says what is wrong with the folder.
 	}
 	dir, readsBare := start, flags.Lookup("repo") != nil && !flags.Changed("repo")
-	for found = "the project"; !hasProject(dir); dir = filepath.Dir(dir) {
+	for found = "the project"; project.FileIn(dir) == ""; dir = filepath.Dir(dir) {
 		if readsBare && hasEntry(dir, ".git", load.ConfigFile) {
 			found = "the repository"
 			break
@@ -71,7 +69,7 @@ func (g *globals) openIfAny() (*project.Project, error) {
 	if _, err := os.Stat(g.dir); err != nil {
 		return nil, fmt.Errorf("-C: %w", err)
 	}
-	if !hasProject(g.dir) {
+	if project.FileIn(g.dir) == "" {
 		return nil, nil
 	}
 	return project.Open(g.dir)

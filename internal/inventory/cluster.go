@@ -79,11 +79,6 @@ func (c *Cluster) HoldsPlaceholder(text string) bool {
 	return slices.ContainsFunc(c.Placeholders, func(value string) bool { return strings.Contains(text, value) })
 }
 
-// UnknownVersion returns the entry of Unknown for a stack whose version is assumed.
-func (c *Cluster) UnknownVersion() string {
-	return "the existing cluster's version, until cluster.version states it; kubernetes_version is taken to be " + c.Version
-}
-
 // HasRoot reports whether the cluster has a root of its own. Argo CD renders a spoke from its hub's.
 func (c *Cluster) HasRoot() bool { return c.Hub == "" || c.Engine == Flux }
 

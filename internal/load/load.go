@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,10 +42,7 @@ type Options struct {
 
 // UsesProject reports whether the clusters are the stacks of a Pulumi project.
 func (o Options) UsesProject() bool {
-	return len(o.Secrets)+len(o.Roots) == 0 && slices.ContainsFunc([]string{"Pulumi.yaml", "Pulumi.yml"}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(o.Dir, name))
-		return err == nil
-	})
+	return len(o.Secrets)+len(o.Roots) == 0 && project.FileIn(o.Dir) != ""
 }
 
 // A Result is what some Options name.
@@ -132,7 +128,6 @@ func MinorVersion(text string) (string, error) {
 // setVersion changes what the cluster publishes too, since a repository may choose its values by that.
 func setVersion(c *inventory.Cluster, version string) {
 	const key = "kubernetes_version"
-	c.Unknown = slices.DeleteFunc(c.Unknown, func(unknown string) bool { return unknown == c.UnknownVersion() })
 	c.Version, c.VersionAssumed = version, false
 	for _, published := range []*map[string]string{&c.Labels, &c.Annotations} {
 		if _, ok := (*published)[key]; ok {

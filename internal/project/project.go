@@ -106,16 +106,21 @@ type Project struct {
 	program    func() (*yamlProgram, error)
 }
 
+// FileIn returns the path of the project's file in dir, or "" if it has none.
+func FileIn(dir string) string {
+	for _, name := range []string{"Pulumi.yaml", "Pulumi.yml"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
 // Open reads the project's file in dir, and lists its stacks. With an error, the Project has what was found until then.
 func Open(dir string) (*Project, error) {
 	p := &Project{dir: dir, CatalogsFrom: dir, StackFiles: map[string]string{}, Ignored: map[string]Warning{}}
 	p.hasOwnCode, p.program = sync.OnceValue(p.findOwnCode), sync.OnceValues(p.findYAMLProgram)
-	for _, name := range []string{"Pulumi.yaml", "Pulumi.yml"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil && p.File == "" {
-			p.File = filepath.Join(dir, name)
-		}
-	}
-	if p.File == "" {
+	if p.File = FileIn(dir); p.File == "" {
 		return p, fmt.Errorf("there is no Pulumi.yaml in %s; name the project's folder with -C, or make one with `gitops-bridge init`", dir)
 	}
 	var err error

@@ -122,12 +122,9 @@ func isFluxKind(k groupKind) bool {
 // unreadUnits returns the units that were not read and may deploy to a cluster: its own, and its hub's, which may make more
 // units. more is set if a manifest that may make units was not read either.
 func (p *pass) unreadUnits(c *model.Cluster) (units []*model.Unit, more bool) {
-	hasGap := func(g model.Gaps) bool {
-		return slices.ContainsFunc(g.Unread, func(u model.Unread) bool { return u.Cause != model.Suspect && u.Cause != model.Assumed }) ||
-			slices.ContainsFunc(g.MissingKeys, func(k model.MissingKey) bool { return k.Cause != model.Suspect })
-	}
+	hasGap := func(g model.Gaps) bool { return len(g.Losses()) > 0 }
 	all := slices.Concat(c.Roots, c.Deployed)
-	more = hasGap(p.fleet.Gaps) || hasGap(c.Gaps) || len(c.Unknown) > 0
+	more = hasGap(p.fleet.Gaps) || hasGap(c.Gaps) || len(c.Unknown) > 0 || c.VersionAssumed && !c.FromSecret
 	if c.Hub != "" {
 		hub := p.validClusters[c.Hub]
 		if hub == nil {

@@ -154,6 +154,7 @@ func TestObjectsFitTheirSchemas(t *testing.T) {
 		},
 		"on an unknown version": {
 			cluster: []change{running("1.33"), func(c *model.Cluster) { c.VersionAssumed = true }}, units: units(app("a", workload("a", "hostnameOverride: a"))),
+			want: aDoubt("settings", "taken to be 1.33"),
 		},
 		"another unit's CRD": {
 			units: units(app("a", object("example.com/v1 Widget a", "spec: {size: big}")), app("b", widget)), want: anError("schema", "spec.size must be of type integer"),

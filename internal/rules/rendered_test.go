@@ -65,7 +65,8 @@ func TestAChartsOwnChecksAndObjectsAreJudged(t *testing.T) {
 		},
 		"one that was only assumed": {
 			set: local, files: chartWith(files{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0, kubeVersion: '<1.37.0-0'}"}),
-			clusters: on(running("1.37"), func(c *model.Cluster) { c.VersionAssumed = true }), want: aDoubt("kube-version", "1.37 is a guess"),
+			clusters: on(running("1.37"), func(c *model.Cluster) { c.VersionAssumed = true }),
+			want:     append(aDoubt("kube-version", "1.37 is a guess"), aDoubt("settings", "taken to be 1.37")...),
 		},
 		"pods that run as the trusted account": {set: meant, files: pods(`serviceAccountName: "{{ .Values.account }}", `), clusters: on(podIdentity)},
 		"a chart that ignores that value": {

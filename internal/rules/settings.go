@@ -18,6 +18,9 @@ func invalidSettings(p *pass, c *model.Cluster) {
 	if len(c.Problems) > 0 {
 		p.reportCluster(c, finding.NotChecked, "the stack's contract and policy, until its settings are valid")
 	}
+	if c.VersionAssumed && !c.FromSecret {
+		p.reportCluster(c, finding.NotChecked, "the existing cluster's version, until cluster.version states it; kubernetes_version is taken to be %s", c.Version)
+	}
 	for _, unknown := range c.Unknown {
 		p.reportCluster(c, finding.NotChecked, "%s", unknown)
 	}

@@ -28,7 +28,7 @@ func (p *Project) describe(c *inventory.Cluster, stack *project.Stack) {
 	c.Name, c.Server, c.Project, c.Metadata = published.Name, published.Server, published.Project, published.Metadata
 	c.OwnCatalog = stack.Catalog
 	c.Engine, c.Mode, c.Addons = stack.Spec.GitOps.Engine, stack.Spec.GitOps.Mode, c.EnabledAddons()
-	c.Version = c.Labels["kubernetes_version"]
+	c.Version, c.VersionAssumed, c.Unknown = c.Labels["kubernetes_version"], stack.Spec.Cluster.Version == "", stack.NotChecked
 
 	encoded, _ := json.Marshal(stack.Settings) // They were decoded from JSON.
 	settings := string(encoded)
@@ -45,13 +45,9 @@ func (p *Project) describe(c *inventory.Cluster, stack *project.Stack) {
 		c.Placeholders = append(c.Placeholders, stack.Account())
 	}
 
-	if c.VersionAssumed = stack.Spec.Cluster.Version == ""; c.VersionAssumed {
-		c.Unknown = []string{c.UnknownVersion()}
-	}
 	for _, warning := range stack.Warnings {
 		c.Warnings = append(c.Warnings, inventory.Problem(warning))
 	}
-	c.Unknown = append(c.Unknown, stack.NotChecked...)
 }
 
 // withHub gives a spoke what it needs of its hub, so that the hub's settings are not read again for each spoke.

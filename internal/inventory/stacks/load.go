@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -28,7 +27,7 @@ type Project struct {
 
 // Load reads each stack of the project in dir. Invalid settings are a cluster's Problems, not an error.
 func Load(dir string) (*Project, error) {
-	if err := confine(dir, filepath.Join(dir, "Pulumi.yaml"), filepath.Join(dir, "Pulumi.yml")); err != nil {
+	if err := confine(dir, project.FileIn(dir)); err != nil {
 		return nil, err
 	}
 	opened, err := project.Open(dir)
