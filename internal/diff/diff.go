@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/load"
@@ -102,17 +102,8 @@ func Run(ctx context.Context, o load.Options, revision string) (*Report, error) 
 // fill compares the named clusters.
 func (c *comparison) fill(ctx context.Context, r *Report, names []string, stack string) error {
 	clusters := make([]Cluster, len(names))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				clusters[i] = c.cluster(name)
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	workqueue.ParallelizeUntil(ctx, runtime.GOMAXPROCS(0), len(names), func(i int) { clusters[i] = c.cluster(names[i]) })
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	for _, cluster := range clusters {

@@ -2,13 +2,14 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/finding"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/inventory"
@@ -46,16 +47,7 @@ func Check(fleet *model.Fleet, o Options) []finding.Finding {
 		}
 	}
 	passes := slices.Repeat([]pass{whole}, len(fleet.Clusters))
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
-	for i, c := range fleet.Clusters {
-		work.Go(func() error {
-			passes[i].checkCluster(c)
-			return nil
-		})
-	}
-	_ = work.Wait() // What is wrong is a finding.
-
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(passes), func(i int) { passes[i].checkCluster(fleet.Clusters[i]) })
 	for _, whole.rule = range whole.rules {
 		if whole.rule.fleet != nil {
 			whole.rule.fleet(&whole, fleet)
