@@ -64,13 +64,13 @@ func onAccessEntry(serve func(*eksCall, *accessEntry) (answer, error)) func(*eks
 	}
 }
 
-func (f *Emulator) createAccessEntry(c *eksCall) (answer, error) {
+func (em *Emulator) createAccessEntry(c *eksCall) (answer, error) {
 	e := &accessEntry{Type: standard}
 	c.decode(e)
 	if err := cmp.Or(c.cluster.requireAccessEntries(), e.start(), e.checkNames(e.Username, e.Groups)); err != nil {
 		return nil, err
 	}
-	p, found := f.identities.find(c.Context(), c.region, e.Principal)
+	p, found := em.identities.find(c.Context(), c.region, e.Principal)
 	switch {
 	case !userOrRoleARN.MatchString(e.Principal):
 		return nil, invalid("The principalArn parameter format is not valid: %s is not an IAM user or role.", e.Principal)

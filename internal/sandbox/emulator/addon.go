@@ -30,7 +30,7 @@ func onAddon(serve func(*eksCall, *addon) (answer, error)) func(*eksCall) (answe
 	return on("addon", func(c *cluster) map[string]*addon { return c.addons }, serve)
 }
 
-func (f *Emulator) createAddon(c *eksCall) (answer, error) {
+func (em *Emulator) createAddon(c *eksCall) (answer, error) {
 	var in struct {
 		record
 		addonSettings
@@ -49,23 +49,23 @@ func (f *Emulator) createAddon(c *eksCall) (answer, error) {
 	}
 	a := &addon{record: in.record, Name: in.AddonName, Cluster: cl.Name, ARN: c.arn("eks", "addon", cl.Name, in.AddonName, randomID())}
 	in.AddonVersion = cmp.Or(in.AddonVersion, defaultRelease(a.Name, minor(cl.Version)))
-	if err := f.configureAddon(c, a, in.addonSettings); err != nil {
+	if err := em.configureAddon(c, a, in.addonSettings); err != nil {
 		return nil, err
 	}
 	cl.addons[a.Name], c.subject = a, a.Name
 	return describeAddon(c, a)
 }
 
-func (f *Emulator) updateAddon(c *eksCall, a *addon) (answer, error) {
+func (em *Emulator) updateAddon(c *eksCall, a *addon) (answer, error) {
 	in := addonSettings{AddonVersion: a.Version, ServiceAccountRoleARN: a.RoleARN, ConfigurationValues: a.Configuration}
 	c.decode(&in)
-	if err := f.configureAddon(c, a, in); err != nil {
+	if err := em.configureAddon(c, a, in); err != nil {
 		return nil, err
 	}
 	return c.cluster.updated("AddonUpdate"), nil
 }
 
-func (f *Emulator) configureAddon(c *eksCall, a *addon, in addonSettings) error {
+func (em *Emulator) configureAddon(c *eksCall, a *addon, in addonSettings) error {
 	cl := c.cluster
 	if !supported(a.Name, in.AddonVersion, minor(cl.Version)) {
 		return invalid("Addon version specified is not supported: %s %s on Kubernetes %s", a.Name, in.AddonVersion, cl.Version)
@@ -78,7 +78,7 @@ func (f *Emulator) configureAddon(c *eksCall, a *addon, in addonSettings) error 
 		return invalid("ConfigurationValue provided in request is not supported: %v", err)
 	}
 	if arn := in.ServiceAccountRoleARN; arn != "" {
-		if _, found := f.identities.find(c.Context(), c.region, arn); !found {
+		if _, found := em.identities.find(c.Context(), c.region, arn); !found {
 			return invalid("The role %s cannot be found.", arn)
 		}
 	}
@@ -88,7 +88,7 @@ func (f *Emulator) configureAddon(c *eksCall, a *addon, in addonSettings) error 
 		var arns []string
 		for _, p := range in.PodIdentityAssociations {
 			p.Namespace, p.OwnerARN = cmp.Or(addonDeployments[a.Name].namespace, "kube-system"), a.ARN
-			if err := f.addPodIdentity(c, &p); err != nil {
+			if err := em.addPodIdentity(c, &p); err != nil {
 				cl.podIdentities = before
 				return err
 			}

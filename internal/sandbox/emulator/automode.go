@@ -28,7 +28,7 @@ var (
 )
 
 // checkAutoMode checks that a cluster can have these capabilities, and returns the role of its built-in pools' nodes.
-func (f *Emulator) checkAutoMode(c *eksCall, cl *cluster, a autoMode, loadBalancing toggle) (nodeRole principal, err error) {
+func (em *Emulator) checkAutoMode(c *eksCall, cl *cluster, a autoMode, loadBalancing toggle) (nodeRole principal, err error) {
 	compute := a.Compute
 	switch {
 	case compute.toggle != a.Storage.BlockStorage || compute.toggle != loadBalancing:
@@ -44,17 +44,17 @@ func (f *Emulator) checkAutoMode(c *eksCall, cl *cluster, a autoMode, loadBalanc
 	case cl.Access.Mode == "CONFIG_MAP":
 		return nodeRole, invalid("EKS Auto Mode needs the authentication mode API or API_AND_CONFIG_MAP.")
 	}
-	role, err := f.requireServiceRole(c.request, cl.RoleARN, "eks", "sts:TagSession")
+	role, err := em.requireServiceRole(c.request, cl.RoleARN, "eks", "sts:TagSession")
 	if err != nil {
 		return nodeRole, err
 	}
-	switch lacking := f.lackingPolicy(c, role, autoModePolicies...); {
+	switch lacking := em.lackingPolicy(c, role, autoModePolicies...); {
 	case lacking != "":
 		return nodeRole, invalid("EKS Auto Mode cannot work, as %s.", lacking)
 	case compute.NodeRole == "":
 		return nodeRole, nil
 	}
-	return f.requireServiceRole(c.request, compute.NodeRole, "ec2")
+	return em.requireServiceRole(c.request, compute.NodeRole, "ec2")
 }
 
 // admitAutoNodes makes the entry that EKS makes for the built-in pools, and for no pool of the user's.
@@ -64,7 +64,7 @@ func (c *cluster) admitAutoNodes(role principal) {
 	}
 }
 
-func (f *Emulator) updateAutoMode(c *eksCall) (answer, error) {
+func (em *Emulator) updateAutoMode(c *eksCall) (answer, error) {
 	var in struct {
 		autoMode
 		KubernetesNetworkConfig serviceNetwork
@@ -74,7 +74,7 @@ func (f *Emulator) updateAutoMode(c *eksCall) (answer, error) {
 	if old, next := cl.Compute.NodeRole, in.Compute.NodeRole; old != "" && next != "" && old != next {
 		return nil, invalid("The nodeRoleArn cannot be changed after the compute capability is enabled.")
 	}
-	role, err := f.checkAutoMode(c, cl, in.autoMode, loadBalancing)
+	role, err := em.checkAutoMode(c, cl, in.autoMode, loadBalancing)
 	if err != nil {
 		return nil, err
 	}

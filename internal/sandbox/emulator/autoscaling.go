@@ -1,8 +1,6 @@
 package emulator
 
-import (
-	"slices"
-)
+import "slices"
 
 // autoScalingGroup is the one that EKS makes for a node group. Only its tags are served.
 type autoScalingGroup struct {
@@ -15,9 +13,9 @@ type groupTag struct {
 	ResourceType, Key, Value, PropagateAtLaunch string
 }
 
-func (f *Emulator) autoScalingGroups(s scope) map[string]autoScalingGroup {
+func (em *Emulator) autoScalingGroups(s scope) map[string]autoScalingGroup {
 	groups := map[string]autoScalingGroup{}
-	for _, cl := range f.clusters {
+	for _, cl := range em.clusters {
 		for _, g := range cl.nodeGroups {
 			if group := g.Resources.AutoScalingGroups[0]; cl.scope == s {
 				groups[group.Name] = group
@@ -28,8 +26,8 @@ func (f *Emulator) autoScalingGroups(s scope) map[string]autoScalingGroup {
 }
 
 // changeGroupTags serves CreateOrUpdateTags and DeleteTags.
-func (f *Emulator) changeGroupTags(r *request) (any, error) {
-	groups := f.autoScalingGroups(r.scope)
+func (em *Emulator) changeGroupTags(r *request) (any, error) {
+	groups := em.autoScalingGroups(r.scope)
 	for _, member := range r.members("Tags.member.", ".Key") {
 		get := func(field string) string { return r.params.Get(member + "." + field) }
 		tag := groupTag{get("ResourceId"), get("ResourceType"), get("Key"), get("Value"), get("PropagateAtLaunch")}
@@ -47,11 +45,11 @@ func (f *Emulator) changeGroupTags(r *request) (any, error) {
 	return struct{}{}, nil
 }
 
-func (f *Emulator) describeGroupTags(r *request) (any, error) {
+func (em *Emulator) describeGroupTags(r *request) (any, error) {
 	var out struct {
 		Tags []groupTag `xml:"DescribeTagsResult>Tags>member"`
 	}
-	groups := f.autoScalingGroups(r.scope)
+	groups := em.autoScalingGroups(r.scope)
 	for _, name := range sortedKeys(groups) {
 		for _, key := range sortedKeys(groups[name].tags) {
 			tag := groups[name].tags[key]

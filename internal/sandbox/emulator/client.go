@@ -9,7 +9,7 @@ import (
 )
 
 // controlPrefix cannot clash with AWS: no bucket name has an underscore.
-const controlPrefix = "/_front/"
+const controlPrefix = "/_emulator/"
 
 // Client drives a running emulator, which may be in another process.
 type Client struct{ control jsonhttp.Client }

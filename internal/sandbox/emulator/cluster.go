@@ -83,7 +83,7 @@ type encryption struct {
 
 var resourceName = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
 
-func (f *Emulator) createCluster(c *eksCall) (answer, error) {
+func (em *Emulator) createCluster(c *eksCall) (answer, error) {
 	cl := &cluster{
 		Version: defaultVersion, VPC: vpcConfig{PublicAccess: true}, UpgradePolicy: upgradePolicy{"EXTENDED"},
 		scope: c.scope, nodeGroups: map[string]*nodeGroup{}, addons: map[string]*addon{}, entries: map[string]*accessEntry{},
@@ -106,10 +106,10 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 	if cl.Access.Mode == "CONFIG_MAP" && !creatorIsAdmin {
 		return nil, invalid("bootstrapClusterCreatorAdminPermissions must be true if cluster authentication mode is set to CONFIG_MAP")
 	}
-	if err := f.checkNewCluster(c, cl); err != nil {
+	if err := em.checkNewCluster(c, cl); err != nil {
 		return nil, err
 	}
-	autoNodeRole, err := f.checkAutoMode(c, cl, cl.autoMode, cl.Network.LoadBalancing)
+	autoNodeRole, err := em.checkAutoMode(c, cl, cl.autoMode, cl.Network.LoadBalancing)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +122,9 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 
 	// As on AWS, a creation that has begun goes on when its caller hangs up.
 	ctx := context.WithoutCancel(c.Context())
-	f.clusters[cl.ref()] = cl
-	f.starts.Add(1)
-	defer f.starts.Done()
-	if err := f.provision(ctx, cl); err != nil {
-		return nil, errors.Join(err, f.dismantle(ctx, cl))
+	em.clusters[cl.ref()] = cl
+	if err := em.provision(ctx, cl); err != nil {
+		return nil, errors.Join(err, em.dismantle(ctx, cl))
 	}
 	cl.Status, c.subject = active, cl.Name
 	return answer{"cluster": cl}, nil
@@ -134,13 +132,11 @@ func (f *Emulator) createCluster(c *eksCall) (answer, error) {
 
 func (c *cluster) ref() ClusterRef { return ClusterRef{c.scope.account, c.scope.region, c.Name} }
 
-func (f *Emulator) checkNewCluster(c *eksCall, cl *cluster) error {
+func (em *Emulator) checkNewCluster(c *eksCall, cl *cluster) error {
 	switch {
-	case f.closed:
-		return errors.New("the sandbox is stopping")
 	case !resourceName.MatchString(cl.Name) || len(cl.Name) > 100:
 		return invalid("The cluster name %q must match %s and have at most 100 characters.", cl.Name, resourceName)
-	case f.clusters[cl.ref()] != nil:
+	case em.clusters[cl.ref()] != nil:
 		return inUse("Cluster already exists with name: %s", cl.Name)
 	case !offered(cl.Version):
 		return invalid("unsupported Kubernetes version %s", cl.Version)
@@ -149,22 +145,22 @@ func (f *Emulator) checkNewCluster(c *eksCall, cl *cluster) error {
 	case cl.Compute.Enabled && cl.unmanagedCNI:
 		return invalid("When EKS Auto Mode is enabled, bootstrapSelfManagedAddons must be set to false.")
 	}
-	if _, err := f.requireServiceRole(c.request, cl.RoleARN, "eks"); err != nil {
+	if _, err := em.requireServiceRole(c.request, cl.RoleARN, "eks"); err != nil {
 		return err
 	}
 	var err error
 	if cl.Logging, err = (logging{}).with(cl.Logging); err != nil {
 		return err
 	}
-	return cmp.Or(cl.UpgradePolicy.check(), f.placeCluster(c, cl), f.checkEncryption(c, cl.Encryption))
+	return cmp.Or(cl.UpgradePolicy.check(), em.placeCluster(c, cl), em.checkEncryption(c, cl.Encryption))
 }
 
-func (f *Emulator) checkEncryption(c *eksCall, configs []encryption) error {
+func (em *Emulator) checkEncryption(c *eksCall, configs []encryption) error {
 	for _, e := range configs {
 		if !slices.Equal(e.Resources, []string{"secrets"}) {
 			return invalid("Only secrets can be encrypted, not %v.", e.Resources)
 		}
-		if f.keyState(c.Context(), c.scope, e.Provider.KeyARN) != "Enabled" || !strings.HasPrefix(e.Provider.KeyARN, c.arn("kms")) {
+		if em.keyState(c.Context(), c.scope, e.Provider.KeyARN) != "Enabled" || !strings.HasPrefix(e.Provider.KeyARN, c.arn("kms")) {
 			return invalid("The KMS key %s is not an enabled key of this account and region.", e.Provider.KeyARN)
 		}
 	}
@@ -172,41 +168,41 @@ func (f *Emulator) checkEncryption(c *eksCall, configs []encryption) error {
 }
 
 // provision makes what EKS makes with a cluster.
-func (f *Emulator) provision(ctx context.Context, cl *cluster) (err error) {
+func (em *Emulator) provision(ctx context.Context, cl *cluster) (err error) {
 	defer catchAbort(&err)
-	f.createClusterSecurityGroup(ctx, cl)
+	em.createClusterSecurityGroup(ctx, cl)
 	var plane ControlPlane
-	f.unlocked(func() { plane, err = f.startControlPlane(cl.ref(), cl.Identity.OIDC.Issuer, f.tokenWebhook(cl)) })
+	em.unlocked(func() { plane, err = em.startControlPlane(cl.ref(), cl.Identity.OIDC.Issuer, em.tokenWebhook(cl)) })
 	if err != nil {
 		return fmt.Errorf("starting the control plane: %w", err)
 	}
 	cl.plane, cl.Endpoint, cl.Authority.Data = plane, plane.Admin.URL, plane.CertificateAuthority
 	cl.syncAccess(ctx)
 	cl.syncCompute(ctx)
-	return f.ensureLogGroup(ctx, cl)
+	return em.ensureLogGroup(ctx, cl)
 }
 
 // dismantle undoes provision, but for the log group, which EKS leaves.
-func (f *Emulator) dismantle(ctx context.Context, cl *cluster) (err error) {
+func (em *Emulator) dismantle(ctx context.Context, cl *cluster) (err error) {
 	cl.Status = "DELETING"
 	if stop := cl.plane.Stop; stop != nil {
 		cl.plane.Stop = nil
-		f.unlocked(func() { err = stop() })
+		em.unlocked(func() { err = stop() })
 	}
-	delete(f.clusters, cl.ref())
-	return errors.Join(err, f.deleteClusterSecurityGroup(ctx, cl))
+	delete(em.clusters, cl.ref())
+	return errors.Join(err, em.deleteClusterSecurityGroup(ctx, cl))
 }
 
 // unlocked lets other calls, token reviews among them, go on while a control plane starts or stops.
-func (f *Emulator) unlocked(slow func()) {
-	f.mu.Unlock()
-	defer f.mu.Lock()
+func (em *Emulator) unlocked(slow func()) {
+	em.mu.Unlock()
+	defer em.mu.Lock()
 	slow()
 }
 
-func (f *Emulator) listClusters(c *eksCall) (answer, error) {
+func (em *Emulator) listClusters(c *eksCall) (answer, error) {
 	names := map[string]bool{}
-	for _, cl := range f.clusters {
+	for _, cl := range em.clusters {
 		if cl.scope == c.scope {
 			names[cl.Name] = true
 		}
@@ -216,7 +212,7 @@ func (f *Emulator) listClusters(c *eksCall) (answer, error) {
 
 func describeCluster(c *eksCall) (answer, error) { return answer{"cluster": c.cluster}, nil }
 
-func (f *Emulator) deleteCluster(c *eksCall) (answer, error) {
+func (em *Emulator) deleteCluster(c *eksCall) (answer, error) {
 	if len(c.cluster.nodeGroups) > 0 {
 		return nil, inUse("Cluster has nodegroups attached: %s", strings.Join(sortedKeys(c.cluster.nodeGroups), ", "))
 	}
@@ -226,5 +222,5 @@ func (f *Emulator) deleteCluster(c *eksCall) (answer, error) {
 	if len(c.cluster.fargateProfiles) > 0 {
 		return nil, inUse("Cluster has Fargate Profiles attached: %s", strings.Join(sortedKeys(c.cluster.fargateProfiles), ", "))
 	}
-	return answer{"cluster": c.cluster}, f.dismantle(context.WithoutCancel(c.Context()), c.cluster)
+	return answer{"cluster": c.cluster}, em.dismantle(context.WithoutCancel(c.Context()), c.cluster)
 }

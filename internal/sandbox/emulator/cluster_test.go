@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestARefusedClusterLeavesNothing(t *testing.T) {
@@ -48,9 +47,6 @@ func TestAClusterMadeAgainIsAnother(t *testing.T) {
 	assert.Contains(t, a.moto.calls, "DeleteSecurityGroup")
 	a.eks("GET /clusters/c").refused("ResourceNotFoundException")
 	assert.NotContains(t, a.eks("POST /clusters", clusterBody).ok(), firstIssuer)
-
-	require.NoError(t, a.emulator.Close())
-	assert.True(t, a.plane().stopped)
 }
 
 func TestClustersAreByAccountAndRegion(t *testing.T) {

@@ -29,13 +29,13 @@ type serviceNetwork struct {
 var refusedZones = []string{"use1-az3", "usw1-az2", "cac1-az3"}
 
 // subnets describes subnets, which must exist and be in one VPC: vpc, unless that is empty.
-func (f *Emulator) subnets(c *eksCall, vpc string, ids []string) ([]element, error) {
+func (em *Emulator) subnets(c *eksCall, vpc string, ids []string) ([]element, error) {
 	if len(ids) == 0 {
 		return nil, invalid("Subnets are required.")
 	}
 	var subnets []element
 	for _, id := range ids {
-		found, exists := f.moto.try(c.Context(), c.scope, "ec2", "DescribeSubnets", "SubnetId.1", id)
+		found, exists := em.moto.try(c.Context(), c.scope, "ec2", "DescribeSubnets", "SubnetId.1", id)
 		if !exists {
 			return nil, invalid("The subnet ID '%s' cannot be found.", id)
 		}
@@ -49,8 +49,8 @@ func (f *Emulator) subnets(c *eksCall, vpc string, ids []string) ([]element, err
 }
 
 // checkVPCConfig fills in what follows from v, and returns its zones in order.
-func (f *Emulator) checkVPCConfig(c *eksCall, v *vpcConfig, ipFamily string) ([]string, error) {
-	subnets, err := f.subnets(c, v.VPCID, v.SubnetIDs)
+func (em *Emulator) checkVPCConfig(c *eksCall, v *vpcConfig, ipFamily string) ([]string, error) {
+	subnets, err := em.subnets(c, v.VPCID, v.SubnetIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (f *Emulator) checkVPCConfig(c *eksCall, v *vpcConfig, ipFamily string) ([]
 		return nil, invalid("Subnets specified must be in at least two different AZs")
 	}
 	for _, id := range v.SecurityGroupIDs {
-		if _, err := f.securityGroup(c, v.VPCID, id); err != nil {
+		if _, err := em.securityGroup(c, v.VPCID, id); err != nil {
 			return nil, err
 		}
 	}
@@ -77,8 +77,8 @@ func (f *Emulator) checkVPCConfig(c *eksCall, v *vpcConfig, ipFamily string) ([]
 }
 
 // securityGroup describes a group, which must be in vpc.
-func (f *Emulator) securityGroup(c *eksCall, vpc, id string) (element, error) {
-	found, _ := f.moto.try(c.Context(), c.scope, "ec2", "DescribeSecurityGroups", "GroupId.1", id)
+func (em *Emulator) securityGroup(c *eksCall, vpc, id string) (element, error) {
+	found, _ := em.moto.try(c.Context(), c.scope, "ec2", "DescribeSecurityGroups", "GroupId.1", id)
 	if group := found.first("securityGroupInfo/item"); group.text("vpcId") == vpc {
 		return group, nil
 	}
@@ -101,10 +101,10 @@ func (v *vpcConfig) checkEndpoint() error {
 }
 
 // placeCluster checks a new cluster's place in its VPC, and chooses its service range.
-func (f *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
+func (em *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
 	n := &cl.Network
 	n.IPFamily = cmp.Or(n.IPFamily, "ipv4")
-	if cl.zones, err = f.checkVPCConfig(c, &cl.VPC, n.IPFamily); err != nil {
+	if cl.zones, err = em.checkVPCConfig(c, &cl.VPC, n.IPFamily); err != nil {
 		return err
 	}
 	switch {
@@ -115,7 +115,7 @@ func (f *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
 	case n.IPFamily != "ipv4":
 		return invalid("The IP family must be ipv4, or ipv6 with no serviceIpv4Cidr.")
 	}
-	vpc := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcs", "VpcId.1", cl.VPC.VPCID)
+	vpc := em.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcs", "VpcId.1", cl.VPC.VPCID)
 	overlapsVPC := func(p netip.Prefix) bool {
 		return slices.ContainsFunc(vpc.texts("vpcSet/item/cidrBlockAssociationSet/item/cidrBlock"), func(cidr string) bool {
 			q, err := netip.ParsePrefix(cidr)
@@ -135,7 +135,7 @@ func (f *Emulator) placeCluster(c *eksCall, cl *cluster) (err error) {
 	return nil
 }
 
-func (f *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) {
+func (em *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) {
 	name := "eks-cluster-sg-" + cl.Name + "-" + randomID()[:9]
 	params := []string{
 		"GroupName", name, "VpcId", cl.VPC.VPCID, "GroupDescription", "Made by EKS for the control plane and managed nodes",
@@ -145,13 +145,13 @@ func (f *Emulator) createClusterSecurityGroup(ctx context.Context, cl *cluster) 
 		prefix := "TagSpecification.1.Tag." + strconv.Itoa(i+1)
 		params = append(params, prefix+".Key", tag[0], prefix+".Value", tag[1])
 	}
-	cl.VPC.ClusterSecurityGroupID = f.moto.query(ctx, cl.scope, "ec2", "CreateSecurityGroup", params...).text("groupId")
+	cl.VPC.ClusterSecurityGroupID = em.moto.query(ctx, cl.scope, "ec2", "CreateSecurityGroup", params...).text("groupId")
 }
 
-func (f *Emulator) deleteClusterSecurityGroup(ctx context.Context, cl *cluster) (err error) {
+func (em *Emulator) deleteClusterSecurityGroup(ctx context.Context, cl *cluster) (err error) {
 	defer catchAbort(&err)
 	if id := cl.VPC.ClusterSecurityGroupID; id != "" {
-		f.moto.query(ctx, cl.scope, "ec2", "DeleteSecurityGroup", "GroupId", id)
+		em.moto.query(ctx, cl.scope, "ec2", "DeleteSecurityGroup", "GroupId", id)
 	}
 	return nil
 }

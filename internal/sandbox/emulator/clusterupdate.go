@@ -47,7 +47,7 @@ func updateClusterVersion(c *eksCall) (answer, error) {
 	return cl.updated("VersionUpdate"), nil
 }
 
-func (f *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
+func (em *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
 	var in struct {
 		ResourcesVPCConfig json.RawMessage
 		Logging            *logging
@@ -66,9 +66,9 @@ func (f *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
 	cl := c.cluster
 	switch {
 	case auto:
-		return f.updateAutoMode(c)
+		return em.updateAutoMode(c)
 	case in.ResourcesVPCConfig != nil:
-		return f.updateVPCConfig(c, in.ResourcesVPCConfig)
+		return em.updateVPCConfig(c, in.ResourcesVPCConfig)
 	case in.Logging != nil:
 		next, err := cl.Logging.with(*in.Logging)
 		if err != nil {
@@ -78,7 +78,7 @@ func (f *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
 			return nil, invalid("No changes needed for the logging config provided")
 		}
 		cl.Logging = next
-		return cl.updated("LoggingUpdate"), f.ensureLogGroup(c.Context(), cl)
+		return cl.updated("LoggingUpdate"), em.ensureLogGroup(c.Context(), cl)
 	case in.AccessConfig != nil:
 		if slices.Index(authenticationModes, in.AccessConfig.Mode) != slices.Index(authenticationModes, cl.Access.Mode)+1 {
 			return nil, invalid("Unsupported authentication mode update from %s to %s", cl.Access.Mode, in.AccessConfig.Mode)
@@ -96,7 +96,7 @@ func (f *Emulator) updateClusterConfig(c *eksCall) (answer, error) {
 	return cl.updated("ZonalShiftConfigUpdate"), nil
 }
 
-func (f *Emulator) updateVPCConfig(c *eksCall, change json.RawMessage) (answer, error) {
+func (em *Emulator) updateVPCConfig(c *eksCall, change json.RawMessage) (answer, error) {
 	cl := c.cluster
 	next := cl.VPC
 	// Decoding writes into a slice's array, and a refused change must leave no trace.
@@ -104,7 +104,7 @@ func (f *Emulator) updateVPCConfig(c *eksCall, change json.RawMessage) (answer, 
 	if err := json.Unmarshal(change, &next); err != nil {
 		return nil, invalid("resourcesVpcConfig is malformed: %v", err)
 	}
-	zones, err := f.checkVPCConfig(c, &next, cl.Network.IPFamily)
+	zones, err := em.checkVPCConfig(c, &next, cl.Network.IPFamily)
 	if err != nil {
 		return nil, err
 	}
@@ -115,13 +115,13 @@ func (f *Emulator) updateVPCConfig(c *eksCall, change json.RawMessage) (answer, 
 	return cl.updated("VpcConfigUpdate"), nil
 }
 
-func (f *Emulator) associateEncryption(c *eksCall) (answer, error) {
+func (em *Emulator) associateEncryption(c *eksCall) (answer, error) {
 	var in struct{ EncryptionConfig []encryption }
 	c.decode(&in)
 	if len(c.cluster.Encryption) > 0 {
 		return nil, invalid("Encryption is already enabled on cluster %s.", c.cluster.Name)
 	}
-	if err := f.checkEncryption(c, in.EncryptionConfig); err != nil {
+	if err := em.checkEncryption(c, in.EncryptionConfig); err != nil {
 		return nil, err
 	}
 	c.cluster.Encryption = in.EncryptionConfig

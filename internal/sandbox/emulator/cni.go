@@ -43,7 +43,7 @@ func (c *cluster) cniRole() (arn, issuer string) {
 }
 
 // obstacleInCNI says why pods on new nodes would get no address.
-func (f *Emulator) obstacleInCNI(c *eksCall, n newNodes) string {
+func (em *Emulator) obstacleInCNI(c *eksCall, n newNodes) string {
 	cl := c.cluster
 	switch {
 	case cl.addons[vpcCNI] == nil && cl.unmanagedCNI:
@@ -57,12 +57,12 @@ func (f *Emulator) obstacleInCNI(c *eksCall, n newNodes) string {
 	case n.windows && config.EnableWindowsIPAM != "true":
 		return "vpc-cni lacks enableWindowsIpam"
 	case n.windows:
-		return f.lackingPolicy(c, f.identities.get(c.Context(), c.region, cl.RoleARN), "AmazonEKSVPCResourceController")
+		return em.lackingPolicy(c, em.identities.get(c.Context(), c.region, cl.RoleARN), "AmazonEKSVPCResourceController")
 	}
-	return cmp.Or(f.obstacleInENIConfigs(c, n, config), f.obstacleInCNIRole(c, n.role))
+	return cmp.Or(em.obstacleInENIConfigs(c, n, config), em.obstacleInCNIRole(c, n.role))
 }
 
-func (f *Emulator) obstacleInENIConfigs(c *eksCall, n newNodes, config cniConfiguration) string {
+func (em *Emulator) obstacleInENIConfigs(c *eksCall, n newNodes, config cniConfiguration) string {
 	if config.Env["AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG"] != "true" {
 		return ""
 	}
@@ -72,25 +72,25 @@ func (f *Emulator) obstacleInENIConfigs(c *eksCall, n newNodes, config cniConfig
 		if !config.ENIConfig.Create || id == "" || config.Env["ENI_CONFIG_LABEL_DEF"] != "topology.kubernetes.io/zone" {
 			return "custom networking finds no ENIConfig for " + zone
 		}
-		if pods, _ := f.subnets(c, c.cluster.VPC.VPCID, []string{id}); pods == nil || pods[0].text("availabilityZone") != zone {
+		if pods, _ := em.subnets(c, c.cluster.VPC.VPCID, []string{id}); pods == nil || pods[0].text("availabilityZone") != zone {
 			return "the ENIConfig of " + zone + " names no subnet of that zone"
 		}
 	}
 	return ""
 }
 
-func (f *Emulator) obstacleInCNIRole(c *eksCall, role principal) string {
+func (em *Emulator) obstacleInCNIRole(c *eksCall, role principal) string {
 	cl := c.cluster
 	arn, issuer := cl.cniRole()
 	if arn != "" {
-		role = f.identities.get(c.Context(), c.region, arn)
+		role = em.identities.get(c.Context(), c.region, arn)
 	}
 	switch {
 	case issuer == "eks-auth" && cl.addons[podIdentityAgent] == nil:
 		return "the CNI has a Pod Identity association, and the cluster has no " + podIdentityAgent
-	case issuer == "sts" && !f.identities.isOwn(arn):
+	case issuer == "sts" && !em.identities.isOwn(arn):
 		token := podToken{cl, cl.Identity.OIDC.Issuer, "system:serviceaccount:kube-system:" + cniServiceAccount, []string{irsaAudience}}
-		if err := f.checkWebIdentity(c.Context(), token, role, ""); err != nil {
+		if err := em.checkWebIdentity(c.Context(), token, role, ""); err != nil {
 			return "the CNI cannot assume " + arn + ": " + err.Error()
 		}
 	}
@@ -98,7 +98,7 @@ func (f *Emulator) obstacleInCNIRole(c *eksCall, role principal) string {
 	if cl.Network.IPFamily == "ipv6" {
 		action = "ec2:AssignIpv6Addresses"
 	}
-	if f.identities.permissions(c.Context(), c.scope, role).granted.judge(action, nil, func(statement) bool { return true }) != allows {
+	if em.identities.permissions(c.Context(), c.scope, role).granted.judge(action, nil, func(statement) bool { return true }) != allows {
 		return "the CNI acts as " + role.arn + ", which lacks " + action
 	}
 	return ""

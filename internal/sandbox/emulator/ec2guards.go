@@ -10,13 +10,13 @@ func dependedOn(id, by string) error {
 }
 
 // checkUnused refuses while anything of the given types has id at path.
-func (f *Emulator) checkUnused(r *request, id string, pathsByType map[string]string) error {
+func (em *Emulator) checkUnused(r *request, id string, pathsByType map[string]string) error {
 	for _, l := range listings {
 		path, ok := pathsByType[l.resourceType]
 		if !ok {
 			continue
 		}
-		for _, item := range l.list(r.Context(), f.moto, r.scope) {
+		for _, item := range l.list(r.Context(), em.moto, r.scope) {
 			if slices.Contains(item.texts(path), id) {
 				return dependedOn(id, item.text(l.id))
 			}
@@ -26,10 +26,10 @@ func (f *Emulator) checkUnused(r *request, id string, pathsByType map[string]str
 }
 
 // checkUnusedByEKS stands for the network interfaces of control planes and nodes.
-func (f *Emulator) checkUnusedByEKS(id string) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, c := range f.clusters {
+func (em *Emulator) checkUnusedByEKS(id string) error {
+	em.mu.Lock()
+	defer em.mu.Unlock()
+	for _, c := range em.clusters {
 		used := slices.Concat(c.VPC.SubnetIDs, c.VPC.SecurityGroupIDs, []string{c.VPC.ClusterSecurityGroupID})
 		for _, g := range c.nodeGroups {
 			used = slices.Concat(used, g.Subnets, securityGroupsOf(g.data))
@@ -44,29 +44,29 @@ func (f *Emulator) checkUnusedByEKS(id string) error {
 	return nil
 }
 
-func (f *Emulator) checkVPCUnused(r *request) error {
-	return f.checkUnused(r, r.params.Get("VpcId"), map[string]string{
+func (em *Emulator) checkVPCUnused(r *request) error {
+	return em.checkUnused(r, r.params.Get("VpcId"), map[string]string{
 		"ec2:internet-gateway": "attachmentSet/item/vpcId", "ec2:security-group": "vpcId", "ec2:vpc-endpoint": "vpcId",
 		"ec2:egress-only-internet-gateway": "attachmentSet/item/vpcId",
 	})
 }
 
-func (f *Emulator) checkSubnetUnused(r *request) error {
+func (em *Emulator) checkSubnetUnused(r *request) error {
 	id := r.params.Get("SubnetId")
-	if err := f.checkUnusedByEKS(id); err != nil {
+	if err := em.checkUnusedByEKS(id); err != nil {
 		return err
 	}
-	return f.checkUnused(r, id, map[string]string{"ec2:nat-gateway": "subnetId", "ec2:vpc-endpoint": "subnetIdSet/item"})
+	return em.checkUnused(r, id, map[string]string{"ec2:nat-gateway": "subnetId", "ec2:vpc-endpoint": "subnetIdSet/item"})
 }
 
-func (f *Emulator) checkSecurityGroupUnused(r *request) error {
+func (em *Emulator) checkSecurityGroupUnused(r *request) error {
 	if id := r.params.Get("GroupId"); id != "" {
-		return cmp.Or(f.checkUnusedByEKS(id), f.checkUnused(r, id, map[string]string{"ec2:vpc-endpoint": "groupSet/item/groupId"}))
+		return cmp.Or(em.checkUnusedByEKS(id), em.checkUnused(r, id, map[string]string{"ec2:vpc-endpoint": "groupSet/item/groupId"}))
 	}
 	return nil
 }
 
 // checkGatewayUnused keeps an internet gateway attached while the VPC has public addresses.
-func (f *Emulator) checkGatewayUnused(r *request) error {
-	return f.checkUnused(r, r.params.Get("VpcId"), map[string]string{"ec2:nat-gateway": "vpcId"})
+func (em *Emulator) checkGatewayUnused(r *request) error {
+	return em.checkUnused(r, r.params.Get("VpcId"), map[string]string{"ec2:nat-gateway": "vpcId"})
 }

@@ -25,7 +25,7 @@ type eksCall struct {
 	subject string
 }
 
-func (f *Emulator) eksRoutes() *http.ServeMux {
+func (em *Emulator) eksRoutes() *http.ServeMux {
 	const (
 		groups   = "/clusters/{cluster}/node-groups"
 		addons   = "/clusters/{cluster}/addons"
@@ -39,36 +39,36 @@ func (f *Emulator) eksRoutes() *http.ServeMux {
 		action, pattern string
 		serve           func(*eksCall) (answer, error)
 	}{
-		{"CreateCluster", "POST /clusters", f.createCluster},
-		{"ListClusters", "GET /clusters", f.listClusters},
+		{"CreateCluster", "POST /clusters", em.createCluster},
+		{"ListClusters", "GET /clusters", em.listClusters},
 		{"DescribeCluster", "GET /clusters/{cluster}", describeCluster},
-		{"DeleteCluster", "DELETE /clusters/{cluster}", f.deleteCluster},
+		{"DeleteCluster", "DELETE /clusters/{cluster}", em.deleteCluster},
 		{"UpdateClusterVersion", "POST /clusters/{cluster}/updates", updateClusterVersion},
-		{"UpdateClusterConfig", "POST /clusters/{cluster}/update-config", f.updateClusterConfig},
-		{"AssociateEncryptionConfig", "POST /clusters/{cluster}/encryption-config/associate", f.associateEncryption},
+		{"UpdateClusterConfig", "POST /clusters/{cluster}/update-config", em.updateClusterConfig},
+		{"AssociateEncryptionConfig", "POST /clusters/{cluster}/encryption-config/associate", em.associateEncryption},
 		{"DescribeUpdate", "GET /clusters/{cluster}/updates/{name}", describeUpdate},
 		{"DescribeClusterVersions", "GET /cluster-versions", describeClusterVersions},
 
-		{"CreateNodegroup", "POST " + groups, f.createNodeGroup},
+		{"CreateNodegroup", "POST " + groups, em.createNodeGroup},
 		{"ListNodegroups", "GET " + groups, listNodeGroups},
 		{"DescribeNodegroup", "GET " + groups + "/{name}", onNodeGroup(describeNodeGroup)},
 		{"DeleteNodegroup", "DELETE " + groups + "/{name}", onNodeGroup(deleteNodeGroup)},
 		{"UpdateNodegroupConfig", "POST " + groups + "/{name}/update-config", onNodeGroup(updateNodeGroupConfig)},
-		{"UpdateNodegroupVersion", "POST " + groups + "/{name}/update-version", onNodeGroup(f.updateNodeGroupVersion)},
+		{"UpdateNodegroupVersion", "POST " + groups + "/{name}/update-version", onNodeGroup(em.updateNodeGroupVersion)},
 
-		{"CreateFargateProfile", "POST " + profiles, f.createFargateProfile},
+		{"CreateFargateProfile", "POST " + profiles, em.createFargateProfile},
 		{"ListFargateProfiles", "GET " + profiles, listFargateProfiles},
 		{"DescribeFargateProfile", "GET " + profiles + "/{name}", describeFargateProfile},
 		{"DeleteFargateProfile", "DELETE " + profiles + "/{name}", onFargateProfile(deleteFargateProfile)},
 
 		{"DescribeAddonVersions", "GET /addons/supported-versions", describeAddonVersions},
-		{"CreateAddon", "POST " + addons, f.createAddon},
+		{"CreateAddon", "POST " + addons, em.createAddon},
 		{"ListAddons", "GET " + addons, listAddons},
 		{"DescribeAddon", "GET " + addons + "/{name}", onAddon(describeAddon)},
 		{"DeleteAddon", "DELETE " + addons + "/{name}", onAddon(deleteAddon)},
-		{"UpdateAddon", "POST " + addons + "/{name}/update", onAddon(f.updateAddon)},
+		{"UpdateAddon", "POST " + addons + "/{name}/update", onAddon(em.updateAddon)},
 
-		{"CreateAccessEntry", "POST " + entries, f.createAccessEntry},
+		{"CreateAccessEntry", "POST " + entries, em.createAccessEntry},
 		{"ListAccessEntries", "GET " + entries, listAccessEntries},
 		{"DescribeAccessEntry", "GET " + entries + "/{name}", onAccessEntry(describeAccessEntry)},
 		{"UpdateAccessEntry", "POST " + entries + "/{name}", onAccessEntry(updateAccessEntry)},
@@ -77,15 +77,15 @@ func (f *Emulator) eksRoutes() *http.ServeMux {
 		{"ListAssociatedAccessPolicies", "GET " + policies, onAccessEntry(listAccessPolicies)},
 		{"DisassociateAccessPolicy", "DELETE " + policies + "/{policy}", onAccessEntry(disassociateAccessPolicy)},
 
-		{"CreatePodIdentityAssociation", "POST " + pods, f.createPodIdentity},
+		{"CreatePodIdentityAssociation", "POST " + pods, em.createPodIdentity},
 		{"ListPodIdentityAssociations", "GET " + pods, listPodIdentities},
 		{"DescribePodIdentityAssociation", "GET " + pods + "/{name}", onPodIdentity(describePodIdentity)},
-		{"UpdatePodIdentityAssociation", "POST " + pods + "/{name}", onPodIdentity(f.updatePodIdentity)},
+		{"UpdatePodIdentityAssociation", "POST " + pods + "/{name}", onPodIdentity(em.updatePodIdentity)},
 		{"DeletePodIdentityAssociation", "DELETE " + pods + "/{name}", onPodIdentity(deletePodIdentity)},
 
-		{"ListTagsForResource", "GET /tags/{name}", f.onTags(listTags)},
-		{"TagResource", "POST /tags/{name}", f.onTags(addTags)},
-		{"UntagResource", "DELETE /tags/{name}", f.onTags(removeTags)},
+		{"ListTagsForResource", "GET /tags/{name}", em.onTags(listTags)},
+		{"TagResource", "POST /tags/{name}", em.onTags(addTags)},
+		{"UntagResource", "DELETE /tags/{name}", em.onTags(removeTags)},
 
 		{"Unknown", "/", func(c *eksCall) (answer, error) {
 			return nil, invalidRequest("The sandbox does not serve %s %s.", c.Method, c.URL.Path)
@@ -94,8 +94,8 @@ func (f *Emulator) eksRoutes() *http.ServeMux {
 		mux.HandleFunc(op.pattern, func(w http.ResponseWriter, r *http.Request) {
 			req := r.Context().Value(requestKey{}).(*request)
 			req.Request, req.action = r, op.action
-			f.callLog.record(req)
-			if body, err := f.serveEKS(req, op.serve); err != nil {
+			em.callLog.record(req)
+			if body, err := em.serveEKS(req, op.serve); err != nil {
 				writeError(w, req, err)
 			} else {
 				writeJSON(w, http.StatusOK, body)
@@ -105,18 +105,18 @@ func (f *Emulator) eksRoutes() *http.ServeMux {
 	return mux
 }
 
-func (f *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (_ json.RawMessage, err error) {
+func (em *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (_ json.RawMessage, err error) {
 	defer catchAbort(&err)
 	// Only the route tells an EKS call's action.
-	if err := f.fault(r); err != nil {
+	if err := em.fault(r); err != nil {
 		return nil, err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	em.mu.Lock()
+	defer em.mu.Unlock()
 	call := &eksCall{request: r, subject: r.PathValue("name")}
 	name := r.PathValue("cluster")
 	if name != "" {
-		if call.cluster = f.clusters[ClusterRef{r.account, r.region, name}]; call.cluster == nil {
+		if call.cluster = em.clusters[ClusterRef{r.account, r.region, name}]; call.cluster == nil {
 			return nil, notFound("No cluster found for name: %s.", name)
 		}
 		if call.cluster.Status != active && r.Method != http.MethodGet {
@@ -130,7 +130,7 @@ func (f *Emulator) serveEKS(r *request, serve func(*eksCall) (answer, error)) (_
 	if cl := call.cluster; cl != nil && cl.Status == active && r.Method != http.MethodGet {
 		cl.syncCompute(context.WithoutCancel(r.Context()))
 	}
-	f.journal.record(r, strings.Trim(name+"/"+call.subject, "/"))
+	em.journal.record(r, strings.Trim(name+"/"+call.subject, "/"))
 	return json.Marshal(out)
 }
 

@@ -2,7 +2,6 @@ package emulator
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -37,8 +36,8 @@ type Options struct {
 	// Moto is the address of a moto server.
 	Moto *url.URL
 	// StartControlPlane returns once a new API server is ready. That server must use RBAC, sign service
-	// accounts' tokens as issuer, and send its TokenReviews (v1) to tokenWebhook. ctx ends with the emulator.
-	StartControlPlane func(ctx context.Context, c ClusterRef, issuer string, tokenWebhook http.Handler) (ControlPlane, error)
+	// accounts' tokens as issuer, and send its TokenReviews (v1) to tokenWebhook.
+	StartControlPlane func(c ClusterRef, issuer string, tokenWebhook http.Handler) (ControlPlane, error)
 }
 
 // Emulator is the handler behind AWS_ENDPOINT_URL.
@@ -52,13 +51,10 @@ type Emulator struct {
 	eks        *http.ServeMux
 
 	startControlPlane func(ClusterRef, string, http.Handler) (ControlPlane, error)
-	cancelStarts      context.CancelFunc
-	starts            sync.WaitGroup
 
 	// mu guards the clusters and the rest that is below. An EKS call holds it throughout.
 	mu       sync.Mutex
 	clusters map[ClusterRef]*cluster
-	closed   bool
 	// These are by ARN.
 	placementGroups  map[string]placementGroup
 	providedImages   map[string]system
@@ -67,69 +63,44 @@ type Emulator struct {
 
 // New returns an emulator with no clusters.
 func New(o Options) *Emulator {
-	ctx, cancel := context.WithCancel(context.Background())
 	m := newMoto(o.Moto)
-	f := &Emulator{
+	em := &Emulator{
 		moto:            m,
 		identities:      newIdentities(m),
 		clusters:        map[ClusterRef]*cluster{},
 		callLog:         callLog{seen: map[string]bool{}},
-		cancelStarts:    cancel,
 		placementGroups: map[string]placementGroup{}, providedImages: map[string]system{}, providedPolicies: map[string]bool{},
-		startControlPlane: func(ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
-			return o.StartControlPlane(ctx, ref, issuer, webhook)
-		},
+		startControlPlane: o.StartControlPlane,
 	}
-	f.control, f.eks = f.controlRoutes(), f.eksRoutes()
-	return f
+	em.control, em.eks = em.controlRoutes(), em.eksRoutes()
+	return em
 }
 
 // ServeHTTP answers a call to any AWS service, or one from a [Client].
-func (f *Emulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (em *Emulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := &request{Request: r, params: r.URL.Query(), scope: scope{region: "us-east-1"}}
 	if strings.HasPrefix(r.URL.Path, controlPrefix) {
-		f.control.ServeHTTP(w, r)
-	} else if err := f.serveAWS(w, req); err != nil {
+		em.control.ServeHTTP(w, r)
+	} else if err := em.serveAWS(w, req); err != nil {
 		writeError(w, req, err)
 	}
 }
 
-func (f *Emulator) serveAWS(w http.ResponseWriter, r *request) (err error) {
+func (em *Emulator) serveAWS(w http.ResponseWriter, r *request) (err error) {
 	defer catchAbort(&err)
-	if err := r.read(f.identities); err != nil {
+	if err := r.read(em.identities); err != nil {
 		return err
 	}
 	if r.service == "eks" {
-		f.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
+		em.eks.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
 		return nil
 	}
-	if err := f.fault(r); err != nil {
+	if err := em.fault(r); err != nil {
 		return err
 	}
-	f.callLog.record(r)
+	em.callLog.record(r)
 	if r.service == "sts" {
-		return f.serveSTS(w, r)
+		return em.serveSTS(w, r)
 	}
-	return f.forwardToMoto(w, r)
-}
-
-// Close stops the control planes that the emulator started.
-func (f *Emulator) Close() error {
-	f.mu.Lock()
-	f.closed = true
-	f.mu.Unlock()
-	f.cancelStarts()
-	f.starts.Wait()
-
-	f.mu.Lock()
-	clusters := f.clusters
-	f.clusters = map[ClusterRef]*cluster{}
-	f.mu.Unlock()
-	var errs []error
-	for _, c := range clusters {
-		if c.plane.Stop != nil {
-			errs = append(errs, c.plane.Stop())
-		}
-	}
-	return errors.Join(errs...)
+	return em.forwardToMoto(w, r)
 }

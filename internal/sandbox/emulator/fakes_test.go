@@ -210,12 +210,13 @@ func newAccount(t *testing.T) account {
 	motoServer := httptest.NewServer(a.moto)
 	motoURL, err := url.Parse(motoServer.URL)
 	require.NoError(t, err)
-	a.emulator = New(Options{Moto: motoURL, StartControlPlane: func(_ context.Context, ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
+	a.emulator = New(Options{Moto: motoURL, StartControlPlane: func(ref ClusterRef, issuer string, webhook http.Handler) (ControlPlane, error) {
 		if ref.Name == "broken" {
 			return ControlPlane{}, fmt.Errorf("no etcd for %s", ref.Name)
 		}
 		p := &fakePlane{issuer: issuer, webhook: webhook, bindings: map[string]string{}}
 		p.Server, a.planes[ref] = httptest.NewTLSServer(p), p
+		t.Cleanup(p.Close)
 		p.authority = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.Certificate().Raw})
 		return ControlPlane{Admin: jsonhttp.Client{HTTP: p.Client(), URL: p.URL}, CertificateAuthority: p.authority, Stop: p.Stop, SetCompute: p.SetCompute}, nil
 	}})
@@ -224,7 +225,6 @@ func newAccount(t *testing.T) account {
 	t.Cleanup(func() {
 		server.Close()
 		motoServer.Close()
-		require.NoError(t, a.emulator.Close())
 	})
 	return a
 }

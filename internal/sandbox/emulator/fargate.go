@@ -49,7 +49,7 @@ func (c *cluster) finishFargateOperation() (refusal error) {
 	return refusal
 }
 
-func (f *Emulator) createFargateProfile(c *eksCall) (answer, error) {
+func (em *Emulator) createFargateProfile(c *eksCall) (answer, error) {
 	cl, p := c.cluster, &fargateProfile{}
 	c.decode(p)
 	if err := cmp.Or(cl.finishFargateOperation(), p.start()); err != nil {
@@ -66,14 +66,14 @@ func (f *Emulator) createFargateProfile(c *eksCall) (answer, error) {
 		slices.ContainsFunc(p.Selectors, func(s fargateSelector) bool { return s.Namespace == "" || len(s.Labels) > maxSelectors }):
 		return nil, invalid("A Fargate Profile has 1 to %d selectors, each with a namespace and at most as many labels.", maxSelectors)
 	}
-	role, err := f.requireServiceRole(c.request, p.Role, "eks-fargate-pods")
+	role, err := em.requireServiceRole(c.request, p.Role, "eks-fargate-pods")
 	if err != nil {
 		return nil, err
 	}
 	if len(p.Subnets) == 0 {
 		p.Subnets = cl.VPC.SubnetIDs
 	}
-	subnets, err := f.routedSubnets(c, p.Subnets)
+	subnets, err := em.routedSubnets(c, p.Subnets)
 	if err != nil {
 		return nil, err
 	}

@@ -46,25 +46,25 @@ type faults struct {
 	since int
 }
 
-func (f *Emulator) serveFaults(_ context.Context, q faultsQuery) ([]Fault, error) {
-	f.faults.mu.Lock()
-	defer f.faults.mu.Unlock()
+func (em *Emulator) serveFaults(_ context.Context, q faultsQuery) ([]Fault, error) {
+	em.faults.mu.Lock()
+	defer em.faults.mu.Unlock()
 	if q.Replace {
-		f.faults.list, f.faults.since = q.Faults, len(f.journal.list())
+		em.faults.list, em.faults.since = q.Faults, len(em.journal.list())
 	}
-	return slices.Clone(f.faults.list), nil
+	return slices.Clone(em.faults.list), nil
 }
 
 // fault returns the error that a call is to get, if any.
-func (f *Emulator) fault(r *request) error {
-	f.faults.mu.Lock()
-	defer f.faults.mu.Unlock()
-	for i := range f.faults.list {
-		fault := &f.faults.list[i]
+func (em *Emulator) fault(r *request) error {
+	em.faults.mu.Lock()
+	defer em.faults.mu.Unlock()
+	for i := range em.faults.list {
+		fault := &em.faults.list[i]
 		if fault.Action != r.action || fault.Times > 0 && fault.Hits == fault.Times {
 			continue
 		}
-		if fault.After == "" || slices.ContainsFunc(f.journal.list()[f.faults.since:], func(c Call) bool { return c.Action == fault.After }) {
+		if fault.After == "" || slices.ContainsFunc(em.journal.list()[em.faults.since:], func(c Call) bool { return c.Action == fault.After }) {
 			fault.Hits++
 			return failure(fault.Status, fault.Code)("The sandbox was told to fail %s.", r.action)
 		}

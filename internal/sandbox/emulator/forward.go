@@ -36,21 +36,21 @@ var ownAnswers = map[string]func(*Emulator, *request) (any, error){
 }
 
 // forwardToMoto answers a call to any service but EKS and STS, mostly through moto.
-func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
+func (em *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	operation := r.service + ":" + r.action
 	if serve := ownAnswers[operation]; serve != nil {
-		out, err := f.locked(serve, r)
+		out, err := em.locked(serve, r)
 		if err != nil {
 			return err
 		}
 		if out != nil {
-			f.journal.record(r, subject(r, nil))
+			em.journal.record(r, subject(r, nil))
 			writeXML(w, http.StatusOK, r.action+"Response", out)
 			return nil
 		}
 	}
 	if guard := guards[operation]; guard != nil {
-		if err := guard(f, r); err != nil {
+		if err := guard(em, r); err != nil {
 			return err
 		}
 	}
@@ -58,9 +58,9 @@ func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	if forward == nil {
 		forward = (*moto).forward
 	}
-	resp, answer := forward(f.moto, r)
+	resp, answer := forward(em.moto, r)
 	if resp.StatusCode < http.StatusMultipleChoices {
-		f.journal.record(r, subject(r, answer))
+		em.journal.record(r, subject(r, answer))
 	}
 	maps.Copy(w.Header(), resp.Header)
 	w.Header().Del("Connection")
@@ -72,8 +72,8 @@ func (f *Emulator) forwardToMoto(w http.ResponseWriter, r *request) error {
 	return nil
 }
 
-func (f *Emulator) locked(serve func(*Emulator, *request) (any, error), r *request) (any, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return serve(f, r)
+func (em *Emulator) locked(serve func(*Emulator, *request) (any, error), r *request) (any, error) {
+	em.mu.Lock()
+	defer em.mu.Unlock()
+	return serve(em, r)
 }

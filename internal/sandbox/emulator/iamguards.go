@@ -22,7 +22,7 @@ func checkSize(what string, limit int, documents ...string) error {
 	return nil
 }
 
-func (f *Emulator) checkTrustPolicy(r *request) error {
+func (em *Emulator) checkTrustPolicy(r *request) error {
 	document := cmp.Or(r.params.Get("AssumeRolePolicyDocument"), r.params.Get("PolicyDocument"))
 	statements, err := parsePolicy(document)
 	if err != nil {
@@ -33,7 +33,7 @@ func (f *Emulator) checkTrustPolicy(r *request) error {
 			return refuse("MalformedPolicyDocument", "A statement of a trust policy must have a principal.")
 		}
 		for _, name := range s.Principal["AWS"] {
-			if !f.principalExists(r, name) {
+			if !em.principalExists(r, name) {
 				return refuse("MalformedPolicyDocument", `Invalid principal in policy: "AWS":%q`, name)
 			}
 		}
@@ -42,13 +42,13 @@ func (f *Emulator) checkTrustPolicy(r *request) error {
 }
 
 // principalExists looks up an AWS principal of a trust policy. Every account is taken to exist.
-func (f *Emulator) principalExists(r *request, name string) bool {
+func (em *Emulator) principalExists(r *request, name string) bool {
 	partition := partitionOf(r.region).name
 	if m := sessionARN.FindStringSubmatch(name); m != nil && m[1] == partition {
-		_, found := f.identities.named(r.Context(), scope{m[2], r.region}, true, m[3])
+		_, found := em.identities.named(r.Context(), scope{m[2], r.region}, true, m[3])
 		return found
 	}
-	_, found := f.identities.find(r.Context(), r.region, name)
+	_, found := em.identities.find(r.Context(), r.region, name)
 	account := strings.TrimSuffix(strings.TrimPrefix(name, "arn:"+partition+":iam::"), ":root")
 	return found || name == "*" || accountID.MatchString(account)
 }
@@ -57,15 +57,15 @@ func (*Emulator) checkManagedPolicySize(r *request) error {
 	return checkSize("PolicySize", maxManagedPolicy, r.params.Get("PolicyDocument"))
 }
 
-func (f *Emulator) checkInlinePolicySize(r *request) error {
+func (em *Emulator) checkInlinePolicySize(r *request) error {
 	role := r.params.Get("RoleName")
-	documents := f.identities.inlinePolicies(r.Context(), r.scope, "Role", role)
+	documents := em.identities.inlinePolicies(r.Context(), r.scope, "Role", role)
 	documents[r.params.Get("PolicyName")] = r.params.Get("PolicyDocument")
 	return checkSize("the inline policies of role "+role, maxInlinePolicies, slices.Collect(maps.Values(documents))...)
 }
 
-func (f *Emulator) checkPolicyDetached(r *request) error {
-	policy := f.moto.query(r.Context(), r.scope, "iam", "GetPolicy", "PolicyArn", r.params.Get("PolicyArn"))
+func (em *Emulator) checkPolicyDetached(r *request) error {
+	policy := em.moto.query(r.Context(), r.scope, "iam", "GetPolicy", "PolicyArn", r.params.Get("PolicyArn"))
 	if cmp.Or(policy.text("GetPolicyResult/Policy/AttachmentCount"), "0") != "0" {
 		return failure(http.StatusConflict, "DeleteConflict")("Cannot delete a policy attached to entities.")
 	}

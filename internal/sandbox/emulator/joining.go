@@ -16,8 +16,8 @@ type newNodes struct {
 
 // obstacleToJoining says why new nodes would not become ready. AWS waits some minutes for the
 // obstacle to go; not waiting shows up a missing dependency every time, not only on a slow day.
-func (f *Emulator) obstacleToJoining(c *eksCall, n newNodes) string {
-	return cmp.Or(f.obstacleInRole(c, n), f.obstacleInCNI(c, n), f.obstacleInRoutes(c, n), f.obstacleInSecurityGroups(c, n))
+func (em *Emulator) obstacleToJoining(c *eksCall, n newNodes) string {
+	return cmp.Or(em.obstacleInRole(c, n), em.obstacleInCNI(c, n), em.obstacleInRoutes(c, n), em.obstacleInSecurityGroups(c, n))
 }
 
 func (n newNodes) entryType() string {
@@ -27,7 +27,7 @@ func (n newNodes) entryType() string {
 	return "EC2_LINUX"
 }
 
-func (f *Emulator) obstacleInRole(c *eksCall, n newNodes) string {
+func (em *Emulator) obstacleInRole(c *eksCall, n newNodes) string {
 	switch e := c.cluster.entries[n.role.arn]; {
 	case e == nil && n.windows && n.template.text("imageId") != "":
 		return "a custom Windows image needs an access entry of type EC2_WINDOWS for " + n.role.arn
@@ -35,15 +35,15 @@ func (f *Emulator) obstacleInRole(c *eksCall, n newNodes) string {
 	case e != nil && (e.Type != n.entryType() && e.Type != "EC2_WINDOWS" || e.principalID != n.role.id):
 		return "the access entry of " + n.role.arn + " does not admit nodes of type " + n.entryType()
 	}
-	return f.lackingPolicy(c, n.role, "AmazonEKSWorkerNodePolicy")
+	return em.lackingPolicy(c, n.role, "AmazonEKSWorkerNodePolicy")
 }
 
 // lackingPolicy names the first of some managed policies that a role lacks. A role that the emulator made lacks none.
-func (f *Emulator) lackingPolicy(c *eksCall, role principal, names ...string) string {
-	if f.identities.isOwn(role.arn) {
+func (em *Emulator) lackingPolicy(c *eksCall, role principal, names ...string) string {
+	if em.identities.isOwn(role.arn) {
 		return ""
 	}
-	attached := f.identities.attachedPolicies(c.Context(), c.scope, role, "PolicyName")
+	attached := em.identities.attachedPolicies(c.Context(), c.scope, role, "PolicyName")
 	for _, name := range names {
 		if !slices.Contains(attached, name) {
 			return role.arn + " lacks " + name
@@ -52,7 +52,7 @@ func (f *Emulator) lackingPolicy(c *eksCall, role principal, names ...string) st
 	return ""
 }
 
-func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) string {
+func (em *Emulator) obstacleInRoutes(c *eksCall, n newNodes) string {
 	cl := c.cluster
 	services := []string{"ec2", "ecr.api", "ecr.dkr", "s3"}
 	if _, issuer := cl.cniRole(); issuer != "" {
@@ -70,7 +70,7 @@ func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) string {
 		case !cl.VPC.PrivateAccess:
 			return id + " has no way to the internet, and the cluster has no private endpoint"
 		}
-		if service := f.lackingEndpoint(c, s, services); service != "" {
+		if service := em.lackingEndpoint(c, s, services); service != "" {
 			return id + " has no way to the internet, and no VPC endpoint for " + service
 		}
 	}
@@ -78,13 +78,13 @@ func (f *Emulator) obstacleInRoutes(c *eksCall, n newNodes) string {
 }
 
 // obstacleInSecurityGroups looks for any way in to the control plane: EKS leaves out the cluster's security group when a template names one.
-func (f *Emulator) obstacleInSecurityGroups(c *eksCall, n newNodes) string {
+func (em *Emulator) obstacleInSecurityGroups(c *eksCall, n newNodes) string {
 	own, vpc := securityGroupsOf(n.template), c.cluster.VPC
 	if len(own) == 0 || slices.Contains(own, vpc.ClusterSecurityGroupID) || !vpc.PrivateAccess {
 		return ""
 	}
 	for _, id := range append([]string{vpc.ClusterSecurityGroupID}, vpc.SecurityGroupIDs...) {
-		group, err := f.securityGroup(c, vpc.VPCID, id)
+		group, err := em.securityGroup(c, vpc.VPCID, id)
 		abortOn(err)
 		if group.text("ipPermissions/item/ipRanges/item/cidrIp") != "" ||
 			slices.ContainsFunc(group.texts("ipPermissions/item/groups/item/groupId"), func(source string) bool { return slices.Contains(own, source) }) {

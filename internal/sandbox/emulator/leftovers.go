@@ -46,7 +46,7 @@ func (l listing) list(ctx context.Context, m *moto, s scope) []element {
 	})
 }
 
-func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) (found []Resource, err error) {
+func (em *Emulator) leftovers(ctx context.Context, q leftoversQuery) (found []Resource, err error) {
 	defer catchAbort(&err)
 	if !accountID.MatchString(q.Account) || len(q.Regions) == 0 {
 		return nil, invalid("Name an account of 12 digits and at least one region.")
@@ -54,27 +54,27 @@ func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) (found []Res
 	for _, region := range q.Regions {
 		s := scope{q.Account, region}
 		for _, l := range listings {
-			for _, item := range l.list(ctx, f.moto, s) {
+			for _, item := range l.list(ctx, em.moto, s) {
 				r := Resource{Type: l.resourceType, Region: region, ID: item.text(l.id)}
 				if strings.HasPrefix(r.Type, "iam:") {
 					r.Region = ""
 				}
-				if !f.identities.isOwn(r.ID) && !slices.Contains(found, r) {
+				if !em.identities.isOwn(r.ID) && !slices.Contains(found, r) {
 					found = append(found, r)
 				}
 			}
 		}
-		found = append(found, f.jsonLeftovers(ctx, s)...)
+		found = append(found, em.jsonLeftovers(ctx, s)...)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	found = slices.DeleteFunc(found, func(r Resource) bool { return f.providedPolicies[r.ID] })
+	em.mu.Lock()
+	defer em.mu.Unlock()
+	found = slices.DeleteFunc(found, func(r Resource) bool { return em.providedPolicies[r.ID] })
 	for _, region := range q.Regions {
-		for _, name := range f.placementGroupNames(scope{q.Account, region}) {
+		for _, name := range em.placementGroupNames(scope{q.Account, region}) {
 			found = append(found, Resource{Type: "ec2:placement-group", Region: region, ID: name})
 		}
 	}
-	for ref := range f.clusters {
+	for ref := range em.clusters {
 		if ref.Account == q.Account && slices.Contains(q.Regions, ref.Region) {
 			found = append(found, Resource{Type: "eks:cluster", Region: ref.Region, ID: ref.Name})
 		}
@@ -83,7 +83,7 @@ func (f *Emulator) leftovers(ctx context.Context, q leftoversQuery) (found []Res
 }
 
 // jsonLeftovers lists what is in the services that speak JSON.
-func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
+func (em *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
 	// Each answer fills its own field.
 	var all struct {
 		Aliases   []struct{ AliasName, TargetKeyID string }
@@ -93,7 +93,7 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
 		Rules     []struct{ Name string }
 	}
 	for _, c := range [][2]string{{"kms", "ListAliases"}, {"kms", "ListKeys"}, {"logs", "DescribeLogGroups"}, {"sqs", "ListQueues"}, {"events", "ListRules"}} {
-		abortOn(f.moto.call(ctx, s, c[0], c[1], answer{}, &all))
+		abortOn(em.moto.call(ctx, s, c[0], c[1], answer{}, &all))
 	}
 	var found []Resource
 	add := func(resourceType, id, state string) {
@@ -109,7 +109,7 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
 	}
 	for _, key := range all.Keys {
 		if !awsKeys[key.KeyID] {
-			add("kms:key", key.KeyID, f.keyState(ctx, s, key.KeyID))
+			add("kms:key", key.KeyID, em.keyState(ctx, s, key.KeyID))
 		}
 	}
 	for _, group := range all.LogGroups {
@@ -124,8 +124,8 @@ func (f *Emulator) jsonLeftovers(ctx context.Context, s scope) []Resource {
 	return found
 }
 
-func (f *Emulator) keyState(ctx context.Context, s scope, id string) string {
+func (em *Emulator) keyState(ctx context.Context, s scope, id string) string {
 	var key struct{ KeyMetadata struct{ KeyState string } }
-	_ = f.moto.call(ctx, s, "kms", "DescribeKey", answer{"KeyId": id}, &key) // A key that does not exist has no state.
+	_ = em.moto.call(ctx, s, "kms", "DescribeKey", answer{"KeyId": id}, &key) // A key that does not exist has no state.
 	return key.KeyMetadata.KeyState
 }

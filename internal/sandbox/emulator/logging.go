@@ -48,11 +48,11 @@ func (l logging) with(change logging) (logging, error) {
 }
 
 // ensureLogGroup makes the group, with no retention, that EKS writes a cluster's logs to.
-func (f *Emulator) ensureLogGroup(ctx context.Context, cl *cluster) error {
+func (em *Emulator) ensureLogGroup(ctx context.Context, cl *cluster) error {
 	if len(cl.Logging.enabled()) == 0 {
 		return nil
 	}
-	err := f.moto.call(ctx, cl.scope, "logs", "CreateLogGroup", answer{"logGroupName": "/aws/eks/" + cl.Name + "/cluster"}, nil)
+	err := em.moto.call(ctx, cl.scope, "logs", "CreateLogGroup", answer{"logGroupName": "/aws/eks/" + cl.Name + "/cluster"}, nil)
 	if e := (*apiError)(nil); errors.As(err, &e) && e.Code == "ResourceAlreadyExistsException" {
 		return nil
 	}

@@ -34,12 +34,12 @@ var managedAMIType = regexp.MustCompile(`^(AL2_(x86_64(_GPU)?|ARM_64)|AL2023_(x8
 func isWindows(amiType string) bool { return strings.HasPrefix(amiType, "WINDOWS") }
 
 // resolveMachines checks m and fills in what EKS would choose.
-func (f *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
-	if m.data, err = f.readTemplate(c, m); err != nil {
+func (em *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
+	if m.data, err = em.readTemplate(c, m); err != nil {
 		return err
 	}
 	if id := m.data.text("imageId"); id != "" {
-		m.image, err = f.resolveCustomImage(c, m, id)
+		m.image, err = em.resolveCustomImage(c, m, id)
 	} else {
 		m.image, err = m.resolveManagedImage(c.cluster.Version)
 	}
@@ -54,7 +54,7 @@ func (f *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
 		m.InstanceTypes = []string{"t3.medium"}
 	}
 	for _, name := range append(types, m.InstanceTypes...) {
-		found, known := f.moto.try(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
+		found, known := em.moto.try(c.Context(), c.scope, "ec2", "DescribeInstanceTypes", "InstanceType.1", name)
 		described := found.first("instanceTypeSet/item")
 		// A type may be newer than moto's list.
 		if err := c.cluster.checkInstanceType(m, name, described); known && err != nil {
@@ -67,12 +67,12 @@ func (f *Emulator) resolveMachines(c *eksCall, m *machines) (err error) {
 	return c.cluster.checkUserData(m.AMIType, m.data.text("userData"))
 }
 
-func (f *Emulator) resolveCustomImage(c *eksCall, m *machines, id string) (system, error) {
+func (em *Emulator) resolveCustomImage(c *eksCall, m *machines, id string) (system, error) {
 	if cmp.Or(m.AMIType, customAMI) != customAMI || m.Version != "" || m.ReleaseVersion != "" {
 		return system{}, invalid("You cannot specify amiType, version or releaseVersion when the launch template has an image ID.")
 	}
 	m.AMIType, m.Version, m.ReleaseVersion = customAMI, c.cluster.Version, id
-	return f.image(c.request, id)
+	return em.image(c.request, id)
 }
 
 func (m *machines) resolveManagedImage(clusterVersion string) (system, error) {
@@ -107,7 +107,7 @@ func (c *cluster) checkInstanceType(m *machines, name string, t element) error {
 	return nil
 }
 
-func (f *Emulator) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, error) {
+func (em *Emulator) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, error) {
 	next := machines{AMIType: g.AMIType, InstanceTypes: g.InstanceTypes, DiskSize: g.DiskSize}
 	c.decode(&next)
 	// The API reference disagrees with itself on a request with no version. It is clear that the
@@ -123,7 +123,7 @@ func (f *Emulator) updateNodeGroupVersion(c *eksCall, g *nodeGroup) (answer, err
 	case next.Template == nil && g.Template != nil:
 		next.Template = &launchTemplate{ID: g.Template.ID, Version: g.Template.Version}
 	}
-	if err := f.resolveMachines(c, &next); err != nil {
+	if err := em.resolveMachines(c, &next); err != nil {
 		return nil, err
 	}
 	if g.Template != nil && next.Template.ID != g.Template.ID {

@@ -58,7 +58,7 @@ func onNodeGroup(serve func(*eksCall, *nodeGroup) (answer, error)) func(*eksCall
 	return on("node group", func(c *cluster) map[string]*nodeGroup { return c.nodeGroups }, serve)
 }
 
-func (f *Emulator) createNodeGroup(c *eksCall) (answer, error) {
+func (em *Emulator) createNodeGroup(c *eksCall) (answer, error) {
 	cl := c.cluster
 	g := &nodeGroup{CapacityType: "ON_DEMAND", Scaling: scaling{1, 2, 2}, Labels: map[string]string{}}
 	c.decode(g)
@@ -74,23 +74,23 @@ func (f *Emulator) createNodeGroup(c *eksCall) (answer, error) {
 	case g.Version != "" && g.Version != cl.Version:
 		return nil, invalid("Nodegroup Kubernetes version should be equal to Cluster kubernetes version %s", cl.Version)
 	}
-	if err := cmp.Or(g.checkConfig(), f.resolveMachines(c, &g.machines)); err != nil {
+	if err := cmp.Or(g.checkConfig(), em.resolveMachines(c, &g.machines)); err != nil {
 		return nil, err
 	}
-	role, err := f.requireServiceRole(c.request, g.Role, "ec2")
+	role, err := em.requireServiceRole(c.request, g.Role, "ec2")
 	if err != nil {
 		return nil, err
 	}
-	subnets, err := f.routedSubnets(c, g.Subnets)
+	subnets, err := em.routedSubnets(c, g.Subnets)
 	if err != nil {
 		return nil, err
 	}
 	nodes := newNodes{role, subnets, g.data, g.image.windows}
-	if err := f.checkPlacement(c, nodes); err != nil {
+	if err := em.checkPlacement(c, nodes); err != nil {
 		return nil, err
 	}
 	g.Status, g.Health.Issues, g.subnets = active, []answer{}, subnets
-	if obstacle := f.obstacleToJoining(c, nodes); obstacle != "" && g.Scaling.Desired > 0 {
+	if obstacle := em.obstacleToJoining(c, nodes); obstacle != "" && g.Scaling.Desired > 0 {
 		g.Status = "CREATE_FAILED"
 		g.Health.Issues = []answer{{"code": "NodeCreationFailure", "message": "Instances failed to join the kubernetes cluster: " + obstacle}}
 	}

@@ -17,37 +17,37 @@ type ec2Tag struct {
 	Value string `xml:"value"`
 }
 
-func (f *Emulator) placementGroup(s scope, name string) (placementGroup, error) {
-	g, found := f.placementGroups[s.arn("ec2", "placement-group", name)]
+func (em *Emulator) placementGroup(s scope, name string) (placementGroup, error) {
+	g, found := em.placementGroups[s.arn("ec2", "placement-group", name)]
 	if !found {
 		return g, refuse("InvalidPlacementGroup.Unknown", "The placement group '%s' is unknown.", name)
 	}
 	return g, nil
 }
 
-func (f *Emulator) createPlacementGroup(r *request) (any, error) {
+func (em *Emulator) createPlacementGroup(r *request) (any, error) {
 	name := r.params.Get("GroupName")
-	if _, err := f.placementGroup(r.scope, name); err == nil {
+	if _, err := em.placementGroup(r.scope, name); err == nil {
 		return nil, refuse("InvalidPlacementGroup.Duplicate", "The placement group '%s' already exists.", name)
 	}
 	g := placementGroup{ID: "pg-" + randomID()[:17], ARN: r.arn("ec2", "placement-group", name), Name: name, State: "available", Strategy: r.params.Get("Strategy")}
 	g.tag(r, "TagSpecification.1.Tag.")
-	f.placementGroups[g.ARN] = g
+	em.placementGroups[g.ARN] = g
 	return struct {
 		Group placementGroup `xml:"placementGroup"`
 	}{g}, nil
 }
 
-func (f *Emulator) describePlacementGroups(r *request) (any, error) {
+func (em *Emulator) describePlacementGroups(r *request) (any, error) {
 	var out struct {
 		Groups []placementGroup `xml:"placementGroupSet>item"`
 	}
 	names := r.list("GroupName.")
 	if names == nil {
-		names = f.placementGroupNames(r.scope)
+		names = em.placementGroupNames(r.scope)
 	}
 	for _, name := range names {
-		g, err := f.placementGroup(r.scope, name)
+		g, err := em.placementGroup(r.scope, name)
 		if err != nil {
 			return nil, err
 		}
@@ -68,18 +68,18 @@ func (g *placementGroup) tag(r *request, list string) {
 	}
 }
 
-func (f *Emulator) tagPlacementGroup(r *request) (out any, _ error) {
-	for arn, g := range f.placementGroups {
+func (em *Emulator) tagPlacementGroup(r *request) (out any, _ error) {
+	for arn, g := range em.placementGroups {
 		if g.ID == r.params.Get("ResourceId.1") {
 			g.tag(r, "Tag.")
-			f.placementGroups[arn], out = g, struct{}{}
+			em.placementGroups[arn], out = g, struct{}{}
 		}
 	}
 	return out, nil
 }
 
-func (f *Emulator) placementGroupNames(s scope) (names []string) {
-	for arn, g := range f.placementGroups {
+func (em *Emulator) placementGroupNames(s scope) (names []string) {
+	for arn, g := range em.placementGroups {
 		if arn == s.arn("ec2", "placement-group", g.Name) {
 			names = append(names, g.Name)
 		}
@@ -88,13 +88,13 @@ func (f *Emulator) placementGroupNames(s scope) (names []string) {
 	return names
 }
 
-func (f *Emulator) deletePlacementGroup(r *request) (any, error) {
-	g, err := f.placementGroup(r.scope, r.params.Get("GroupName"))
-	for _, cl := range f.clusters {
+func (em *Emulator) deletePlacementGroup(r *request) (any, error) {
+	g, err := em.placementGroup(r.scope, r.params.Get("GroupName"))
+	for _, cl := range em.clusters {
 		if cl.scope == r.scope && err == nil && cl.hasNodeGroup(func(n *nodeGroup) bool { return n.data.text("placement/groupName") == g.Name }) {
 			return nil, refuse("InvalidPlacementGroup.InUse", "The placement group '%s' is in use and may not be deleted.", g.Name)
 		}
 	}
-	delete(f.placementGroups, g.ARN)
+	delete(em.placementGroups, g.ARN)
 	return struct{}{}, err
 }

@@ -26,14 +26,14 @@ func onPodIdentity(serve func(*eksCall, *podIdentity) (answer, error)) func(*eks
 		})
 }
 
-func (f *Emulator) createPodIdentity(c *eksCall) (answer, error) {
+func (em *Emulator) createPodIdentity(c *eksCall) (answer, error) {
 	p := &podIdentity{}
 	c.decode(p)
 	c.subject = p.Namespace + "/" + p.ServiceAccount
-	return answer{"association": p}, f.addPodIdentity(c, p)
+	return answer{"association": p}, em.addPodIdentity(c, p)
 }
 
-func (f *Emulator) addPodIdentity(c *eksCall, p *podIdentity) (err error) {
+func (em *Emulator) addPodIdentity(c *eksCall, p *podIdentity) (err error) {
 	defer catchAbort(&err)
 	if validation.IsDNS1123Label(p.Namespace) != nil || validation.IsDNS1123Subdomain(p.ServiceAccount) != nil {
 		return invalid("%s/%s is not the name of a service account.", p.Namespace, p.ServiceAccount)
@@ -43,7 +43,7 @@ func (f *Emulator) addPodIdentity(c *eksCall, p *podIdentity) (err error) {
 			return inUse("Association already exists: %s", other.ID)
 		}
 	}
-	if err := cmp.Or(p.start(), f.requirePodRole(c, p.RoleARN)); err != nil {
+	if err := cmp.Or(p.start(), em.requirePodRole(c, p.RoleARN)); err != nil {
 		return err
 	}
 	p.ID, p.Cluster = "a-"+randomID()[:17], c.cluster.Name
@@ -61,15 +61,15 @@ func (c *cluster) podIdentityRole(namespace, serviceAccount string) string {
 	return ""
 }
 
-func (f *Emulator) requirePodRole(c *eksCall, arn string) error {
-	_, err := f.requireServiceRole(c.request, arn, "pods.eks", "sts:TagSession")
+func (em *Emulator) requirePodRole(c *eksCall, arn string) error {
+	_, err := em.requireServiceRole(c.request, arn, "pods.eks", "sts:TagSession")
 	return err
 }
 
-func (f *Emulator) updatePodIdentity(c *eksCall, p *podIdentity) (answer, error) {
+func (em *Emulator) updatePodIdentity(c *eksCall, p *podIdentity) (answer, error) {
 	in := struct{ RoleARN string }{p.RoleARN}
 	c.decode(&in)
-	if err := f.requirePodRole(c, in.RoleARN); err != nil {
+	if err := em.requirePodRole(c, in.RoleARN); err != nil {
 		return nil, err
 	}
 	p.RoleARN = in.RoleARN

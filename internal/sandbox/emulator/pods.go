@@ -32,8 +32,8 @@ type Pod struct {
 }
 
 // AdmitPod does what EKS's webhook and the kubelet do for a pod of a service account. endpoint is the emulator's own URL.
-func (f *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serviceAccount, endpoint string) (Pod, error) {
-	cl := f.activeCluster(func(cl *cluster) bool { return cl.ref() == ref })
+func (em *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serviceAccount, endpoint string) (Pod, error) {
+	cl := em.activeCluster(func(cl *cluster) bool { return cl.ref() == ref })
 	if cl == nil {
 		return Pod{}, fmt.Errorf("the sandbox has no cluster %s in %s", ref.Name, ref.Region)
 	}
@@ -46,7 +46,7 @@ func (f *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serv
 	}
 	pod := Pod{Env: map[string]string{"AWS_REGION": ref.Region, "AWS_DEFAULT_REGION": ref.Region, "AWS_STS_REGIONAL_ENDPOINTS": "regional"}}
 	var audience string
-	associated, _ := f.associatedRole(cl, namespace, serviceAccount)
+	associated, _ := em.associatedRole(cl, namespace, serviceAccount)
 	switch annotated := account.Metadata.Annotations[roleAnnotation]; {
 	case associated != "":
 		audience, pod.TokenVariable = podIdentityAudience, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"
@@ -64,10 +64,10 @@ func (f *Emulator) AdmitPod(ctx context.Context, ref ClusterRef, namespace, serv
 	return pod, err
 }
 
-func (f *Emulator) activeCluster(is func(*cluster) bool) *cluster {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, cl := range f.clusters {
+func (em *Emulator) activeCluster(is func(*cluster) bool) *cluster {
+	em.mu.Lock()
+	defer em.mu.Unlock()
+	for _, cl := range em.clusters {
 		if cl.Status == active && is(cl) {
 			return cl
 		}
@@ -76,9 +76,9 @@ func (f *Emulator) activeCluster(is func(*cluster) bool) *cluster {
 }
 
 // associatedRole returns a service account's Pod Identity role, and whether the cluster has the agent that hands it out.
-func (f *Emulator) associatedRole(cl *cluster, namespace, serviceAccount string) (arn string, agent bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (em *Emulator) associatedRole(cl *cluster, namespace, serviceAccount string) (arn string, agent bool) {
+	em.mu.Lock()
+	defer em.mu.Unlock()
 	// Auto Mode's nodes have the agent built in.
 	return cl.podIdentityRole(namespace, serviceAccount), cl.addons[podIdentityAgent] != nil || cl.Compute.Enabled
 }
@@ -96,7 +96,7 @@ func badToken(format string, args ...any) error {
 }
 
 // verifyPodToken has the cluster that a token names check its signature and expiry.
-func (f *Emulator) verifyPodToken(ctx context.Context, token string) (t podToken, err error) {
+func (em *Emulator) verifyPodToken(ctx context.Context, token string) (t podToken, err error) {
 	parts := strings.Split(token, ".")
 	if len(parts) != 3 {
 		return t, badToken("The token is not a JWT.")
@@ -104,7 +104,7 @@ func (f *Emulator) verifyPodToken(ctx context.Context, token string) (t podToken
 	if claims, err := base64.RawURLEncoding.DecodeString(parts[1]); err != nil || json.Unmarshal(claims, &t) != nil {
 		return t, badToken("The token is not a JWT.")
 	}
-	if t.cluster = f.activeCluster(func(cl *cluster) bool { return cl.Identity.OIDC.Issuer == t.Issuer }); t.cluster == nil {
+	if t.cluster = em.activeCluster(func(cl *cluster) bool { return cl.Identity.OIDC.Issuer == t.Issuer }); t.cluster == nil {
 		return t, badToken("No cluster has the issuer %s.", t.Issuer)
 	}
 	var review authv1.TokenReview
@@ -117,26 +117,26 @@ func (f *Emulator) verifyPodToken(ctx context.Context, token string) (t podToken
 }
 
 // assumeRoleWithWebIdentity is how a pod gets its role under IRSA.
-func (f *Emulator) assumeRoleWithWebIdentity(r *request) (principal, error) {
-	token, err := f.verifyPodToken(r.Context(), r.params.Get("WebIdentityToken"))
+func (em *Emulator) assumeRoleWithWebIdentity(r *request) (principal, error) {
+	token, err := em.verifyPodToken(r.Context(), r.params.Get("WebIdentityToken"))
 	if err != nil {
 		return principal{}, err
 	}
-	role, found := f.identities.find(r.Context(), token.cluster.scope.region, r.params.Get("RoleArn"))
+	role, found := em.identities.find(r.Context(), token.cluster.scope.region, r.params.Get("RoleArn"))
 	if !found {
 		return role, errUntrustedToken
 	}
 	role.inPod = true
-	return role, f.checkWebIdentity(r.Context(), token, role, r.params.Get("RoleSessionName"))
+	return role, em.checkWebIdentity(r.Context(), token, role, r.params.Get("RoleSessionName"))
 }
 
 var errUntrustedToken = denied("Not authorized to perform sts:AssumeRoleWithWebIdentity")
 
 // checkWebIdentity checks that a role's account knows a token's issuer, and that the role trusts the token.
-func (f *Emulator) checkWebIdentity(ctx context.Context, token podToken, role principal, session string) error {
+func (em *Emulator) checkWebIdentity(ctx context.Context, token podToken, role principal, session string) error {
 	account, issuer := scope{role.account, token.cluster.scope.region}, strings.TrimPrefix(token.Issuer, "https://")
 	providerARN := account.arn("iam", "oidc-provider", issuer)
-	provider, found := f.moto.try(ctx, account, "iam", "GetOpenIDConnectProvider", "OpenIDConnectProviderArn", providerARN)
+	provider, found := em.moto.try(ctx, account, "iam", "GetOpenIDConnectProvider", "OpenIDConnectProviderArn", providerARN)
 	if !found {
 		return badToken("No OpenIDConnect provider found in your account for %s", token.Issuer)
 	}
@@ -153,22 +153,22 @@ func (f *Emulator) checkWebIdentity(ctx context.Context, token podToken, role pr
 }
 
 // servePodCredentials answers as the Pod Identity agent does.
-func (f *Emulator) servePodCredentials(w http.ResponseWriter, r *http.Request) {
-	role, err := f.assumeRoleForPod(r.Context(), r.Header.Get("Authorization"))
+func (em *Emulator) servePodCredentials(w http.ResponseWriter, r *http.Request) {
+	role, err := em.assumeRoleForPod(r.Context(), r.Header.Get("Authorization"))
 	if err != nil {
 		writeJSON(w, http.StatusBadRequest, answer{"code": "AccessDenied", "message": err.Error()})
 		return
 	}
-	keys := f.identities.issue(role)
+	keys := em.identities.issue(role)
 	writeJSON(w, http.StatusOK, answer{
 		"AccessKeyId": keys.AccessKeyID, "SecretAccessKey": keys.SecretAccessKey, "Token": keys.SessionToken,
 		"AccountId": role.account, "Expiration": expiry(6 * time.Hour),
 	})
 }
 
-func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (_ principal, err error) {
+func (em *Emulator) assumeRoleForPod(ctx context.Context, text string) (_ principal, err error) {
 	defer catchAbort(&err)
-	token, err := f.verifyPodToken(ctx, text)
+	token, err := em.verifyPodToken(ctx, text)
 	if err != nil {
 		return principal{}, err
 	}
@@ -177,14 +177,14 @@ func (f *Emulator) assumeRoleForPod(ctx context.Context, text string) (_ princip
 	}
 	cl := token.cluster
 	namespace, serviceAccount, _ := strings.Cut(strings.TrimPrefix(token.Subject, "system:serviceaccount:"), ":")
-	arn, agent := f.associatedRole(cl, namespace, serviceAccount)
+	arn, agent := em.associatedRole(cl, namespace, serviceAccount)
 	if !agent {
 		return principal{}, fmt.Errorf("the cluster %s has no add-on eks-pod-identity-agent", cl.Name)
 	}
 	if arn == "" {
 		return principal{}, fmt.Errorf("%s has no Pod Identity association", token.Subject)
 	}
-	role := f.identities.get(ctx, cl.scope.region, arn)
+	role := em.identities.get(ctx, cl.scope.region, arn)
 	role.session = "eks-" + cl.Name + "-" + randomID()[:8]
 	role.tags = map[string]string{
 		"eks-cluster-arn": cl.ARN, "eks-cluster-name": cl.Name, "kubernetes-namespace": namespace, "kubernetes-service-account": serviceAccount,

@@ -39,19 +39,19 @@ const allowEverything = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow",
 // The groups are account, and path with name.
 var policyARN = regexp.MustCompile(`^arn:[a-z-]+:iam::(\d{12}):policy(/.+)$`)
 
-func (f *Emulator) provide(ctx context.Context, p Provided) (none struct{}, err error) {
+func (em *Emulator) provide(ctx context.Context, p Provided) (none struct{}, err error) {
 	defer catchAbort(&err)
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	em.mu.Lock()
+	defer em.mu.Unlock()
 	s := scope{p.Account, cmp.Or(p.Region, "us-east-1")}
 	for _, image := range p.Images {
-		found, _ := f.moto.try(ctx, s, "ec2", "DescribeInstanceTypes", "InstanceType.1", image.InstanceType)
+		found, _ := em.moto.try(ctx, s, "ec2", "DescribeInstanceTypes", "InstanceType.1", image.InstanceType)
 		arm := found.text("instanceTypeSet/item/processorInfo/supportedArchitectures/item") == "arm64"
-		f.providedImages[s.arn("ec2", "image", image.ID)] = system{arm, image.Windows}
+		em.providedImages[s.arn("ec2", "image", image.ID)] = system{arm, image.Windows}
 	}
 	// What is refused exists already, or is malformed and will be missed by whatever names it.
 	for _, name := range p.KeyPairs {
-		f.moto.try(ctx, s, "ec2", "CreateKeyPair", "KeyName", name, "KeyType", "ed25519")
+		em.moto.try(ctx, s, "ec2", "CreateKeyPair", "KeyName", name, "KeyType", "ed25519")
 	}
 	for _, arn := range p.Policies {
 		m := policyARN.FindStringSubmatch(arn)
@@ -59,8 +59,8 @@ func (f *Emulator) provide(ctx context.Context, p Provided) (none struct{}, err 
 			continue
 		}
 		folder, name := path.Split(m[2])
-		if _, made := f.moto.try(ctx, s, "iam", "CreatePolicy", "Path", folder, "PolicyName", name, "PolicyDocument", allowEverything); made {
-			f.providedPolicies[arn] = true
+		if _, made := em.moto.try(ctx, s, "iam", "CreatePolicy", "Path", folder, "PolicyName", name, "PolicyDocument", allowEverything); made {
+			em.providedPolicies[arn] = true
 		}
 	}
 	return none, nil
@@ -74,11 +74,11 @@ func (s system) architecture() string {
 }
 
 // image looks among the provided images, and then among moto's.
-func (f *Emulator) image(r *request, id string) (system, error) {
-	if image, found := f.providedImages[r.arn("ec2", "image", id)]; found {
+func (em *Emulator) image(r *request, id string) (system, error) {
+	if image, found := em.providedImages[r.arn("ec2", "image", id)]; found {
 		return image, nil
 	}
-	found, _ := f.moto.try(r.Context(), r.scope, "ec2", "DescribeImages", "ImageId.1", id)
+	found, _ := em.moto.try(r.Context(), r.scope, "ec2", "DescribeImages", "ImageId.1", id)
 	item := found.first("imagesSet/item")
 	if item.text("imageId") != id {
 		return system{}, invalid("The image '%s' cannot be found.", id)
@@ -96,12 +96,12 @@ type imageDescription struct {
 }
 
 // describeProvidedImages answers for images that are asked for by ID, as moto cannot be given an image's ID.
-func (f *Emulator) describeProvidedImages(r *request) (out any, _ error) {
+func (em *Emulator) describeProvidedImages(r *request) (out any, _ error) {
 	var set struct {
 		Images []imageDescription `xml:"imagesSet>item"`
 	}
 	for _, id := range slices.Concat(r.list("ImageId."), r.filter("image-id")) {
-		if image, found := f.providedImages[r.arn("ec2", "image", id)]; found {
+		if image, found := em.providedImages[r.arn("ec2", "image", id)]; found {
 			d := imageDescription{id, "available", image.architecture(), "", "ebs", "/dev/xvda"}
 			if image.windows {
 				d.Platform, d.RootDevice = "windows", "/dev/sda1"

@@ -11,13 +11,13 @@ type routedSubnet struct {
 	table element
 }
 
-func (f *Emulator) routedSubnets(c *eksCall, ids []string) ([]routedSubnet, error) {
+func (em *Emulator) routedSubnets(c *eksCall, ids []string) ([]routedSubnet, error) {
 	vpc := c.cluster.VPC.VPCID
-	subnets, err := f.subnets(c, vpc, ids)
+	subnets, err := em.subnets(c, vpc, ids)
 	if err != nil {
 		return nil, err
 	}
-	tables := f.moto.query(c.Context(), c.scope, "ec2", "DescribeRouteTables", "Filter.1.Name", "vpc-id", "Filter.1.Value.1", vpc)
+	tables := em.moto.query(c.Context(), c.scope, "ec2", "DescribeRouteTables", "Filter.1.Name", "vpc-id", "Filter.1.Value.1", vpc)
 	routed := make([]routedSubnet, len(subnets))
 	for i, subnet := range subnets {
 		routed[i].element = subnet
@@ -45,8 +45,8 @@ func (s routedSubnet) hasDefaultRoute() bool {
 }
 
 // lackingEndpoint returns the first of some services that a subnet does not reach through a VPC endpoint.
-func (f *Emulator) lackingEndpoint(c *eksCall, s routedSubnet, services []string) string {
-	found := f.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcEndpoints")
+func (em *Emulator) lackingEndpoint(c *eksCall, s routedSubnet, services []string) string {
+	found := em.moto.query(c.Context(), c.scope, "ec2", "DescribeVpcEndpoints")
 	for _, service := range services {
 		if !slices.ContainsFunc(found.all("vpcEndpointSet/item"), func(e element) bool {
 			reached := slices.Contains(e.texts("routeTableIdSet/item"), s.table.text("routeTableId")) ||

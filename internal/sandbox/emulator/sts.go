@@ -12,7 +12,7 @@ import (
 
 var sessionName = regexp.MustCompile(`^[\w+=,.@-]{2,64}$`)
 
-func (f *Emulator) serveSTS(w http.ResponseWriter, r *request) error {
+func (em *Emulator) serveSTS(w http.ResponseWriter, r *request) error {
 	switch r.action {
 	case "GetCallerIdentity":
 		writeXML(w, http.StatusOK, "GetCallerIdentityResponse", struct {
@@ -22,15 +22,15 @@ func (f *Emulator) serveSTS(w http.ResponseWriter, r *request) error {
 		}{r.caller.callerARN(), r.caller.userID(), r.account})
 		return nil
 	case "AssumeRole":
-		return f.startSession(w, r, f.assumeRole)
+		return em.startSession(w, r, em.assumeRole)
 	case "AssumeRoleWithWebIdentity":
-		return f.startSession(w, r, f.assumeRoleWithWebIdentity)
+		return em.startSession(w, r, em.assumeRoleWithWebIdentity)
 	}
 	return refuse("InvalidAction", "The sandbox does not serve sts:%s.", r.action)
 }
 
 // startSession answers with keys to the role that assume grants.
-func (f *Emulator) startSession(w http.ResponseWriter, r *request, assume func(*request) (principal, error)) error {
+func (em *Emulator) startSession(w http.ResponseWriter, r *request, assume func(*request) (principal, error)) error {
 	session := r.params.Get("RoleSessionName")
 	if !sessionName.MatchString(session) {
 		return refuse("ValidationError", "roleSessionName %q must match %s", session, sessionName)
@@ -44,7 +44,7 @@ func (f *Emulator) startSession(w http.ResponseWriter, r *request, assume func(*
 		return err
 	}
 	role.session = session
-	keys := f.identities.issue(role)
+	keys := em.identities.issue(role)
 	type result struct {
 		XMLName     xml.Name
 		AccessKeyID string `xml:"Credentials>AccessKeyId"`
@@ -63,9 +63,9 @@ func (f *Emulator) startSession(w http.ResponseWriter, r *request, assume func(*
 
 func expiry(after time.Duration) string { return time.Now().Add(after).UTC().Format(time.RFC3339) }
 
-func (f *Emulator) assumeRole(r *request) (principal, error) {
+func (em *Emulator) assumeRole(r *request) (principal, error) {
 	// A role that does not exist trusts nobody, and AWS does not tell the two apart.
-	role, _ := f.identities.find(r.Context(), r.region, r.params.Get("RoleArn"))
+	role, _ := em.identities.find(r.Context(), r.region, r.params.Get("RoleArn"))
 	role.tags, role.transitive = r.sessionTags()
 	known := facts{
 		"aws:PrincipalArn":     r.caller.arn,
@@ -77,10 +77,10 @@ func (f *Emulator) assumeRole(r *request) (principal, error) {
 	}
 	known.addTags("aws:PrincipalTag", r.caller.tags)
 	known.addTags("aws:RequestTag", role.tags)
-	if err := f.authorize(r, "sts:AssumeRole", role, known); err != nil || len(role.tags) == 0 {
+	if err := em.authorize(r, "sts:AssumeRole", role, known); err != nil || len(role.tags) == 0 {
 		return role, err
 	}
-	return role, f.authorize(r, "sts:TagSession", role, known)
+	return role, em.authorize(r, "sts:TagSession", role, known)
 }
 
 // sessionTags returns the tags that a new session gets: those asked for, and the caller's transitive ones.

@@ -47,9 +47,9 @@ func (c *cluster) records() map[string]*record {
 	return records
 }
 
-func (f *Emulator) onTags(serve func(*eksCall, *record) (answer, error)) func(*eksCall) (answer, error) {
+func (em *Emulator) onTags(serve func(*eksCall, *record) (answer, error)) func(*eksCall) (answer, error) {
 	return func(c *eksCall) (answer, error) {
-		for _, cl := range f.clusters {
+		for _, cl := range em.clusters {
 			if r := cl.records()[c.subject]; r != nil && cl.scope == c.scope {
 				return serve(c, r)
 			}

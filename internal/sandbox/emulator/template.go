@@ -12,7 +12,7 @@ type launchTemplate struct {
 }
 
 // readTemplate returns the launch template's data, and resolves its ID, name and version.
-func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
+func (em *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	t := m.Template
 	if t == nil {
 		m.DiskSize = cmp.Or(m.DiskSize, 20)
@@ -21,7 +21,7 @@ func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	if (t.ID == "") == (t.Name == "") {
 		return element{}, invalid("Either provide launch template ID or launch template name in the request.")
 	}
-	templates := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates", "MaxResults", "200").all("launchTemplates/item")
+	templates := em.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplates", "MaxResults", "200").all("launchTemplates/item")
 	i := slices.IndexFunc(templates, func(e element) bool {
 		return e.text("launchTemplateId") == t.ID || e.text("launchTemplateName") == t.Name
 	})
@@ -35,7 +35,7 @@ func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	case "$Latest":
 		t.Version = templates[i].text("latestVersionNumber")
 	}
-	found := f.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID, "MaxResults", "200")
+	found := em.moto.query(c.Context(), c.scope, "ec2", "DescribeLaunchTemplateVersions", "LaunchTemplateId", t.ID, "MaxResults", "200")
 	versions := found.all("launchTemplateVersionSet/item")
 	if i = slices.IndexFunc(versions, func(e element) bool { return e.text("versionNumber") == t.Version }); i < 0 {
 		return element{}, invalid("Launch template %s has no version %s.", t.ID, t.Version)
@@ -51,7 +51,7 @@ func (f *Emulator) readTemplate(c *eksCall, m *machines) (element, error) {
 	case data.text("securityGroupIdSet/item") != "" && len(data.all("networkInterfaceSet/item")) > 0:
 		return data, invalid("Network interfaces and instance-level security groups may not be specified in one launch template.")
 	}
-	return data, f.checkTemplateReferences(c, data)
+	return data, em.checkTemplateReferences(c, data)
 }
 
 func securityGroupsOf(template element) []string {
@@ -59,19 +59,19 @@ func securityGroupsOf(template element) []string {
 }
 
 // checkTemplateReferences checks that what a template names exists. EC2 looks only when an instance is launched.
-func (f *Emulator) checkTemplateReferences(c *eksCall, template element) error {
+func (em *Emulator) checkTemplateReferences(c *eksCall, template element) error {
 	for _, id := range securityGroupsOf(template) {
-		if _, err := f.securityGroup(c, c.cluster.VPC.VPCID, id); err != nil {
+		if _, err := em.securityGroup(c, c.cluster.VPC.VPCID, id); err != nil {
 			return err
 		}
 	}
 	if name := template.text("keyName"); name != "" {
-		if _, found := f.moto.try(c.Context(), c.scope, "ec2", "DescribeKeyPairs", "KeyName.1", name); !found {
+		if _, found := em.moto.try(c.Context(), c.scope, "ec2", "DescribeKeyPairs", "KeyName.1", name); !found {
 			return invalid("The key pair '%s' cannot be found.", name)
 		}
 	}
 	if name := template.text("placement/groupName"); name != "" {
-		if _, err := f.placementGroup(c.scope, name); err != nil {
+		if _, err := em.placementGroup(c.scope, name); err != nil {
 			return invalid("The placement group '%s' is unknown.", name)
 		}
 	}
@@ -79,8 +79,8 @@ func (f *Emulator) checkTemplateReferences(c *eksCall, template element) error {
 }
 
 // checkPlacement refuses several zones to nodes that must be in one.
-func (f *Emulator) checkPlacement(c *eksCall, n newNodes) error {
-	group, _ := f.placementGroup(c.scope, n.template.text("placement/groupName")) // There may be none.
+func (em *Emulator) checkPlacement(c *eksCall, n newNodes) error {
+	group, _ := em.placementGroup(c.scope, n.template.text("placement/groupName")) // There may be none.
 	if group.Strategy == "cluster" && slices.ContainsFunc(n.subnets, func(s routedSubnet) bool {
 		return s.text("availabilityZone") != n.subnets[0].text("availabilityZone")
 	}) {

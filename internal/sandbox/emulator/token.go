@@ -23,10 +23,10 @@ import (
 const tokenLifetime = 15 * time.Minute
 
 // tokenWebhook tells a cluster's API server who is behind a token from `aws eks get-token`.
-func (f *Emulator) tokenWebhook(cl *cluster) http.Handler {
+func (em *Emulator) tokenWebhook(cl *cluster) http.Handler {
 	return jsonhttp.Handler(func(ctx context.Context, in authv1.TokenReview) (out authv1.TokenReview, _ error) {
 		out.APIVersion, out.Kind = "authentication.k8s.io/v1", "TokenReview"
-		if user, err := f.authenticate(ctx, cl, in.Spec.Token); err != nil {
+		if user, err := em.authenticate(ctx, cl, in.Spec.Token); err != nil {
 			out.Status.Error = err.Error()
 		} else {
 			out.Status.Authenticated, out.Status.User = true, user
@@ -35,18 +35,18 @@ func (f *Emulator) tokenWebhook(cl *cluster) http.Handler {
 	})
 }
 
-func (f *Emulator) authenticate(ctx context.Context, cl *cluster, token string) (user authv1.UserInfo, err error) {
+func (em *Emulator) authenticate(ctx context.Context, cl *cluster, token string) (user authv1.UserInfo, err error) {
 	defer catchAbort(&err)
-	caller, err := f.tokenSigner(ctx, token, cl.Name)
+	caller, err := em.tokenSigner(ctx, token, cl.Name)
 	if err != nil {
 		return user, err
 	}
 	// A fault on TokenReview stands for an access entry that has yet to take effect.
-	if err := f.fault(&request{action: "TokenReview"}); err != nil {
+	if err := em.fault(&request{action: "TokenReview"}); err != nil {
 		return user, err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	em.mu.Lock()
+	defer em.mu.Unlock()
 	e := cl.entries[caller.arn]
 	if e == nil && cl.Status == active && cl.Access.Mode != "API" {
 		return cl.mapped(ctx, caller)
@@ -70,7 +70,7 @@ func (p principal) fill(username string) string {
 }
 
 // tokenSigner reads a token, which is a presigned sts:GetCallerIdentity URL. It never fetches it.
-func (f *Emulator) tokenSigner(ctx context.Context, token, clusterName string) (principal, error) {
+func (em *Emulator) tokenSigner(ctx context.Context, token, clusterName string) (principal, error) {
 	encoded, isEKS := strings.CutPrefix(token, "k8s-aws-v1.")
 	text, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(encoded, "="))
 	if !isEKS || err != nil {
@@ -89,10 +89,10 @@ func (f *Emulator) tokenSigner(ctx context.Context, token, clusterName string) (
 		return principal{}, errors.New("the token has expired")
 	}
 	// The cluster's name is only in the signature, so it can be checked only for a key whose secret we know.
-	if key, ok := f.identities.issued(credential[1]); ok && query.Get("X-Amz-Signature") != tokenSignature(u, key.secret, clusterName) {
+	if key, ok := em.identities.issued(credential[1]); ok && query.Get("X-Amz-Signature") != tokenSignature(u, key.secret, clusterName) {
 		return principal{}, fmt.Errorf("the token was not signed for cluster %s", clusterName)
 	}
-	return f.identities.caller(ctx, credential[1], credential[2]), nil
+	return em.identities.caller(ctx, credential[1], credential[2]), nil
 }
 
 // tokenSignature is the Signature Version 4 that the URL in a token must have.

@@ -9,7 +9,7 @@ func (p principal) trusts(kind, name string, known facts, actions ...string) boo
 }
 
 // authorize refuses an action of STS on a role unless its trust policy and the caller's own policies agree to it.
-func (f *Emulator) authorize(r *request, action string, role principal, known facts) error {
+func (em *Emulator) authorize(r *request, action string, role principal, known facts) error {
 	caller, arn := r.caller, r.params.Get("RoleArn")
 	refusal := func(why string) error {
 		return denied("User: %s is not authorized to perform: %s on resource: %s%s", caller.callerARN(), action, arn, why)
@@ -20,7 +20,7 @@ func (f *Emulator) authorize(r *request, action string, role principal, known fa
 	}
 	// A trust policy grants by itself only to a caller of its own account that it names. Otherwise it delegates.
 	direct := trust.judge(action, known, naming("AWS", itself...)) == allows && role.account == caller.account
-	own := f.identities.permissions(r.Context(), r.scope, caller)
+	own := em.identities.permissions(r.Context(), r.scope, caller)
 	switch v := own.granted.judge(action, known, about(arn)); {
 	case v == forbids:
 		return refusal(" with an explicit deny in an identity-based policy")
@@ -34,14 +34,14 @@ func (f *Emulator) authorize(r *request, action string, role principal, known fa
 
 // requireServiceRole checks that arn is a role of the caller's account that trusts a service.
 // A role that the emulator made stands for one of the user's, which is taken to.
-func (f *Emulator) requireServiceRole(r *request, arn, service string, actions ...string) (principal, error) {
-	role, _ := f.identities.find(r.Context(), r.region, arn)
+func (em *Emulator) requireServiceRole(r *request, arn, service string, actions ...string) (principal, error) {
+	role, _ := em.identities.find(r.Context(), r.region, arn)
 	switch {
 	case !role.isRole:
 		return role, invalid("The role %s cannot be found.", arn)
 	case role.account != r.account:
 		return role, invalid("Cross-account pass role is not allowed.")
-	case f.identities.isOwn(arn):
+	case em.identities.isOwn(arn):
 		return role, nil
 	}
 	names := []string{service + ".amazonaws.com"}

@@ -64,8 +64,8 @@ func newControlPlane(ctx context.Context, dir string) *controlPlane {
 	return &controlPlane{services: newServiceGroup(ctx, dir), serverKey: rand.Text(), kubeconfigFile: filepath.Join(dir, adminKubeconfig)}
 }
 
-func (s *supervisor) startControlPlane(ctx context.Context, ref emulator.ClusterRef, issuer string, tokenWebhook http.Handler) (emulator.ControlPlane, error) {
-	c := newControlPlane(ctx, s.dir.Cluster(ref))
+func (s *supervisor) startControlPlane(ref emulator.ClusterRef, issuer string, tokenWebhook http.Handler) (emulator.ControlPlane, error) {
+	c := newControlPlane(s.ctx, s.dir.Cluster(ref))
 	if err := c.start(ref.Name, issuer, tokenWebhook); err != nil {
 		return emulator.ControlPlane{}, errors.Join(err, c.stop())
 	}

@@ -28,6 +28,8 @@ const Program = "gitops-bridge-sandbox"
 const Tethered = "--tethered"
 
 type supervisor struct {
+	// ctx ends every control plane.
+	ctx       context.Context
 	dir       Dir
 	endpoints Endpoints
 	emulator  *emulator.Emulator
@@ -53,7 +55,7 @@ func Serve(args []string) error {
 		}()
 	}
 
-	s := &supervisor{dir: Dir(args[0]), clusters: map[emulator.ClusterRef]*controlPlane{}}
+	s := &supervisor{ctx: ctx, dir: Dir(args[0]), clusters: map[emulator.ClusterRef]*controlPlane{}}
 	var err error
 	if s.endpoints.Proxy, err = confine(ctx); err != nil {
 		return err
