@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -47,12 +48,23 @@ func intercept(ctx context.Context, handler http.Handler, authorityFile string) 
 	}), os.WriteFile(authorityFile, pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: authority.Raw}), 0o600)
 }
 
-// connectTo grants a CONNECT with a tunnel to listener.
+// connectTo grants a CONNECT with a tunnel to listener. It reports no error: the client sees its connection close.
 func connectTo(w http.ResponseWriter, listener net.Listener) {
-	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
-		tunnel(conn, listener.Addr().String())
-		_ = conn.Close()
+	client, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
 	}
+	defer func() { _ = client.Close() }()
+	server, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(server, client)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(client, server)
 }
 
 // refuse answers as the refusing proxy does.

@@ -2,14 +2,10 @@ package supervisor
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
-
-	"k8s.io/client-go/util/cert"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/atomicfile"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/sandbox/emulator"
@@ -35,21 +31,16 @@ func (s *supervisor) podEnvironment(c *controlPlane, in serviceAccountRef) (map[
 // interceptSTS returns the variables that make a program's calls to host end at handler, through a proxy of its own.
 // Argo CD needs them: its AWS SDK is version 1, which ignores AWS_ENDPOINT_URL.
 func interceptSTS(ctx context.Context, host string, handler http.Handler, certificateFile string) (map[string]string, error) {
-	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+	proxy, err := intercept(ctx, handler, certificateFile)
 	if err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := tls.Listen("tcp", loopbackAddress(0), &tls.Config{Certificates: []tls.Certificate{pair}})
-	if err != nil {
-		return nil, err
-	}
-	serveUntil(ctx, listener, handler)
-	proxy, err := serveProxy(ctx, map[string]string{host: listener.Addr().String()})
-	env := Endpoints{Proxy: proxy}.ProxyEnv()
-	env["AWS_CA_BUNDLE"] = certificateFile
-	return env, errors.Join(err, os.WriteFile(certificateFile, certificate, 0o600))
+	address, err := serveOnLoopback(ctx, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host == host+":443" {
+			proxy.ServeHTTP(w, r)
+		} else {
+			refuse(w, r)
+		}
+	}))
+	return map[string]string{"HTTPS_PROXY": address, "https_proxy": address, "AWS_CA_BUNDLE": certificateFile}, err
 }

@@ -1,11 +1,9 @@
 package supervisor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strings"
@@ -31,7 +29,7 @@ func (e Endpoints) ProxyEnv() map[string]string {
 
 // confine puts this process, and all that it starts, behind a refusing proxy, whose address it returns.
 func confine(ctx context.Context) (string, error) {
-	proxy, err := serveProxy(ctx, nil)
+	proxy, err := serveProxy(ctx)
 	for name, value := range (Endpoints{Proxy: proxy}).ProxyEnv() {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
@@ -39,8 +37,7 @@ func confine(ctx context.Context) (string, error) {
 }
 
 // serveProxy refuses every connection until ctx ends, and returns its host and port.
-// Only a tunnel to a host in routes is granted, and it leads to that host's address there, on loopback.
-func serveProxy(ctx context.Context, routes map[string]string) (string, error) {
+func serveProxy(ctx context.Context) (string, error) {
 	listener, err := net.Listen("tcp", loopbackAddress(0))
 	if err != nil {
 		return "", err
@@ -52,22 +49,15 @@ func serveProxy(ctx context.Context, routes map[string]string) (string, error) {
 			if err != nil {
 				return
 			}
-			go handleProxyConn(conn, routes)
+			go refuseConn(conn)
 		}
 	}()
 	return listener.Addr().String(), nil
 }
 
-func handleProxyConn(conn net.Conn, routes map[string]string) {
+func refuseConn(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
-	request := make([]byte, 64<<10)
-	n, _ := conn.Read(request) // To close with the request unread would reset the connection.
-	for host, target := range routes {
-		if bytes.HasPrefix(request[:n], []byte("CONNECT "+host+":443 ")) {
-			tunnel(conn, target)
-			return
-		}
-	}
+	_, _ = conn.Read(make([]byte, 64<<10)) // To close with the request unread would reset the connection.
 	writeRefusal(conn)
 }
 
@@ -76,18 +66,4 @@ func handleProxyConn(conn net.Conn, routes map[string]string) {
 func writeRefusal(conn net.Conn) {
 	const body = `{"errors": [{"code": "DENIED", "message": "` + Refusal + `"}]}`
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 403 %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s", Refusal, len(body), body)
-}
-
-// tunnel reports no error: the client sees its connection close.
-func tunnel(client net.Conn, address string) {
-	server, err := net.Dial("tcp", address)
-	if err != nil {
-		return
-	}
-	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() {
-		_, _ = io.Copy(server, client)
-		_ = server.Close()
-	}()
-	_, _ = io.Copy(client, server)
 }

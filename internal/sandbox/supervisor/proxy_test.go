@@ -13,7 +13,7 @@ import (
 func TestTheProxyRefusesAndSaysWhy(t *testing.T) {
 	target := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request got through") }))
 	defer target.Close()
-	address, err := serveProxy(t.Context(), nil)
+	address, err := serveProxy(t.Context())
 	require.NoError(t, err)
 	proxy, err := url.Parse(Endpoints{Proxy: address}.ProxyEnv()["https_proxy"])
 	require.NoError(t, err)
