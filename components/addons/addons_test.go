@@ -174,7 +174,10 @@ func TestClustersShareNoName(t *testing.T) {
 
 func TestTogglingAnAddonChangesOnlyItsOwn(t *testing.T) {
 	all := deploy(t, oregon, argsFor(oregon, "prod", everything(oregon)))
-	for name := range everything(oregon) {
+	for i, name := range slices.Sorted(maps.Keys(everything(oregon))) {
+		if testing.Short() && i%8 != 0 {
+			continue
+		}
 		spec := everything(oregon)
 		want := deployment{&bridgetest.Result{Resources: slices.Clone(all.Resources)}, maps.Clone(all.labels), maps.Clone(all.annotations)}
 		for _, addon := range catalog.Builtin().Addons() {

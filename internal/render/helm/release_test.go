@@ -232,6 +232,9 @@ func TestAChartThatFailsSaysWhy(t *testing.T) {
 }
 
 func TestArchivesShareOneLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("does all the work that the limits allow")
+	}
 	half := pack(t, files{"a/Chart.yaml": chartYAML("a", "1.0.0"), "a/zeros": string(make([]byte, 51<<20))})
 	u := install(t, files{"web/charts/a.tgz": half, "web/charts/b.tgz": half}, helm.Release{})
 	require.Len(t, u.Unread, 1)

@@ -120,6 +120,9 @@ func TestAMissingFileIsNamedWhateverNamesIt(t *testing.T) {
 }
 
 func TestASmallOverlayCannotAskForEndlessWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("does all the work that the limits allow")
+	}
 	aliases := configMap + "l0: &l0 [x, x]\n"
 	diamonds := map[string]string{"web/kustomization.yaml": "resources: [../0]", "40/kustomization.yaml": "resources: []"}
 	for i := range 40 {

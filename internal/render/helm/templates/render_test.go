@@ -165,6 +165,9 @@ var endless = []string{
 }
 
 func TestAChartCannotAskForEndlessWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("does all the work that the limits allow")
+	}
 	for _, text := range endless {
 		_, err := renderText(t, text)
 		assert.ErrorIs(t, err, templates.ErrLimit, text)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,10 +17,27 @@ import (
 // Sets returns every ApplicationSet that the root would apply.
 func (r Repository) Sets(t *testing.T) []*appset.Set {
 	t.Helper()
-	sets, problems, err := appset.Load(os.DirFS(filepath.Join(r.Dir, "bootstrap/control-plane/addons")))
+	return load(t, r.setsFolder())
+}
+
+func (r Repository) setsFolder() fs.FS {
+	return os.DirFS(filepath.Join(r.Dir, "bootstrap/control-plane/addons"))
+}
+
+func load(t *testing.T, folder fs.FS) []*appset.Set {
+	t.Helper()
+	sets, problems, err := appset.Load(folder)
 	require.NoError(t, err)
 	require.Empty(t, problems)
 	return sets
+}
+
+// withoutCatalog leaves out of its listings the folder of the catalog's sets, which are most of the time of a load.
+type withoutCatalog struct{ fs.FS }
+
+func (f withoutCatalog) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(f.FS, name)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "catalog" }), err
 }
 
 // Generate returns by name what sets generate for the clusters of one Argo CD.
@@ -43,8 +59,7 @@ func (r Repository) Generate(t *testing.T, sets []*appset.Set, clusters ...appse
 // Applications returns by name what a cluster with its own Argo CD gets, less the catalog's add-ons.
 func (r Repository) Applications(t *testing.T, cluster bridge.Metadata) map[string]*appset.Application {
 	t.Helper()
-	sets := slices.DeleteFunc(r.Sets(t), func(set *appset.Set) bool { return strings.HasPrefix(set.Position.File, "catalog/") })
-	return r.Generate(t, sets, Registered(cluster, "https://kubernetes.default.svc"))
+	return r.Generate(t, load(t, withoutCatalog{r.setsFolder()}), Registered(cluster, "https://kubernetes.default.svc"))
 }
 
 // Registered returns a cluster as its Secret describes it.
