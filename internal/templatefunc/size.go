@@ -54,7 +54,10 @@ func (l *Limit) add(bytes int, value any, depth int) (_ int, err error) {
 func (l *Limit) addReflected(bytes int, value reflect.Value, depth int) (_ int, err error) {
 	if value.Kind() == reflect.Map || value.Kind() == reflect.Slice {
 		for key, entry := range value.Seq2() {
-			if bytes, err = l.add(bytes+int(Length(key.Interface())), entry.Interface(), depth+1); err != nil {
+			if key.Kind() == reflect.String {
+				bytes += key.Len()
+			}
+			if bytes, err = l.add(bytes, entry.Interface(), depth+1); err != nil {
 				break
 			}
 		}
