@@ -15,15 +15,16 @@ test:
 	go test -p 2 -parallel 4 -vet=off -timeout 80m ./test/integration ./...
 
 # Needs only Go, and a C compiler for the race detector.
-# Over half of its time is linking, so it writes no debugging information, and leaves out the packages that are mostly sandbox runs.
-# Some tests wait, so it runs one package more than there are cores.
+# Over half of its time is linking, so it writes no debugging information, and leaves to `make test` the packages that have only
+# examples, or mostly sandbox runs. The longest starts first. Some tests wait, so it runs one package more than there are cores.
 # The detector does not watch inside UNWATCHED, where it would spend half of its time. Add no package that uses sync.Map: the
 # linker may keep its unwatched copy of that generic code, which gives false reports.
 UNWATCHED := go.yaml.in/... gopkg.in/yaml... regexp/...
+SHORT = $(dir $(shell find ./bridge ./components ./internal ./test/layers -name '*_test.go' ! -name example_test.go | grep -Ev '/(dataplane|iamtest|kubetest)/'))
 test-short:
-	GORACE=atexit_sleep_ms=0 GOGC=400 go test -short -race -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) \
+	@GORACE=atexit_sleep_ms=0 GOGC=400 go test -short -race -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) \
 		'-gcflags=all=-dwarf=false -d=checkptr=0' $(foreach p,$(UNWATCHED),'-gcflags=$(p)=-dwarf=false -race=false') \
-		$$(go list ./internal/cli ./components/... ./internal/... ./bridge/... ./test/layers | grep -Ev '/(dataplane|iamtest|kubetest)$$')
+		./internal/cli $(sort $(SHORT))
 
 # The linter's cache is keyed by content but holds absolute paths. Shared between checkouts, it
 # reports findings at another checkout's files and misses their nolint lines.

@@ -104,6 +104,9 @@ func TestCheckPassesOnWhatInitWrites(t *testing.T) {
 			}
 			r := partstest.Repository{Dir: filepath.Join(t.TempDir(), "gitops")}
 			options := scaffold.Options{Engine: engine, With: strings.Fields(part)}
+			if testing.Short() {
+				options.Addons = []string{"metrics-server", "aws-load-balancer-controller"}
+			}
 			options.Repo.URL, options.Repo.Basepath = platformURL, "gitops"
 			report, err := scaffold.Write(r.Dir, options)
 			require.NoError(t, err)

@@ -223,6 +223,9 @@ func TestAChartThatFailsSaysWhy(t *testing.T) {
 		{"charts/a.tgz", pack(t, nested), model.RenderChart, model.Fails, "levels"},
 		{"charts/a.tgz", pack(t, files{"a/Chart.yaml": chartYAML("a", "1.0.0"), "a/values.yaml": aliases}), model.RenderChart, model.Fails, "aliases"},
 	} {
+		if testing.Short() && strings.Contains(c.text, doubling) {
+			continue // It takes all the steps that the limit allows.
+		}
 		u := install(t, files{"web/" + c.file: c.text}, helm.Release{KubeVersion: "1.34", Layers: []helm.Layer{layer(t, "password: hunter2")}})
 		require.Len(t, u.Unread, 1, c.says)
 		assert.Equal(t, []any{c.step, c.cause}, []any{u.Unread[0].Step, u.Unread[0].Cause}, c.says)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gitopsbridge/pulumi-gitops-bridge/bridge"
+	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/memo"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/project"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold"
 	"github.com/gitopsbridge/pulumi-gitops-bridge/internal/scaffold/parts"
@@ -23,11 +24,14 @@ var (
 	awkward = bridge.Repo{URL: "https://github.com/acme/mono.git", Revision: "1.10", Basepath: "infra/c++ #1/"}
 )
 
+var managementPlans memo.Cache
+
 // management returns a repository with every part, and what its operator's cluster publishes with that folder of Stacks.
 func management(t *testing.T, repo bridge.Repo, stacks string) (partstest.Repository, bridge.Metadata) {
 	t.Helper()
 	r := partstest.Write(t, repo, parts.NamesFor("argocd")...)
-	cluster := r.Plan(t, "management")
+	planned := memo.Get(&managementPlans, repo, func() bridge.Metadata { return r.Plan(t, "management") })
+	cluster := bridge.Metadata{Labels: maps.Clone(planned.Labels), Annotations: maps.Clone(planned.Annotations)}
 	cluster.Labels["pulumi_stacks"] = stacks
 	return r, cluster
 }
