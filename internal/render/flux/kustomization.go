@@ -60,8 +60,8 @@ func (p *pass) kustomization(u *unit) {
 	})
 	built, err := from.build(layers, p.store)
 	for _, name := range built.opened {
-		if ownSources, ok := from.gitPath(name); ok {
-			p.opened[ownSources] = true
+		if file, ok := from.gitPath(name); ok {
+			p.opened[file] = true
 		}
 	}
 	switch {
